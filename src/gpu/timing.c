@@ -94,11 +94,13 @@ const Timing timing_maxwell = {
 };
 
 // From Volta on, SMs are alike enough to share what was measured on the H100. Most figures are read straight
-// off a kernel in tests/accuracy/probes. The queues' depths, the spreads, `dram_queueing`, `dram_burst`,
+// off a kernel in tests/accuracy/probes, and `dram_spread`, the refresh and `first_interval` off
+// tests/accuracy/clocks. The queues' depths, the queueing, `l2_spread`, `l2_miss_percent`, `dram_burst`,
 // `cold_latency`, `long_dispatch`, `busy_refetch`, the ports and the share of L2 that is kept were fitted to
-// all of tests/accuracy, and `read_tenths`, `l2_fill_rate` and `patch_percent` each to one or two probes.
-// `l2_even_percent` is by how much the slowest SM lags the mean in the probes that L2 bounds. No kernel there
-// tells `near_bytes` or `sm_miss`, which are unverified.
+// all the tuning sets, and `read_tenths`, `l2_fill_rate` and `patch_percent` each to one or two probes.
+// `l2_even_percent` is by how much the slowest SM lags the mean in the probes that L2 bounds.
+// `barrier_cycles` is from Nsight Compute's count of L1's wavefronts. No kernel tells `near_bytes` or
+// `sm_miss`, which are unverified.
 // clang-format off
 #define MODERN_SM(pass, l1_kib, l2_rate, l2_percent) \
     .issue_cycles = 1, .fp16_interval = 2, .wide_freeze = 2, .long_dispatch = 2, \
@@ -108,18 +110,19 @@ const Timing timing_maxwell = {
               .sm_bytes = 32 * KIB, .sm_miss = 50, .cluster_bytes = 128 * KIB, .cluster_line = 18, \
               .l2_line = 45, .dram_line = 125, .preloaded_bytes = 64 * KIB, .cold_start = 230, \
               .parameter_miss = 90, .constant_miss = 45}, \
-    .queue = {.mio = 8, .lg = 8, .pair_mio = 12, .shared_lg = 24, .stores = 32}, \
+    .queue = {.mio = 8, .lg = 8, .pair_mio = 12, .shared_lg = 48, .leaving = 32, .merging = 5}, \
     .port = {.address = 2, .result = 3, .wide = 1}, \
     .array = {.banks = 32, .pass_cycles = (pass), .return_cycles = 2, .tags = 4, .bytes = (l1_kib) * KIB, \
-              .is_unified = true, .constant_cycles = 2}, \
+              .is_unified = true, .constant_cycles = 2, .barrier_cycles = 2}, \
     .memory = {.lone_read_rate = 116, .read_rate = 50, .write_rate = 32, .l2_read_rate = (l2_rate), \
                .l2_write_rate = (l2_rate) / 2, .l2_kept_percent = (l2_percent), .l2_spread = 30, \
-               .dram_spread = 100, .dram_queueing = 145, .dram_burst = 200, .dram_atom_bytes = 64, \
-               .dram_percent = 93, .scatter_percent = 84, .ordered_latency = 190, .cold_latency = 700, \
+               .l2_miss_percent = 70, .l2_queueing = 45, .dram_queueing = 80, .write_queueing = 100, \
+               .dram_spread = 95, .refresh = 440, .refresh_period = 4400, .dram_burst = 200, .dram_atom_bytes = 64, \
+               .dram_percent = 93, .scatter_percent = 84, .ordered_latency = 190, .cold_latency = 450, \
                .sector_tenths = 22, .lane_tenths = 13, .real_lane_tenths = 31, .read_tenths = 3, \
                .l2_fill_rate = (l2_rate) * 3 / 20, .patch_percent = 68, .l2_even_percent = 8}, \
-    .block = {.block_interval = 157, .warp_interval = 1, .turnaround = 280, .first_fetch = 4, \
-              .exit_drain = 13, .store_drain = 34}
+    .block = {.first_interval = 20, .block_interval = 157, .warp_interval = 1, .turnaround = 280, \
+              .first_fetch = 4, .exit_drain = 13, .store_drain = 34}
 // clang-format on
 
 // Jia18.
@@ -164,7 +167,7 @@ const Timing timing_a100 = {
                 .l1 = 33,
                 .l2 = 230},
     .interval = {.fp32 = 2, .integer = 2, .sfu = 8, .fp64 = 4, .lsu = 2, .tensor = 8},
-    MODERN_SM(1, 192, 2800, 60),
+    MODERN_SM(1, 192, 2800, 52),
 };
 
 // Huerta et al., arXiv 2503.20481, for the SM; the A100's figures beyond it.
@@ -213,7 +216,7 @@ const Timing timing_hopper = {
     .interval = {.fp32 = 1, .integer = 2, .sfu = 8, .fp64 = 2, .lsu = 2, .tensor = 6},
     .has_split_fma = true,
     .tensor_excess = 4,
-    MODERN_SM(1, 256, 4000, 60),
+    MODERN_SM(1, 256, 4000, 52),
 };
 
 // Nothing published was at hand: Hopper's figures.
@@ -229,7 +232,7 @@ const Timing timing_blackwell = {
                 .l2 = 288},
     .interval = {.fp32 = 1, .integer = 2, .sfu = 8, .fp64 = 2, .lsu = 2, .tensor = 8},
     .has_split_fma = true,
-    MODERN_SM(1, 256, 5000, 60),
+    MODERN_SM(1, 256, 5000, 52),
 };
 
 // arXiv 2507.10789 for L2 and DRAM; ptxas encodes the FP64 latency.

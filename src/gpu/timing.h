@@ -56,7 +56,8 @@ typedef struct {
 typedef struct {
     uint32_t mio, lg;             // instructions, of each scheduler; `lg` takes local and global accesses
     uint32_t pair_mio, shared_lg; // instructions behind those two: of a pair of schedulers, and of the SM
-    uint32_t stores;              // lines on their way out of L1
+    uint32_t leaving;             // lines on their way out of L1: stores, and the requests of loads
+    uint32_t merging;             // of those, the lines that a warp's next store can still join
 } QueueDepths;
 
 // Arithmetic goes first at the register file's ports. These are the cycles that it adds to a memory
@@ -77,6 +78,7 @@ typedef struct {
     uint32_t bytes;         // of L1, with the shared memory that it is carved from if `is_unified`
     bool is_unified;
     uint32_t constant_cycles; // of one pass through the constant cache
+    uint32_t barrier_cycles;  // that the opening of a barrier takes of the array
 } ArrayTiming;
 
 // Beyond the SM. Rates are in bytes a cycle.
@@ -87,18 +89,21 @@ typedef struct {
     uint32_t l2_read_rate;   // for all SMs together
     uint32_t l2_write_rate;
     uint32_t l2_even_percent; // more than those two, where the SMs that get more of L2 take more blocks
+    uint32_t l2_miss_percent; // more of `l2_read_rate`, for a sector that DRAM must bring
     uint32_t l2_fill_rate;    // of data that atomics must wait for DRAM to bring
     uint32_t l2_kept_percent; // of L2's size: what it holds before it evicts
     uint32_t l2_spread;       // latencies vary by so much either way with where an address lives
-    uint32_t dram_spread;
-    uint32_t dram_queueing;   // the mean wait in DRAM's queues when it is busy half the time
-    uint32_t dram_burst;      // for how long an SM can take more than its share
-    uint32_t dram_atom_bytes; // the least that DRAM reads
-    uint32_t dram_percent;    // of its peak bandwidth: what whole lines reach
-    uint32_t scatter_percent; // and what lone atoms reach
-    uint32_t patch_percent;   // and lone atoms that are read, changed in part and written back
-    uint32_t ordered_latency; // more than an L2 hit's, for an atomic's result or a store's receipt
-    uint32_t cold_latency;    // more, for the first reads of a launch on many SMs, which miss the TLBs
+    uint32_t dram_spread;     // less for DRAM on the SM's side of the chip, and more for the other side
+    uint32_t refresh, refresh_period;    // a channel of DRAM answers nothing for so long, so often
+    uint32_t l2_queueing, dram_queueing; // the mean wait in the queues of each when it is busy half the time
+    uint32_t write_queueing;             // and what DRAM's writes add to that
+    uint32_t dram_burst;                 // for how long an SM can take more than its share
+    uint32_t dram_atom_bytes;            // the least that DRAM reads
+    uint32_t dram_percent;               // of its peak bandwidth: what whole lines reach
+    uint32_t scatter_percent;            // and what lone atoms reach
+    uint32_t patch_percent;              // and lone atoms that are read, changed in part and written back
+    uint32_t ordered_latency;            // more than an L2 hit's, for an atomic's result or a store's receipt
+    uint32_t cold_latency;               // more, for the first reads of a launch, on the slowest of many SMs
     // Tenths of a cycle that an atomic takes of its part of L2: for each sector, and for each further lane on
     // one address.
     uint32_t sector_tenths, lane_tenths, real_lane_tenths;
@@ -107,7 +112,8 @@ typedef struct {
 
 // The start and end of blocks.
 typedef struct {
-    uint32_t block_interval; // between blocks that start on one SM
+    uint32_t first_interval; // between the blocks that start on an empty SM
+    uint32_t block_interval; // between later ones
     uint32_t warp_interval;  // between the warps of a block
     uint32_t turnaround;     // from a block's end to the start of the block that takes its place
     uint32_t first_fetch;    // from a warp's start to its first issue

@@ -24,6 +24,7 @@ static void open_barrier(Sm *sm, uint32_t block_slot, uint32_t number)
     Block *block = &sm->blocks[block_slot];
     Cycle opens = MAX(block->barriers[number].latest, sm->core->now + 1) + sm->plan->timing->control.barrier;
     block->barriers[number] = (Barrier){0};
+    memory_open_barrier(&sm->memory, sm->core->now);
     for (uint32_t row = 0; row < sm->plan->rows; row++) {
         Warp *warp = &sm->warps[row];
         if (!warp->is_resident || warp->block_slot != block_slot || warp->barrier != number)

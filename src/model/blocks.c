@@ -107,7 +107,9 @@ static void start_block(Sm *sm, uint32_t block_slot)
     for (uint32_t scheduler = 0; plan->frees_warps && scheduler < plan->schedulers; scheduler++)
         groups[scheduler] = free_group(sm, scheduler, &free);
     sm->blocks[block_slot] = (Block){.warps = warps, .resident = warps, .live = warps};
-    core->launch_free = core->now + plan->timing->block.block_interval;
+    const BlockTiming *timing = &plan->timing->block;
+    core->launch_free = core->now + (core->blocks_started < plan->first_wave ? timing->first_interval
+                                                                             : timing->block_interval);
     for (uint32_t number = 0; number < warps; number++) {
         uint32_t scheduler =
             plan->frees_warps ? core->first_scheduler % plan->schedulers : emptiest_scheduler(sm);
@@ -123,7 +125,7 @@ static void start_block(Sm *sm, uint32_t block_slot)
         sm_stop(sm, SM_FAILED);
     }
     // On an H100 a block's warp 0 does not keep to one scheduler.
-    if (plan->timing->block.block_interval > 0 && warps % plan->schedulers == 0)
+    if (timing->block_interval > 0 && warps % plan->schedulers == 0)
         core->first_scheduler++;
 }
 

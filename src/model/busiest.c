@@ -22,7 +22,7 @@ void sm_name_busiest(const Sm *sm, RunFacts *facts)
     };
     static const char *const stages[BUSY_COUNT] = {
         [BUSY_ARRAY] = "the path through shared memory and L1",
-        [BUSY_CONSTANT] = "the constant cache",
+        [BUSY_CONSTANT] = "the unit for constants and barriers",
         [BUSY_PORT_IN] = "the SM's port from L2",
         [BUSY_PORT_OUT] = "the SM's port to L2",
         [BUSY_L2] = "L2 bandwidth",
@@ -44,5 +44,5 @@ void sm_name_busiest(const Sm *sm, RunFacts *facts)
         offer(facts, stages[stage], sm->memory.servers->busy[stage] / TICKS);
     if (sm->core->blocks_started > plan->first_wave)
         offer(facts, "the unit that starts blocks",
-              (sm->core->blocks_started - 1) * plan->timing->block.block_interval);
+              (sm->core->blocks_started - plan->first_wave) * plan->timing->block.block_interval);
 }

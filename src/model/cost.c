@@ -140,7 +140,8 @@ static void cost_pipe(Cost *cost, const Instruction *instruction, const Machine 
         take_unit(cost, UNIT_INTEGER, interval->integer);
         break;
     case PIPE_UNIFORM:
-        take_unit(cost, UNIT_UNIFORM, machine->timing->interval.integer);
+        // An H100 issues one UMOV a cycle.
+        take_unit(cost, UNIT_UNIFORM, instruction->opcode == OP_UMOV ? 0 : machine->timing->interval.integer);
         break;
     case PIPE_FP64:
         take_unit(cost, UNIT_FP64, interval->fp64);

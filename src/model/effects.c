@@ -1,5 +1,6 @@
 // What follows from an issue that is not plain arithmetic: queues, counters, branches, barriers and exits.
 #include "model/hold.h"
+#include "model/memory/constants.h"
 
 #include <string.h>
 
@@ -75,6 +76,16 @@ static void pause(Warp *warp, WarpState state, Cycle until)
     warp_hold_until(warp, HOLD_PAUSE, until);
 }
 
+// The address is known only as the instruction executes, so its miss holds the next one.
+static void hold_for_constant(Sm *sm, Warp *warp, const Access *access)
+{
+    uint32_t bank = sm->plan->program->instructions[warp->last].constant_address & ~0xffffU;
+    uint32_t address = bank | (uint16_t)access->addresses[__builtin_ctz(access->lanes)];
+    Cycle there = constants_read_indexed(&sm->memory, warp->scheduler, address, sm->core->now);
+    if (there > sm->core->now)
+        warp_hold_until(warp, HOLD_CONSTANT, there + sm->costs[warp->last].stall);
+}
+
 static Completion take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect)
 {
     Warp *warp = &sm->warps[row];
@@ -86,6 +97,8 @@ static Completion take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effe
     hold_for_branch(sm, warp, cost, effect->kind == EFFECT_JUMP);
     if (effect->kind == EFFECT_BARRIER || effect->kind == EFFECT_BARRIER_ARRIVE)
         barrier_arrive(sm, row, effect, completion.turn);
+    if (effect->kind == EFFECT_INDEXED_CONSTANT && effect->access.lanes)
+        hold_for_constant(sm, warp, &effect->access);
     if (effect->kind == EFFECT_SLEEP) {
         uint64_t megahertz = (uint64_t)MAX(sm->plan->machine.clock_hz / 1000000, 1);
         pause(warp, STATE_SLEEPING, now + effect->sleep_ns * megahertz / 1000);

@@ -37,10 +37,11 @@ typedef struct {
 
 typedef enum {
     EFFECT_NONE,
-    EFFECT_JUMP,           // control leaves the straight line: a taken branch, call, return or change of path
-    EFFECT_ACCESS,         // a load, store or atomic, or a constant load with an address in a register
-    EFFECT_BARRIER,        // arrives at a block barrier and waits there
-    EFFECT_BARRIER_ARRIVE, // arrives and goes on
+    EFFECT_JUMP,   // control leaves the straight line: a taken branch, call, return or change of path
+    EFFECT_ACCESS, // a load, store or atomic, or a constant load with an address in a register
+    EFFECT_INDEXED_CONSTANT, // a uniform instruction reads the constant whose offset is in `access`
+    EFFECT_BARRIER,          // arrives at a block barrier and waits there
+    EFFECT_BARRIER_ARRIVE,   // arrives and goes on
     EFFECT_SLEEP,
 } EffectKind;
 

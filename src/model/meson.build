@@ -19,6 +19,7 @@ sources += files(
   'memory/cache.c',
   'memory/constants.c',
   'memory/global.c',
+  'memory/latency.c',
   'memory/memory.c',
   'memory/shape.c',
   'memory/sharing.c',

@@ -3,7 +3,10 @@
 
 #include "base/memory.h"
 
-enum { SOURCE_READ_CYCLES = 8 }; // Huerta et al., arXiv 2503.20481, section 5.4
+enum {
+    SOURCE_READ_CYCLES = 8, // Huerta et al., arXiv 2503.20481, section 5.4
+    MERGING_DISTANCE = 8,   // instructions: the fields of a structure are stored closer together than this
+};
 
 // Adds an entry, and returns when the queue next has room.
 static Cycle queue_push(Queue *queue, uint32_t depth, Cycle leaves)
@@ -13,13 +16,26 @@ static Cycle queue_push(Queue *queue, uint32_t depth, Cycle leaves)
     return queue->leaves[queue->oldest];
 }
 
+static bool follows_store(const Sm *sm, const Warp *warp, const AccessRecord *before, const Access *access)
+{
+    return access->kind == ACCESS_STORE && sm->plan->is_compiled && before->access.lanes &&
+           before->access.kind == ACCESS_STORE && before->access.space == access->space &&
+           warp->last > before->instruction && warp->last - before->instruction <= MERGING_DISTANCE;
+}
+
 static Completion access_memory(Sm *sm, uint32_t row, const Access *access, Cycle arrival)
 {
     Warp *warp = &sm->warps[row];
     AccessRecord *record = &sm->accesses[row];
-    MemoryRequest request = {access,  warp->last,
-                             row,     sm->core->now,
-                             arrival, .is_first_wave = sm->core->blocks_started <= sm->plan->first_wave};
+    MemoryRequest request = {
+        .access = access,
+        .instruction = warp->last,
+        .row = row,
+        .issued = sm->core->now,
+        .arrival = arrival,
+        .is_first_wave = sm->core->blocks_started <= sm->plan->first_wave,
+        .store_before = follows_store(sm, warp, record, access) ? &record->access : NULL,
+    };
     AccessCost cost;
     Completion completion = memory_access(&sm->memory, &request, &cost);
     if (access->lanes == 0)
@@ -56,7 +72,7 @@ static Completion execute_queued(Sm *sm, uint32_t row, const Cost *cost, const E
         return access_memory(sm, row, &effect->access, arrival);
     if (cost->class == CLASS_SPECIAL || cost->class == CLASS_LOAD)
         return memory_pass(&sm->memory,
-                           &(MemoryRequest){NULL, warp->last, row, sm->core->now, arrival, false});
+                           &(MemoryRequest){NULL, warp->last, row, sm->core->now, arrival, false, NULL});
     Cycle turn = arrival;
     if (cost->class == CLASS_BARRIER) {
         turn = memory_carry_barrier(&sm->memory, sm->core->now, arrival);
@@ -111,10 +127,12 @@ Completion queue_take(Sm *sm, uint32_t row, const Cost *cost, const Effect *effe
     } else if (effect->kind == EFFECT_ACCESS) {
         leaves = MAX(at_head, shared->leaves[shared->oldest]);
         queue_push(shared, is_lg ? timing->queue.shared_lg : timing->queue.pair_mio, completion.turn);
-        warp->queued_until = is_lg ? warp->queued_until : completion.turn;
+        warp->queued_until = is_lg ? warp->queued_until : leaves;
     }
     scheduler->units[cost->unit].free =
         queue_push(own, is_lg ? timing->queue.lg : timing->queue.mio, leaves + 1);
+    if (!is_lg && scheduler->units[UNIT_MIO].free > sm->core->now + 1)
+        warp_give_way(sm, warp);
     completion.sources_read = leaves + cost->interval + SOURCE_READ_CYCLES;
     return completion;
 }

@@ -30,6 +30,14 @@ void warp_yield_turn(Sm *sm, Warp *warp)
         warp->rank = (warp->rank & ~turn_mask) | ((TIMELINE_MAX_ROWS + ++sm->core->turns) & turn_mask);
 }
 
+void warp_give_way(Sm *sm, Warp *warp)
+{
+    if (!ranks_as_hardware(sm->plan))
+        return;
+    warp_yield_turn(sm, warp);
+    sm->schedulers[warp->scheduler].last_row = sm->plan->rows;
+}
+
 static Cycle obstacle_end(const Scheduler *scheduler, const Warp *warp)
 {
     return MAX(scheduler->units[warp->unit].free, scheduler->dispatch_free);

@@ -55,7 +55,7 @@ typedef struct {
     Cycle barrier_from; // when its barrier starts to hold it; CYCLE_NONE while that is put off
     Cycle barrier_issued;
     uint32_t barrier_instruction;
-    Cycle queued_until; // when its latest instruction gets its turn in the load/store unit
+    Cycle queued_until; // when its latest shared access leaves its scheduler's queue
     Cycle copies_done, stores_done, drained;
     Cycle slot_free; // once it has left
     uint32_t lanes;  // that exist
@@ -224,6 +224,8 @@ void scheduler_step(Sm *sm, Scheduler *scheduler);
 uint64_t scheduler_first_rank(Sm *sm, uint32_t warp_in_block);
 // For a warp of machine code that jumps.
 void warp_yield_turn(Sm *sm, Warp *warp);
+// For one that has filled the load/store queue: the warps that wait for room there take turns.
+void warp_give_way(Sm *sm, Warp *warp);
 // The stall that the scheduler's own state gives a ready warp, or STATE_NOT_SELECTED.
 WarpState scheduler_obstacle(const Sm *sm, const Scheduler *scheduler, const Warp *warp, Cycle cycle);
 

@@ -7,10 +7,8 @@ LEFT, TOP, SIDE = 70, 20, 440
 LEAST, MOST = 2, 7  # powers of ten
 # Colours that colour-blind readers can tell apart (Okabe and Ito), each with its own shape.
 MARKS = [
-    ("#0072b2", "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0"),
-    ("#009e73", "m-3-3h6v6h-6z"),
     ("#d55e00", "m0-4.5l4 7.5h-8z"),
-    ("#cc79a7", "m0-4.5l4.5 4.5l-4.5 4.5l-4.5-4.5z"),
+    ("#0072b2", "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0"),
     ("#888888", "m-2.5-2.5l5 5m0-5l-5 5"),
 ]
 

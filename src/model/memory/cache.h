@@ -12,6 +12,7 @@ void cache_add_pages(const Plan *plan, Pages *pages, MemoryLayout *layout);
 typedef struct {
     Cycle ready;
     unsigned sectors;
+    unsigned pending; // those of them that arrive at `ready`
 } L1Line;
 
 // The line's entry, which becomes the most recently used. On a miss it is a new one without sectors, and if

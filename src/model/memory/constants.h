@@ -14,3 +14,7 @@ PageId constants_add_page(Pages *pages);
 // When the constant at `bank << 16 | offset`, asked for at `cycle`, is in that path's cache. The answer may
 // lie in the past. A sketch finds its constants there already.
 Cycle constants_read(Memory *memory, ConstantPath path, uint32_t address, Cycle cycle);
+
+// The same for c[bank][UR + offset] in a uniform instruction. Each scheduler has a few lines for these, and
+// thrashes when its warps read more.
+Cycle constants_read_indexed(Memory *memory, uint32_t scheduler, uint32_t address, Cycle cycle);

@@ -7,8 +7,9 @@
 enum {
     L2_PARTS = 256,
     BUFFERED_ATOMICS = 8,
-    L2_SLICES = 80, // an H100's 50 MiB (unverified), and used for every GPU
-    PART_LINES = 2, // atomics on 256 neighbouring bytes take turns (measured on an H100)
+    MOST_MERGING_LINES = 13, // an H100 merges 5 of 6 lines, 4 of 9 and none of 32
+    L2_SLICES = 80,          // an H100's 50 MiB (unverified), and used for every GPU
+    PART_LINES = 2,          // atomics on 256 neighbouring bytes take turns (measured on an H100)
 };
 
 // A part of L2 that has lately done atomics, or reads that pass L1 by.
@@ -62,12 +63,14 @@ static void load(Memory *memory, const MemoryRequest *request, const LineSet *li
         L1Line *line = uses_l1 ? l1_find(memory, lines->lines[at], false) : NULL;
         unsigned missing = lines->sectors[at] & ~(line ? line->sectors : 0U);
 
-        if (line && missing != lines->sectors[at])
+        // A sector is no sooner there than the one that DRAM is bringing with it.
+        if (line && line->pending && line->pending & traffic_atoms(memory, lines->sectors[at]))
             filled = MAX(filled, line->ready);
         if (missing)
             traffic_read(memory, lines->lines[at], missing, &traffic);
         if (missing && line) {
             line->sectors |= missing;
+            line->pending = (line->ready > completion->turn ? line->pending : 0) | missing;
             missed[miss_count++] = line;
         }
     }
@@ -84,17 +87,37 @@ static void load(Memory *memory, const MemoryRequest *request, const LineSet *li
     completion->done = MAX(completion->done, filled);
 }
 
-// L1 keeps what is stored, and passes it on.
+// The lines of the store before this one that have yet to leave L1. A store of many pushes its own out.
+static void find_open_lines(const Memory *memory, const MemoryRequest *request, LineSet *open)
+{
+    uint32_t depth = memory->plan->timing->queue.merging;
+    open->count = 0;
+    if (request->store_before && depth > 0)
+        shape_lines(request->store_before, COALESCE_SECTORS, request->row, open);
+    open->count = MIN(MIN(open->count, depth), MOST_MERGING_LINES - MIN(open->count, MOST_MERGING_LINES));
+}
+
+// L1 keeps what is stored, and passes it on. Sectors that are still on their way out take the new bytes
+// along.
 static void store(Memory *memory, const MemoryRequest *request, const LineSet *lines, Completion *completion)
 {
     Traffic traffic = {.request = request};
+    LineSet open;
+    find_open_lines(memory, request, &open);
     for (uint32_t at = 0; at < lines->count; at++) {
+        unsigned sectors = lines->sectors[at];
         if (memory->layout->l1_sets > 0)
-            l1_find(memory, lines->lines[at], request->access->space != ACCESS_LOCAL)->sectors |=
-                lines->sectors[at];
-        traffic_write(memory, lines->lines[at], lines->sectors[at], &traffic);
+            l1_find(memory, lines->lines[at], request->access->space != ACCESS_LOCAL)->sectors |= sectors;
+        for (uint32_t other = 0; other < open.count; other++)
+            if (open.lines[other] == lines->lines[at])
+                sectors &= ~(unsigned)open.sectors[other];
+        if (sectors)
+            traffic_write(memory, lines->lines[at], sectors, &traffic);
     }
-    traffic_carry(memory, &traffic, completion);
+    if (traffic.lines > 0)
+        traffic_carry(memory, &traffic, completion);
+    else
+        completion->done += memory->plan->machine.latency.l2;
 }
 
 static void atomic(Memory *memory, const MemoryRequest *request, const LineSet *lines, Completion *completion)
@@ -137,13 +160,15 @@ static void take_turns(Memory *memory, const MemoryRequest *request, const LineS
         completion->source = SERVED_ATOMIC_IN_TURN;
     completion->done += (wait + in_turn) / 10;
     uint64_t buffered = 10ULL * plan->machine.latency.global;
-    if (plan->timing->queue.stores == 0 || held <= buffered)
+    if (plan->timing->queue.leaving == 0 || held <= buffered)
         return;
-    // The queue backs up: the warp cannot leave, and in the end L1 takes nothing more.
+    // The queue backs up: loads wait behind it, and in the end L1 takes nothing more and the warp cannot
+    // leave.
     Servers *servers = memory->servers;
     Cycle through = completion->turn + (held - buffered) / 10;
-    completion->busy_until = MAX(completion->busy_until, through);
-    servers->tags_free = MAX(servers->tags_free, through - MIN(through, BUFFERED_ATOMICS * taken / 10));
+    Cycle accepted = through - MIN(through, BUFFERED_ATOMICS * taken / 10);
+    completion->busy_until = MAX(completion->busy_until, accepted);
+    servers->tags_free = MAX(servers->tags_free, accepted);
     servers->busy[BUSY_ATOMIC] +=
         (through - CLAMP(servers->atomics_until, completion->turn, through)) * TICKS;
     servers->atomics_until = MAX(servers->atomics_until, through);

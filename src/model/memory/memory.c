@@ -31,6 +31,7 @@ const char *served_sentence(Served source)
         [SERVED_DRAM] = "That load goes to DRAM.",
         [SERVED_DRAM_QUEUE] = "That load queues for DRAM's bandwidth.",
         [SERVED_ATOMIC_IN_TURN] = "Atomics on one address take turns.",
+        [SERVED_BEHIND_ATOMICS] = "That load waits behind atomics that take turns in L2.",
     };
     return sentences[source];
 }
@@ -88,7 +89,15 @@ Cycle memory_carry_barrier(Memory *memory, Cycle issued, Cycle arrival)
 {
     if (memory->plan->timing->queue.mio == 0)
         return arrival;
-    return take_passes(memory, &(MemoryRequest){.issued = issued, .arrival = arrival}, false, 1).turn;
+    return take_passes(memory, &(MemoryRequest){.issued = issued, .arrival = arrival}, true, 1).turn;
+}
+
+void memory_open_barrier(Memory *memory, Cycle cycle)
+{
+    Servers *servers = memory->servers;
+    uint32_t cycles = memory->plan->timing->array.barrier_cycles;
+    servers->pipe_free = MAX(servers->pipe_free, cycle) + cycles;
+    servers->busy[BUSY_ARRAY] += (uint64_t)cycles * TICKS;
 }
 
 Cycle memory_look_up_target(Memory *memory, Cycle cycle)
@@ -104,7 +113,9 @@ static Completion access_shared(Memory *memory, const MemoryRequest *request, Ac
     const Access *access = request->access;
     bool is_serial = access->kind == ACCESS_ATOMIC && !plan->costs[request->instruction].merges_lanes;
     *cost = shape_banks(access, plan->timing->array.banks, is_serial);
-    Completion completion = take_passes(memory, request, false, cost->actual);
+    // Machine code whose guard is false in every lane still takes its pass.
+    Completion completion =
+        take_passes(memory, request, false, MAX(cost->actual, plan->is_compiled ? 1U : 0U));
     completion.done = completion.turn + latency_of(memory, request, plan->machine.latency.shared) +
                       later_passes(plan, *cost);
     if (cost->actual > cost->ideal)
@@ -143,8 +154,13 @@ static uint32_t l1_passes(const Plan *plan, const Access *access, const LineSet 
         return MAX(lines->count, 1U);
     if (lines->count <= 1 && access->width <= 4 && access->kind != ACCESS_ATOMIC)
         return 1;
+    uint32_t lookups = MAX((lines->count + array->tags - 1) / array->tags, 1U);
+    if (access->kind == ACCESS_COPY)
+        return lookups;
+    // Unlike shared memory, L1 hands each lane its own bytes, even where they are the same.
+    uint32_t rows = (uint32_t)__builtin_popcount(access->lanes) * access->width / LINE_BYTES;
     uint32_t passes = shape_banks(access, array->banks, access->kind == ACCESS_ATOMIC).actual;
-    return MAX(MAX(passes, 1U), (lines->count + array->tags - 1) / array->tags);
+    return MAX(passes, MAX(lookups, rows));
 }
 
 static Completion access_global(Memory *memory, const MemoryRequest *request, AccessCost *cost)

@@ -19,6 +19,7 @@ typedef enum {
     SERVED_DRAM,
     SERVED_DRAM_QUEUE,
     SERVED_ATOMIC_IN_TURN,
+    SERVED_BEHIND_ATOMICS,
     SERVED_COUNT
 } Served;
 
@@ -37,6 +38,7 @@ typedef struct {
     Cycle issued;
     Cycle arrival; // from its scheduler's queue
     bool is_first_wave;
+    const Access *store_before; // of a store: the warp's last, if that was only just now
 } MemoryRequest;
 
 enum {
@@ -55,6 +57,11 @@ typedef enum {
     BUSY_COUNT
 } BusyStage;
 
+// Ticks of recent work, fading.
+typedef struct {
+    uint64_t l2, dram, dram_writes;
+} Load;
+
 typedef struct {
     Cycle pipe_free; // shared memory and L1 are one array
     Cycle tags_free; // L1 takes no global access before this
@@ -62,15 +69,15 @@ typedef struct {
     Cycle atomics_until;         // they are backed up
     uint64_t in_free, out_free;  // in ticks: the SM's port to L2
     uint64_t l2_free, dram_free; // in ticks: its shares of them
-    uint64_t dram_load;          // ticks of DRAM's recent work, fading
-    Cycle dram_load_cycle;
+    Load load;
+    Cycle load_cycle;
     uint64_t l2_filled;        // sectors that the whole GPU has put into L2
     uint64_t busy[BUSY_COUNT]; // ticks
 } Servers;
 
 // The ticks that a sector takes of the SM's share of each stage; 0 is no limit.
 typedef struct {
-    uint64_t in, lone_in, out, l2_read, l2_write, l2_fill, dram, scatter, patch;
+    uint64_t in, lone_in, out, l2_read, l2_write, l2_miss, l2_fill, dram, scatter, patch;
 } SectorTicks;
 
 typedef struct {
@@ -96,8 +103,10 @@ Completion memory_access(Memory *memory, const MemoryRequest *request, AccessCos
 // For an instruction that takes a pass through the same units but has no addresses: a shuffle, say.
 Completion memory_pass(Memory *memory, const MemoryRequest *request);
 
-// A barrier's arrival goes the way of shared accesses, and takes the place of one. Returns when it does.
+// A barrier's arrival takes a turn of the unit that serves constants. Returns when it does.
 Cycle memory_carry_barrier(Memory *memory, Cycle issued, Cycle arrival);
+// Its opening goes the way of shared accesses, behind those that came before it.
+void memory_open_barrier(Memory *memory, Cycle cycle);
 
 // When the unit that serves constants starts on the target of an indirect branch issued at `cycle`.
 Cycle memory_look_up_target(Memory *memory, Cycle cycle);

@@ -19,8 +19,8 @@ enum {
 };
 
 // The share of the blocks in step with the first to read a sector that still wait for DRAM: most, in a wave
-// that starts together, and few once blocks have drifted apart. Fitted to the H100's measurements.
-static const double first_followers_wait = 0.7, later_followers_wait = 0.2;
+// that starts together, and half once blocks have drifted apart. Fitted to the H100's measurements.
+static const double first_followers_wait = 0.85, later_followers_wait = 0.5;
 
 typedef struct {
     uint64_t sector; // + 1; 0 for an empty entry
@@ -41,11 +41,20 @@ typedef struct {
     double others[SHARERS_COUNT];
 } AxisTally;
 
+// The sectors that two blocks both touch.
+typedef struct {
+    uint32_t sectors;
+    uint32_t alike; // through the same instruction
+    uint32_t in_step, merging;
+    uint64_t lag; // the sum of the instructions between the two blocks' touches
+} Overlap;
+
 typedef struct {
     uint32_t sectors; // that the reference block touches first through this instruction
     uint64_t bytes;   // that it moves through it
-    uint32_t overlap, overlap_in_step, overlap_merging; // those sectors that the block now visited touches
-    uint64_t overlap_lag; // the sum of the instructions between the two blocks' touches of them
+    // With the block now visited, and with one as far the other way. That one is to the reference block what
+    // the reference block is to the visited one, so it needs no visit of its own.
+    Overlap ahead, behind;
     uint64_t lowest, end; // of the sectors that any visited block touches through it
     uint32_t joined;      // + 1: an earlier instruction of its class that touches the same data; 0 if none
     AxisTally axes[AXES];
@@ -82,6 +91,15 @@ static void join(Survey *survey, uint32_t one, uint32_t other)
         survey->tallies[MAX(first, second)].joined = MIN(first, second) + 1;
 }
 
+static void count_overlap(Overlap *overlap, uint32_t lag, bool is_alike)
+{
+    overlap->sectors++;
+    overlap->alike += is_alike;
+    overlap->in_step += lag < IN_STEP_INSTRUCTIONS;
+    overlap->merging += lag == 0 && is_alike;
+    overlap->lag += lag;
+}
+
 static void touch(Survey *survey, uint64_t sector, uint32_t instruction, uint32_t age)
 {
     Touch *entry = &survey->touches[sector * 0x9e3779b97f4a7c15U >> (64 - TABLE_BITS)];
@@ -101,12 +119,9 @@ static void touch(Survey *survey, uint64_t sector, uint32_t instruction, uint32_
         join(survey, instruction, entry->instruction);
     } else if (entry->sector != 0 && entry->seen_in != survey->visit) {
         entry->seen_in = survey->visit;
-        Tally *tally = &survey->tallies[entry->instruction];
         uint32_t lag = MAX(age, entry->age) - MIN(age, entry->age);
-        tally->overlap++;
-        tally->overlap_in_step += lag < IN_STEP_INSTRUCTIONS;
-        tally->overlap_merging += lag == 0 && instruction == entry->instruction;
-        tally->overlap_lag += lag;
+        count_overlap(&survey->tallies[entry->instruction].ahead, lag, instruction == entry->instruction);
+        count_overlap(&own->behind, lag, instruction == entry->instruction);
     }
 }
 
@@ -153,28 +168,36 @@ static uint32_t *coordinate(Dim3 *position, unsigned axis)
     return axis == 0 ? &position->x : axis == 1 ? &position->y : &position->z;
 }
 
-// The block at a distance d stands for those up to 2d, on one side. Data that neighbours share lies on both
-// sides; data that only every nth block shares is shared by one in n.
-static void tally_visit(Survey *survey, unsigned axis, double distance, double side, double waves_apart)
+static void tally_overlap(const Survey *survey, const Overlap *overlap, double share, double blocks,
+                          double waves_apart, AxisTally *along)
 {
     double wave_share = CLAMP(1 / waves_apart - 1, 0, 1);
+    double lag = (double)overlap->lag / overlap->sectors / survey->life;
+    double gap = MAX(lag, waves_apart * (1 - wave_share));
+    along->gap = along->others[SHARERS_ALL] > 0 ? MIN(along->gap, gap) : gap;
+    blocks *= MIN(share, 1);
+    along->others[SHARERS_ALL] += blocks;
+    along->others[SHARERS_RESIDENT] += blocks * wave_share;
+    along->others[SHARERS_IN_STEP] += blocks * wave_share * overlap->in_step / overlap->sectors;
+    along->others[SHARERS_MERGING] += blocks * wave_share * overlap->merging / overlap->sectors;
+}
+
+// The block at a distance d stands for those up to 2d, and data that only every nth block shares is shared by
+// one in n. Blocks that do just as the reference block does are a group, which starts with it.
+static void tally_visit(Survey *survey, unsigned axis, double distance, double side, double waves_apart)
+{
     for (size_t index = 0; index < survey->plan->program->instruction_count; index++) {
         Tally *tally = &survey->tallies[index];
-        if (tally->overlap == 0)
-            continue;
-        double share = (double)tally->overlap / tally->sectors;
         AxisTally *along = &tally->axes[axis];
-        double lag = (double)tally->overlap_lag / tally->overlap / survey->life;
-        double gap = MAX(lag, waves_apart * (1 - wave_share));
-        along->gap = along->period > 0 ? MIN(along->gap, gap) : gap;
-        along->period = along->period > 0 ? along->period : distance;
-        double blocks = share * MIN(distance, side - distance) / along->period * (share < 1 ? 2 : 1);
-        along->others[SHARERS_ALL] += blocks;
-        along->others[SHARERS_RESIDENT] += blocks * wave_share;
-        along->others[SHARERS_IN_STEP] += blocks * wave_share * tally->overlap_in_step / tally->overlap;
-        along->others[SHARERS_MERGING] += blocks * wave_share * tally->overlap_merging / tally->overlap;
-        tally->overlap = tally->overlap_in_step = tally->overlap_merging = 0;
-        tally->overlap_lag = 0;
+        const Overlap *sides[] = {&tally->ahead, &tally->behind};
+        for (size_t at = 0; tally->sectors > 0 && at < (tally->ahead.alike == tally->sectors ? 1 : 2); at++) {
+            if (sides[at]->sectors == 0)
+                continue;
+            along->period = along->period > 0 ? along->period : distance;
+            tally_overlap(survey, sides[at], (double)sides[at]->sectors / tally->sectors,
+                          MIN(distance, side - distance) / along->period, waves_apart, along);
+        }
+        tally->ahead = tally->behind = (Overlap){0};
     }
 }
 

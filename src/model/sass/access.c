@@ -229,8 +229,8 @@ void access_load_constant(Step *step)
     const Access *access = NULL;
     if (address->base.vector != NO_VECTOR || address->uniform.vector != NO_VECTOR)
         access = access_describe(step, 0, ACCESS_LOAD, step->enabled);
-    if (operation->instruction->space != SPACE_CONSTANT)
-        step->effect->kind = EFFECT_NONE;
+    if (access && operation->instruction->space != SPACE_CONSTANT)
+        step->effect->kind = EFFECT_INDEXED_CONSTANT;
     unsigned size = MIN(operation->parameter, 4);
     uint32_t first = first_lane(step->enabled);
     for (unsigned word = 0; operation->result != NO_VECTOR && word < operation->result_words; word++) {

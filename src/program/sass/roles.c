@@ -243,6 +243,14 @@ static void set_ports(const Values *values, Instruction *instruction)
     }
 }
 
+// An H100's counters put S2R on the ADU for these, and on the LSU for a thread's own indices.
+static bool reads_block_index(const Values *values)
+{
+    const Operand *source = values->count == 2 ? values->at[1] : NULL;
+    return source && source->kind == OPERAND_SPECIAL &&
+           (text_starts(source->name, "SR_CTAID") || text_starts(source->name, "SR_Cga"));
+}
+
 static void set_counter_wait(const Statement *statement, CounterWait *wait)
 {
     for (unsigned i = 0; i < statement->count; i++) {
@@ -271,6 +279,8 @@ bool roles_apply(Statement *statement, Instruction *instruction, Error *error)
     set_value_words(&values, instruction);
     set_address_words(statement, instruction);
     set_ports(&values, instruction);
+    if (instruction->pipe == PIPE_LSU && reads_block_index(&values))
+        instruction->pipe = PIPE_ADU;
     OpcodeClass class = instruction->class;
     if (class == CLASS_COUNTER_WAIT || class == CLASS_GROUP_WAIT || class == CLASS_GROUP_MMA)
         set_counter_wait(statement, &instruction->counter_wait);

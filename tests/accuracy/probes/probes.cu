@@ -51,6 +51,8 @@ PIPE(pipe_to_double, float, 8, x = (float)((double)x + 1e-9))
 PIPE(pipe_popc, int, 8, x = __popc(x) + k)
 PIPE(pipe_ex2, float, 8, asm volatile("ex2.approx.ftz.f32 %0, %0;" : "+f"(x)))
 PIPE(pipe_shuffle, int, 8, x = __shfl_xor_sync(~0u, x, 1))
+PIPE(pipe_fp64_alu, double, 8, x = i % 2 ? x * x + 0.5 : __hiloint2double(__double2hiint(x), __double2loint(x) ^ __double2loint(x) >> k))
+PIPE(pipe_fp64_ffma, double, 8, x = i % 2 ? x * x + 0.5 : __hiloint2double(0, __float_as_int(__int_as_float(__double2loint(x)) * 1.5f + 2.5f)))
 PIPE(chain_shuffle, int, 1, x = __shfl_xor_sync(~0u, x, 1))
 PIPE(chain_redux, int, 1, x = __reduce_add_sync(~0u, x) + threadIdx.x)
 PIPE(chain_vote, int, 1, x = __ballot_sync(~0u, x > k) + threadIdx.x)
@@ -72,6 +74,15 @@ KERNEL no_reuse(float *out, const float *in, int passes)
     EACH(i, 24) v[i] = in[threadIdx.x + 1024 * i];
     PASSES EACH(r, 3) EACH(i, 24) v[i] += v[(i + 7) % 24] * v[(i + 13) % 24];
     EACH(i, 24) out[threadIdx.x + 1024 * i] = v[i];
+}
+
+// Three distinct registers a DFMA.
+KERNEL fp64_no_reuse(double *out, const double *in, int passes)
+{
+    double v[12];
+    EACH(i, 12) v[i] = in[threadIdx.x + 1024 * i];
+    PASSES EACH(r, 3) EACH(i, 12) v[i] += v[(i + 5) % 12] * v[(i + 7) % 12];
+    EACH(i, 12) out[threadIdx.x + 1024 * i] = v[i];
 }
 
 #define TENSOR(name, type, constraint, text)                                                                \
@@ -136,6 +147,18 @@ template <int words> __device__ void constant_operands(float *out, int passes)
 KERNEL constants_2k(float *out, int passes) { constant_operands<256>(out, passes); }
 KERNEL constants_16k(float *out, int passes) { constant_operands<4096>(out, passes); }
 
+// A warp walks through `words` constants with a uniform index, starting `skew` words after the block before.
+KERNEL uldc_indexed(float *out, int words, int skew, int passes)
+{
+    float x = threadIdx.x;
+    int at = blockIdx.x / 132 * skew;
+    PASSES {
+        at = at + 4 < words ? at + 4 : 0;
+        EACH(i, 4) x = x * x + table[at + i];
+    }
+    out[GID] = x;
+}
+
 // ---- Global memory. Thread t goes to element (t x stride + what earlier passes covered) & mask; with a
 // `spread` of 0 all blocks go to the same elements.
 
@@ -168,6 +191,36 @@ GLOBAL(red_int, int, 4, atomicAdd(p, threadIdx.x))
 GLOBAL(atom_fetch, int, 1, sum += atomicAdd(p, threadIdx.x))
 GLOBAL(store_fence, float, 1, *p = pass; __threadfence())
 GLOBAL(store_load, float, 1, *p = sum; asm volatile("" ::: "memory"); sum += data[(at ^ 1) & mask])
+
+// Each thread has `depth` loads on their way, and then stores them.
+#define COPY(name, type, depth)                                                                             \
+    KERNEL name(type *out, const type *in, int passes)                                                      \
+    {                                                                                                       \
+        unsigned at = GID, hop = gridDim.x * blockDim.x;                                                    \
+        PASSES {                                                                                            \
+            type v[depth];                                                                                  \
+            EACH(i, depth) v[i] = in[at + i * hop];                                                         \
+            EACH(i, depth) out[at + i * hop] = v[i];                                                        \
+            at += depth * hop;                                                                              \
+        }                                                                                                   \
+    }
+
+COPY(copy_loop, float, 1)
+COPY(copy_loop_4, float, 4)
+
+// cp.async of rows of `chunks` times 16 bytes, which lie 1 KiB apart, to rows `pitch` bytes apart in shared memory.
+KERNEL copy_async(const char *in, int chunks, int pitch, int passes)
+{
+    __shared__ __align__(128) char tile[40960];
+    unsigned row = threadIdx.x / chunks, column = threadIdx.x % chunks * 16;
+    unsigned to = (unsigned)__cvta_generic_to_shared(tile) + row * pitch + column;
+    PASSES {
+        const char *from = in + (((blockIdx.x + pass) % 16 * 256 + row) * 1024 + column);
+        EACH(i, 4) asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to + i % 2 * 20480), "l"(from + i * 256));
+        asm volatile("cp.async.commit_group; cp.async.wait_group 2;" ::: "memory");
+    }
+    asm volatile("cp.async.wait_all;" ::: "memory");
+}
 
 // ---- Control
 
