@@ -50,6 +50,7 @@ suites = [
   'gpu/test_settings.c',
   'lessons/test_course.c',
   'lessons/test_lesson_file.c',
+  'model/test_hopper.c',
   'model/test_invariants.c',
   'model/test_pages.c',
   'model/test_pencil.c',

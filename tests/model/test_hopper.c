@@ -1,0 +1,185 @@
+// Single effects that an H100 shows, each on a few lines of machine code.
+#include "../support/support.h"
+
+#include "base/buffer.h"
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+// R0 is the thread's index in the block, and R2.64 the first parameter.
+#define PROLOGUE "S2R R0, SR_TID.X ;\nLDC.64 R2, c[0x0][0x210] ;\n"
+// R9 counts the passes.
+#define LOOP(passes, body)                                                                                   \
+    "MOV R9, RZ ;\n.L_x_0:\n" body "IADD3 R9, R9, 0x1, RZ ;\nISETP.LT.AND P0, PT, R9, " #passes              \
+    ", PT ;\n@P0 BRA `(.L_x_0) ;\n"
+
+__attribute__((format(printf, 3, 4))) static json_t *run(const char *grid, const char *block,
+                                                         const char *code, ...)
+{
+    char body[1000], listing[1200];
+    va_list values;
+    va_start(values, code);
+    vsnprintf(body, sizeof body, code, values);
+    va_end(values);
+    text_print(listing, sizeof listing, "code for sm_90\nFunction : probe\n" PROLOGUE "%sEXIT ;\n", body);
+    return warpstep_json("report", write_file("k.sass", listing), "--json", "--grid", grid, "--block", block,
+                         "--args", "ptr");
+}
+
+#define cycles(...) json_number_at(run(__VA_ARGS__), "cycles")
+
+START_TEST(the_first_wave_starts_at_once)
+{
+    ck_assert_double_lt(cycles("2112", "128", "NOP ;\n") - cycles("132", "128", "NOP ;\n"), 16 * 157 / 4.0);
+}
+END_TEST
+
+// A shared load from R1 then takes four passes.
+#define CONFLICTS "SHF.L.U32 R1, R0, 0x4, RZ ;\n"
+
+START_TEST(a_shared_access_that_no_lane_makes_takes_its_pass)
+{
+    double all = cycles("1", "1024",
+                        CONFLICTS LOOP(100, "LDS R8, [R1] ;\n@!PT LDS R4, [RZ] ;\n@!PT LDS R5, [RZ] ;\n"));
+    ck_assert_double_eq_tol(all / (32 * 100), 4 + 2, 0.3);
+}
+END_TEST
+
+START_TEST(warps_take_turns_at_a_full_queue)
+{
+    Buffer loads = {0};
+    for (int i = 0; i < 24; i++)
+        buffer_printf(&loads, "LDS R%d, [R1] ;\n", 10 + i);
+    json_t *report = run("1", "1024", CONFLICTS LOOP(20, "%sBAR.SYNC 0x0 ;\n"), loads.data);
+    // If each ran through alone, they would spend half their time at the barrier.
+    ck_assert_double_lt(json_number_at(report, "states.barrier"), 0.2);
+    buffer_free(&loads);
+}
+END_TEST
+
+START_TEST(constants_barriers_and_block_indices_share_a_unit)
+{
+    double all =
+        cycles("1", "1024", LOOP(100, "LDC R4, c[0x0][RZ] ;\nBAR.ARV 0x1, 0x400 ;\nS2R R5, SR_CTAID.X ;\n"));
+    ck_assert_double_eq_tol(all / (32 * 100), 3 * 2, 0.3);
+}
+END_TEST
+
+START_TEST(l1_gives_each_lane_its_own_copy_of_a_wide_load)
+{
+    double all = cycles("1", "1024", LOOP(200, "LDG.E.128 R4, [R2.64] ;\nLDG.E.128 R12, [R2.64] ;\n"));
+    ck_assert_double_eq_tol(all / (32 * 200 * 2), 4, 0.3);
+}
+END_TEST
+
+static double cycles_to_walk_constants(int bytes)
+{
+    return cycles(
+        "1", "32",
+        "UMOV UR4, URZ ;\n" LOOP(1000, "ULDC UR5, c[0x3][UR4] ;\nUIADD3 UR4, UR4, 0x40, URZ ;\n"
+                                       "UISETP.LT.AND UP0, UPT, UR4, %d, UPT ;\nUSEL UR4, UR4, URZ, UP0 ;\n"),
+        bytes);
+}
+
+START_TEST(a_scheduler_keeps_four_lines_of_indexed_constants)
+{
+    double one = cycles_to_walk_constants(64);
+    ck_assert_double_eq_tol(cycles_to_walk_constants(256), one, 1000);
+    ck_assert_double_gt(cycles_to_walk_constants(320), one + 1000 * 30);
+}
+END_TEST
+
+static double cycles_to_store(int stride, const char *stores)
+{
+    return cycles("1", "1024", "IMAD.WIDE R2, R0, %d, R2 ;\n" LOOP(100, "%s"), stride, stores) / (32 * 100);
+}
+
+START_TEST(a_line_that_is_stored_in_part_costs_one_more_sector)
+{
+    ck_assert_double_eq_tol(cycles_to_store(4, "STG.E [R2.64], R0 ;\n"), 4, 0.3);
+    ck_assert_double_eq_tol(cycles_to_store(8, "STG.E [R2.64], R0 ;\n"), 2 * 5, 0.3);
+    ck_assert_double_eq_tol(cycles_to_store(128, "STG.E [R2.64], R0 ;\n"), 32 * 2, 0.5);
+}
+END_TEST
+
+START_TEST(the_fields_of_a_small_structure_leave_together)
+{
+    const char *fields = "STG.E [R2.64], R0 ;\nSTG.E [R2.64+0x4], R0 ;\n";
+    ck_assert_double_eq_tol(cycles_to_store(8, fields), 2 * 5, 0.5);
+    ck_assert_double_eq_tol(cycles_to_store(128, fields), 2 * 32 * 2, 1);
+}
+END_TEST
+
+START_TEST(a_sector_waits_for_the_atom_that_dram_is_bringing)
+{
+    json_t *bytes = run("1", "64",
+                        "IMAD.WIDE R2, R0, 0x1, R2 ;\n" LOOP(
+                            200, "LDG.E.U8 R4, [R2.64] ;\nMOV R5, R4 ;\nIADD3 R2, R2, 0x100, RZ ;\n"));
+    ck_assert_double_gt(json_number_at(bytes, "cycles") / 200, 650);
+}
+END_TEST
+
+static double cycles_to_read_pages(int pages)
+{
+    Buffer code = {0};
+    for (int i = 0; i < pages; i++)
+        buffer_printf(&code, "LDG.E R%d, [R2.64+%d] ;\n", 10 + i, i * 4096);
+    for (int i = 0; i < pages; i++)
+        buffer_printf(&code, "MOV R5, R%d ;\n", 10 + i);
+    double all = cycles("1", "32", LOOP(500, "%sIADD3 R2, R2, %d, RZ ;\n"), code.data, pages * 4096);
+    buffer_free(&code);
+    return all / 500;
+}
+
+START_TEST(one_load_takes_the_mean_latency_and_many_take_that_of_the_slowest)
+{
+    double one = cycles_to_read_pages(1);
+    ck_assert_double_eq_tol(one, 688 + 20, 15);
+    ck_assert_double_eq_tol(cycles_to_read_pages(8) - one, 200, 40);
+}
+END_TEST
+
+START_TEST(loads_wait_behind_atomics_that_take_turns)
+{
+    json_t *report = run("4224", "256",
+                         "S2R R1, SR_CTAID.X ;\nIMAD R1, R1, 0x100, R0 ;\nIMAD.WIDE R4, R1, 0x4, R2 ;\n"
+                         "LDG.E R6, [R4.64+0x10000] ;\nLOP3.LUT R1, R1, 0xfff, RZ, 0xc0, !PT ;\n"
+                         "IMAD.WIDE R4, R1, 0x4, R2 ;\nRED.E.ADD.STRONG.GPU [R4.64], R6 ;\n");
+    ck_assert_double_gt(json_number_at(report, "states.long_scoreboard"), 0.8);
+}
+END_TEST
+
+// Each block reads its own 4 KiB, and those of the block so many further on.
+static double cycles_to_read_with(int distance)
+{
+    return cycles("16384", "256",
+                  "S2R R1, SR_CTAID.X ;\nIMAD R1, R1, 0x100, R0 ;\nIMAD.WIDE R2, R1, 0x10, R2 ;\n"
+                  "LDG.E.128 R4, [R2.64] ;\nLDG.E.128 R8, [R2.64+%d] ;\nFADD R1, R4, R8 ;\n",
+                  distance * 4096);
+}
+
+START_TEST(neighbours_fetch_what_they_share_once)
+{
+    ck_assert_double_eq_tol(cycles_to_read_with(1) / cycles_to_read_with(100000), 0.5, 0.05);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("hopper");
+    TCase *tests = test_case(suite, "hopper");
+    tcase_add_test(tests, the_first_wave_starts_at_once);
+    tcase_add_test(tests, a_shared_access_that_no_lane_makes_takes_its_pass);
+    tcase_add_test(tests, warps_take_turns_at_a_full_queue);
+    tcase_add_test(tests, constants_barriers_and_block_indices_share_a_unit);
+    tcase_add_test(tests, l1_gives_each_lane_its_own_copy_of_a_wide_load);
+    tcase_add_test(tests, a_scheduler_keeps_four_lines_of_indexed_constants);
+    tcase_add_test(tests, a_line_that_is_stored_in_part_costs_one_more_sector);
+    tcase_add_test(tests, the_fields_of_a_small_structure_leave_together);
+    tcase_add_test(tests, a_sector_waits_for_the_atom_that_dram_is_bringing);
+    tcase_add_test(tests, one_load_takes_the_mean_latency_and_many_take_that_of_the_slowest);
+    tcase_add_test(tests, loads_wait_behind_atomics_that_take_turns);
+    tcase_add_test(tests, neighbours_fetch_what_they_share_once);
+    return suite;
+}
