@@ -59,9 +59,11 @@ const StateInfo state_table[STATE_COUNT] = {
                               "Every launch starts with a cold instruction cache; later on, smaller loops "
                               "stay in it.",
                               FAMILY_FETCH, CONDITION_FETCH, true},
-    [STATE_IMC_MISS] = {"imc_miss", "IMC miss", "a constant", "waiting for a constant that missed its cache",
-                        "The first read of the arguments always misses; more work a launch spreads the cost.",
-                        FAMILY_MEMORY, CONDITION_DEPENDENCY, false},
+    [STATE_IMC_MISS] =
+        {"imc_miss", "IMC miss", "a constant", "waiting for a constant that missed its cache",
+         "The first read of the arguments always misses. Warps that index a table of constants "
+         "at different places evict each other's lines; shared memory suits that better.",
+         FAMILY_MEMORY, CONDITION_DEPENDENCY, false},
     [STATE_DISPATCH_STALL] = {"dispatch_stall", "dispatch stall", "dispatch",
                               "ready, but held by the dispatcher",
                               "Operands in different register banks avoid most of these.", FAMILY_MATH,

@@ -82,8 +82,10 @@ static void hold_for_constant(Sm *sm, Warp *warp, const Access *access)
     uint32_t bank = sm->plan->program->instructions[warp->last].constant_address & ~0xffffU;
     uint32_t address = bank | (uint16_t)access->addresses[__builtin_ctz(access->lanes)];
     Cycle there = constants_read_indexed(&sm->memory, warp->scheduler, address, sm->core->now);
-    if (there > sm->core->now)
-        warp_hold_until(warp, HOLD_CONSTANT, there + sm->costs[warp->last].stall);
+    if (there <= sm->core->now)
+        return;
+    warp_hold_until(warp, HOLD_CONSTANT, there + sm->costs[warp->last].stall);
+    warp->missed_index = true;
 }
 
 static Completion take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect)

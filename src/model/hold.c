@@ -47,8 +47,10 @@ void warp_prepare_rest(Sm *sm, Warp *warp)
     if (instruction->reads_constant) {
         Cycle asked = MAX(MAX(warp->until[HOLD_STALL_COUNT], warp->until[HOLD_FETCH]), sm->core->now);
         Cycle there = constants_read(&sm->memory, CONSTANT_OPERAND, instruction->constant_address, asked);
-        if (there > MAX(asked, warp->until[HOLD_CONSTANT]))
+        if (there > MAX(asked, warp->until[HOLD_CONSTANT])) {
             warp_hold_until(warp, HOLD_CONSTANT, there);
+            warp->missed_index = false;
+        }
     }
 }
 

@@ -38,7 +38,7 @@ static inline uint32_t hold_producer(const Warp *warp, Hold hold)
         return warp->dependency.producer;
     if (hold == HOLD_BARRIER)
         return warp->barrier_instruction;
-    return hold == HOLD_FETCH || hold == HOLD_CONSTANT ? ID_NONE : warp->last;
+    return hold == HOLD_FETCH || (hold == HOLD_CONSTANT && !warp->missed_index) ? ID_NONE : warp->last;
 }
 
 static inline const Pending *pending_later(const Pending *a, const Pending *b)

@@ -71,6 +71,7 @@ typedef struct {
     uint8_t unit;        // of `next`
     uint8_t stall_ahead; // a Hold: see Core.stalls_ahead
     bool is_resident, is_ready, has_exited;
+    bool missed_index; // the constant that holds it is one that `last` read by an index
 } Warp;
 
 // When the last few increments of each of a warp's counters drop, the latest first.

@@ -135,7 +135,10 @@ static void tell_modelled_cause(Story *story)
     WarpState state = story->detail.cell.state;
     ShortText next = opcode_label(story->facts, story->detail.cell.instruction);
     const char *needer = *next.text ? next.text : "It";
-    if (state == STATE_IMC_MISS) {
+    if (state == STATE_IMC_MISS && cause->producer != ID_NONE) {
+        story_add(story, "An indexed constant missed the scheduler's few lines of cache");
+        add_producer(story, " for");
+    } else if (state == STATE_IMC_MISS) {
         story_add(story, "%s reads a constant that is not in the cache yet", needer);
     } else if (state == STATE_DRAIN) {
         story_add(story, "It has exited, but keeps its slot until its stores are done");
