@@ -123,7 +123,7 @@ static void cost_queued(Cost *cost, const Instruction *instruction, const Machin
     cost->merges_lanes = mnemonic_has(mnemonic, "POPC");
     cost->adds_reals = strstr(mnemonic, ".F") != NULL;
     cost->defers = mnemonic_has(mnemonic, "DEFER_BLOCKING");
-    if (instruction->class == CLASS_ASYNC_COMMIT)
+    if (instruction->class == CLASS_ASYNC_COMMIT || mnemonic_has(mnemonic, "PHASECHK"))
         cost->result_state = STATE_LONG_SCOREBOARD;
 }
 

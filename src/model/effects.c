@@ -88,6 +88,17 @@ static void hold_for_constant(Sm *sm, Warp *warp, const Access *access)
     warp->missed_index = true;
 }
 
+static void follow_mbarrier(Sm *sm, const Warp *warp, const Effect *effect, Completion *completion)
+{
+    CounterHistory *history = pages_write(sm->pages, sm->layout->history + warp->row);
+    uint64_t address = effect->access.addresses[__builtin_ctz(effect->access.lanes)];
+    Cycle *done = &history->mbarrier_copies[address / sizeof(uint64_t) % MBARRIERS];
+    if (effect->kind == EFFECT_COPIES_ARRIVE)
+        *done = warp->copies_done;
+    else
+        completion->done = MAX(completion->done, *done);
+}
+
 static Completion take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect)
 {
     Warp *warp = &sm->warps[row];
@@ -101,6 +112,8 @@ static Completion take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effe
         barrier_arrive(sm, row, effect, completion.turn);
     if (effect->kind == EFFECT_INDEXED_CONSTANT && effect->access.lanes)
         hold_for_constant(sm, warp, &effect->access);
+    if (effect->kind == EFFECT_COPIES_ARRIVE || effect->kind == EFFECT_COPIES_WAIT)
+        follow_mbarrier(sm, warp, effect, &completion);
     if (effect->kind == EFFECT_SLEEP) {
         uint64_t megahertz = (uint64_t)MAX(sm->plan->machine.clock_hz / 1000000, 1);
         pause(warp, STATE_SLEEPING, now + effect->sleep_ns * megahertz / 1000);

@@ -43,6 +43,8 @@ typedef enum {
     EFFECT_BARRIER,          // arrives at a block barrier and waits there
     EFFECT_BARRIER_ARRIVE,   // arrives and goes on
     EFFECT_SLEEP,
+    EFFECT_COPIES_ARRIVE, // the mbarrier at the address in `access` is to wait for the warp's cp.async so far
+    EFFECT_COPIES_WAIT,   // the warp tests that mbarrier
 } EffectKind;
 
 typedef enum {

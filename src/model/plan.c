@@ -75,7 +75,8 @@ bool plan_init(Plan *plan, const ModelSetup *setup, Pages *pages, Error *error)
         OpcodeClass class = program->instructions[index].class;
         plan->code_lines = MAX(plan->code_lines, plan->costs[index].code_line + 1);
         plan->sharing[index] = SHARING_NONE;
-        plan->counts_groups |= class == CLASS_COUNTER_WAIT || class == CLASS_GROUP_WAIT;
+        plan->counts_groups |= class == CLASS_COUNTER_WAIT || class == CLASS_GROUP_WAIT ||
+                               program->instructions[index].opcode == OP_ARRIVES;
     }
     renumber_registers(plan);
     ExecutorSetup executor_setup = {
@@ -104,6 +105,12 @@ void plan_state_assumptions(const Plan *plan, Notes *assumptions)
     const Machine *machine = &plan->machine;
     for (size_t i = 0; i < plan->program->assumption_count; i++)
         notes_add(assumptions, "%s", plan->program->assumptions[i]);
+    uint32_t bound = plan->program->launch.max_threads;
+    if (bound > 0 && (uint32_t)plan->launch.block_threads > bound)
+        notes_add(
+            assumptions,
+            "A GPU would refuse this launch: the kernel's launch bounds allow %u threads a block, not %d.",
+            bound, plan->launch.block_threads);
     if (machine->capability > 0 && !machine->validated)
         notes_add(assumptions,
                   "The timing of this %s is not validated; only the H100's was compared with "

@@ -39,7 +39,7 @@ typedef struct {
     bool issues_take_time;
     bool is_compiled;   // machine code, which is fetched through caches and drains; a sketch does neither
     bool uses_control;  // dependences come from control bits
-    bool counts_groups; // some instruction waits for a counter to fall to a level
+    bool counts_groups; // some instruction waits for a counter to fall to a level, or for copies
 } Plan;
 
 // Adds the executor's pages to `pages`. After a failure too, the plan needs plan_free.

@@ -23,6 +23,27 @@ static bool follows_store(const Sm *sm, const Warp *warp, const AccessRecord *be
            warp->last > before->instruction && warp->last - before->instruction <= MERGING_DISTANCE;
 }
 
+static void count_access(Sm *sm, const Access *access, AccessCost cost)
+{
+    RunCounts *counts = &sm->core->access_counts;
+    if (access->space == ACCESS_SHARED) {
+        // With 16 banks each half of a warp makes a request of its own.
+        bool has_two_halves =
+            sm->plan->timing->array.banks < WARP_LANES && access->lanes >> 16 && access->lanes << 16;
+        counts->shared_requests += has_two_halves ? 2 : 1;
+        counts->shared_passes += cost.actual;
+        counts->least_shared_passes += cost.ideal;
+    } else if (access->space == ACCESS_GLOBAL && access->kind == ACCESS_LOAD) {
+        counts->load_requests++;
+        counts->load_sectors += cost.actual;
+        counts->least_load_sectors += cost.ideal;
+    } else if (access->space == ACCESS_GLOBAL && access->kind == ACCESS_STORE) {
+        counts->store_requests++;
+        counts->store_sectors += cost.actual;
+        counts->least_store_sectors += cost.ideal;
+    }
+}
+
 static Completion access_memory(Sm *sm, uint32_t row, const Access *access, Cycle arrival)
 {
     Warp *warp = &sm->warps[row];
@@ -45,17 +66,7 @@ static Completion access_memory(Sm *sm, uint32_t row, const Access *access, Cycl
     record->instruction = warp->last;
     record->issued = sm->core->now;
 
-    RunCounts *counts = &sm->core->access_counts;
-    if (access->space == ACCESS_SHARED) {
-        // With 16 banks each half of a warp makes a request of its own.
-        bool has_two_halves =
-            sm->plan->timing->array.banks < WARP_LANES && access->lanes >> 16 && access->lanes << 16;
-        counts->shared_requests += has_two_halves ? 2 : 1;
-        counts->shared_passes += record->cost.actual;
-    } else if (access->space == ACCESS_GLOBAL && access->kind == ACCESS_LOAD) {
-        counts->load_requests++;
-        counts->load_sectors += record->cost.actual;
-    }
+    count_access(sm, access, cost);
     if (access->kind == ACCESS_COPY)
         warp->copies_done = MAX(warp->copies_done, completion.done);
     if (access->kind == ACCESS_STORE || access->kind == ACCESS_ATOMIC) {

@@ -26,6 +26,7 @@ enum {
     NO_BARRIER = 0xff,
     COUNTER_GROUP_MMA = COUNTER_COUNT, // wgmma's groups, which DEPBAR-like waits count too
     COUNTER_HISTORY = 16,
+    MBARRIERS = 16, // neighbouring ones that are told apart
     QUEUE_MAX_DEPTH = 64,
     WHEEL_CYCLES = 64,
     WHEEL_SETS = WHEEL_CYCLES + 1,
@@ -77,6 +78,7 @@ typedef struct {
 // When the last few increments of each of a warp's counters drop, the latest first.
 typedef struct {
     Pending raised[COUNTER_COUNT + 1][COUNTER_HISTORY];
+    Cycle mbarrier_copies[MBARRIERS]; // when the copies that it has tied to each mbarrier are done
 } CounterHistory;
 
 typedef struct {

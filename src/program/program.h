@@ -96,6 +96,7 @@ typedef struct {
     int32_t barriers;     // or PROGRAM_UNKNOWN
     uint32_t grid[3];     // all 0 if unknown
     uint32_t block[3];    // all 0 if unknown
+    uint32_t max_threads; // of a block, by __launch_bounds__; 0 if there are none
 } ProgramLaunch;
 
 ProgramLaunch program_unknown_launch(void);

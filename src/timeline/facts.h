@@ -39,8 +39,11 @@ typedef struct RunCounts {
     uint64_t active_lanes;  // summed over lane_issues
     uint64_t load_requests; // global loads
     uint64_t load_sectors;
+    uint64_t store_requests, store_sectors;
     uint64_t shared_requests;
     uint64_t shared_passes;
+    // What the same bytes would cost at best; 0 if a trace does not say.
+    uint64_t least_load_sectors, least_store_sectors, least_shared_passes;
 } RunCounts;
 
 // Owned by the source. The first group is fixed; the second may grow as the run advances.

@@ -70,6 +70,8 @@ Figures timeline_figures(const Timeline *timeline)
     figures.lane_utilisation = ratio((double)counts->active_lanes, (double)counts->lane_issues * WARP_LANES);
     figures.sectors_per_request = ratio((double)counts->load_sectors, (double)counts->load_requests);
     figures.bank_conflict_ways = ratio((double)counts->shared_passes, (double)counts->shared_requests);
+    figures.least_bank_ways =
+        fmax(ratio((double)counts->least_shared_passes, (double)counts->shared_requests), 1);
     return figures;
 }
 

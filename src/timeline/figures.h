@@ -17,6 +17,7 @@ typedef struct Figures {
     double lane_utilisation;
     double sectors_per_request;
     double bank_conflict_ways;
+    double least_bank_ways; // without conflicts: more than 1 where accesses are wide
 
     // The working: what the ratios above are made of.
     SchedulerTotals totals; // summed over the schedulers

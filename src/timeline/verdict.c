@@ -15,7 +15,8 @@
 #define LONG_QUEUE 0.2
 #define UNEVEN_RESIDENCY 0.6
 #define NOTABLE_LANE_UTILISATION 0.9
-#define NOTABLE_SECTORS 4.5
+#define COALESCED_SECTORS 4 // of a warp that moves 4 bytes a lane
+#define NOTABLE_SECTORS 1.125
 #define NOTABLE_BANK_WAYS 1.2
 
 typedef enum RunLimit {
@@ -241,6 +242,18 @@ static void add_headroom(const Finding *finding, Buffer *out)
                      units_percent(1 - finding->unit_share).text, finding->facts->busiest_unit);
 }
 
+static void add_scattering(const char *access, uint64_t requests, uint64_t sectors, uint64_t least,
+                           Buffer *out)
+{
+    if (requests == 0)
+        return;
+    double mean = (double)sectors / (double)requests;
+    double needed = least > 0 ? (double)least / (double)requests : COALESCED_SECTORS;
+    if (mean > NOTABLE_SECTORS * fmax(needed, COALESCED_SECTORS))
+        add_sentence(out, "A %s touches %s sectors on average, where a coalesced one needs %s.", access,
+                     units_real(mean).text, units_real(needed).text);
+}
+
 static void add_waste(const Finding *finding, Buffer *out)
 {
     const Figures *figures = &finding->figures;
@@ -250,14 +263,13 @@ static void add_waste(const Finding *finding, Buffer *out)
     if (figures->state_cycles[STATE_SELECTED] > figures->totals.issue_cycles)
         add_sentence(out, "In some cycles one scheduler selects several warps, which no GPU does; check the "
                           "trace's scheduler column.");
-    if (figures->sectors_per_request > NOTABLE_SECTORS)
-        add_sentence(out, "A load touches %s sectors on average, where a coalesced 4-byte load needs 4.",
-                     units_real(figures->sectors_per_request).text);
-    if (figures->bank_conflict_ways > NOTABLE_BANK_WAYS)
-        add_sentence(
-            out,
-            "A shared access takes %s passes on average, where a 4-byte one without bank conflicts takes 1.",
-            units_real(figures->bank_conflict_ways).text);
+    const RunCounts *counts = &finding->facts->counts;
+    add_scattering("load", counts->load_requests, counts->load_sectors, counts->least_load_sectors, out);
+    add_scattering("store", counts->store_requests, counts->store_sectors, counts->least_store_sectors, out);
+    if (figures->bank_conflict_ways > NOTABLE_BANK_WAYS * figures->least_bank_ways)
+        add_sentence(out,
+                     "A shared access takes %s passes on average, and would take %s without bank conflicts.",
+                     units_real(figures->bank_conflict_ways).text, units_real(figures->least_bank_ways).text);
     if (figures->lane_utilisation < NOTABLE_LANE_UTILISATION)
         add_sentence(out, "Divergence or part-filled warps leave %s of the lanes idle.",
                      units_percent(1 - figures->lane_utilisation).text);

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/kernel/cubin.h"
+#include "formats/kernel/kernel_file.h"
 #include "program/sass/code.h"
 #include "support/kernel_runner.h"
 #include "support/support.h"
@@ -13,6 +14,7 @@
 
 #define SAXPY source_path("traces/kernels/saxpy.sass")
 #define FUNCTIONS source_path("traces/kernels/functions.sass.gz")
+#define LAUNCHES source_path("tests/data/kernels/launches.sass.gz")
 #define TRACE source_path("tests/data/kernels/copy.traceg")
 
 static void assert_refused(Outcome outcome, const char *part)
@@ -272,6 +274,44 @@ START_TEST(a_damaged_trace_names_its_line)
 }
 END_TEST
 
+static json_t *report_launch(const char *kernel, const char *block, const char *args)
+{
+    return warpstep_json("report", LAUNCHES, "--kernel", kernel, "--block", block, "--args", args, "--json");
+}
+
+static double instructions_with(const char *kernel, const char *args)
+{
+    return json_number_at(report_launch(kernel, "32", args), "instructions");
+}
+
+START_TEST(the_padding_of_a_structure_needs_no_word)
+{
+    double hundred = instructions_with("padded", "ptr i32:32 i32:0 i32:100");
+    ck_assert_double_gt(hundred, 400);
+    ck_assert_double_eq(instructions_with("padded", "ptr i32:32 i32:100"), hundred);
+    ck_assert(
+        assumes(report_launch("unpadded", "32", "ptr i32:32 i32:100"), "more parameters than args gives"));
+}
+END_TEST
+
+START_TEST(a_launch_that_a_gpu_would_not_finish_is_flagged)
+{
+    ck_assert(assumes(report_launch("bounded", "256", "ptr i32:1"), "allow 128 threads a block, not 256"));
+    ck_assert(assumes(report_launch("bounded", "128", "ptr i32:0"), "fail an assert"));
+    ck_assert_uint_eq(json_array_size(json_at(report_launch("bounded", "128", "ptr i32:1"), "assumptions")),
+                      0);
+}
+END_TEST
+
+START_TEST(source_is_known_by_a_kernel_in_a_macro)
+{
+    const char *source = "#define KERNEL __global__ void\nKERNEL k(float *out) {}\n",
+               *sketch = "# as a __global__ function\nFFMA R1, R1, R2, R3\n";
+    ck_assert(cuda_detect(source, strlen(source)));
+    ck_assert(!cuda_detect(sketch, strlen(sketch)));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("kernel_files");
@@ -290,5 +330,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_cubins_symbol_is_found_within_bounds);
     tcase_add_test(tests, accel_sim_traces_replay_in_each_version);
     tcase_add_test(tests, a_damaged_trace_names_its_line);
+    tcase_add_test(tests, the_padding_of_a_structure_needs_no_word);
+    tcase_add_test(tests, a_launch_that_a_gpu_would_not_finish_is_flagged);
+    tcase_add_test(tests, source_is_known_by_a_kernel_in_a_macro);
     return suite;
 }

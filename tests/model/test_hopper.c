@@ -165,6 +165,26 @@ START_TEST(neighbours_fetch_what_they_share_once)
 }
 END_TEST
 
+// A copy is tied to the mbarrier at 0x100, and the warp tests the one at `tested`.
+static double cycles_to_copy_and_test(int tested)
+{
+    return cycles(
+               "1", "32",
+               LOOP(
+                   100,
+                   "LDGSTS.E [RZ], [R2.64] ;\nARRIVES.LDGSTSBAR.64 [URZ+0x100] ;\nIADD3 R2, R2, 0x100, RZ ;\n"
+                   "SYNCS.PHASECHK.TRANS64.TRYWAIT P1, [URZ+%d], RZ ;\n@!P1 EXIT ;\n"),
+               tested) /
+           100;
+}
+
+START_TEST(an_mbarrier_waits_for_the_copies_that_are_tied_to_it)
+{
+    ck_assert_double_gt(cycles_to_copy_and_test(0x100), 600);
+    ck_assert_double_lt(cycles_to_copy_and_test(0x108), 100);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("hopper");
@@ -181,5 +201,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, one_load_takes_the_mean_latency_and_many_take_that_of_the_slowest);
     tcase_add_test(tests, loads_wait_behind_atomics_that_take_turns);
     tcase_add_test(tests, neighbours_fetch_what_they_share_once);
+    tcase_add_test(tests, an_mbarrier_waits_for_the_copies_that_are_tied_to_it);
     return suite;
 }

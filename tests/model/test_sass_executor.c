@@ -1,4 +1,5 @@
 // Unknown values, memory contents and divergence, on short listings.
+#include "base/text.h"
 #include "support/kernel_runner.h"
 #include "support/support.h"
 
@@ -189,6 +190,38 @@ START_TEST(the_lanes_view_shows_known_registers)
 }
 END_TEST
 
+static uint64_t result_of(const char *lines)
+{
+    char listing[400];
+    const KernelOutcome *outcome = run(text_print(listing, sizeof listing, "%s\n" SHOW("R3"), lines));
+    ck_assert_uint_eq(outcome->assumed_lanes, 0);
+    return outcome->shown[0];
+}
+
+START_TEST(eight_bit_reals_round_to_even_and_saturate)
+{
+#define TWO_SINGLES "MOV R1, 0x41480000\nMOV R2, 0xc9742400\nMOV R4, 0x1234\n" // 12.5 and -1e6
+    ck_assert_uint_eq(result_of(TWO_SINGLES "F2FP.SATFINITE.E4M3.F32.PACK_AB_MERGE_C R3, R1, R2, R4"),
+                      0x123454fe);
+    ck_assert_uint_eq(result_of(TWO_SINGLES "F2FP.SATFINITE.E5M2.F32.PACK_AB_MERGE_C R3, R1, R2, RZ"),
+                      0x4afb);
+#undef TWO_SINGLES
+    // 448 and the least denormal, 2^-9.
+    ck_assert_uint_eq(result_of("MOV R1, 0x7e01\nF2FP.F16.E4M3.UNPACK_B R3, R1"), 0x5f001800);
+    ck_assert_uint_eq(result_of("MOV R1, 0x5f001800\nF2FP.SATFINITE.E4M3.F16.UNPACK_B_MERGE_C R3, R1, RZ"),
+                      0x7e01);
+    ck_assert_uint_eq(result_of("MOV R1, 0x3cfb\nF2FP.F16.E5M2.UNPACK_B R3, R1"), 0x3c00fb00);
+}
+END_TEST
+
+START_TEST(bytes_are_subtracted_one_by_one)
+{
+    ck_assert_uint_eq(result_of("MOV R1, 0x01ff0700\nVABSDIFF4.U8 R3, R1, 0x03000209, RZ"), 0x02ff0509);
+    ck_assert_uint_eq(result_of("MOV R1, 0x01ff0700\nMOV R2, 0x64\nVABSDIFF4.U8.ACC R3, R1, 0x03000209, R2"),
+                      100 + 2 + 255 + 5 + 9);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("sass_executor");
@@ -210,5 +243,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_barrier_that_part_of_a_warp_reaches_is_flagged);
     tcase_add_test(tests, hopper_s_asynchronous_instructions_run_on_assumptions);
     tcase_add_test(tests, the_lanes_view_shows_known_registers);
+    tcase_add_test(tests, eight_bit_reals_round_to_even_and_saturate);
+    tcase_add_test(tests, bytes_are_subtracted_one_by_one);
     return suite;
 }

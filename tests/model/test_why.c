@@ -79,6 +79,23 @@ START_TEST(a_stall_count_names_the_register_behind_it)
 }
 END_TEST
 
+static const char *verdict_of(const char *sketch)
+{
+    json_t *report = warpstep_json("report", write_file("k.warp", sketch), "--gpu", "h100", "--json");
+    return json_string_value(json_at(report, "verdict"));
+}
+
+START_TEST(the_verdict_judges_an_access_by_its_width)
+{
+    const char *wide = verdict_of("LDG.128 R4, [tid * 16]\nSTS.128 [tid * 16], R4\nSTG.128 [tid * 16], R4\n");
+    ck_assert(!strstr(wide, "coalesced") && !strstr(wide, "conflicts"));
+    const char *apart = verdict_of("LDG.64 R4, [tid * 16]\nSTS.64 [tid * 16], R4\nSTG [tid * 128], R4\n");
+    assert_contains(apart, "A load touches 16 sectors on average, where a coalesced one needs 8.");
+    assert_contains(apart, "A store touches 32 sectors on average, where a coalesced one needs 4.");
+    assert_contains(apart, "takes 4 passes on average, and would take 2 without");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("why");
@@ -87,5 +104,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_busy_pipe_names_the_warp_that_took_it);
     tcase_add_test(tests, a_barrier_shows_who_has_arrived_who_is_late_and_who_has_left);
     tcase_add_test(tests, a_stall_count_names_the_register_behind_it);
+    tcase_add_test(tests, the_verdict_judges_an_access_by_its_width);
     return suite;
 }

@@ -31,7 +31,7 @@ bool cuda_detect(const char *head, size_t length)
 {
     (void)length;
     for (const char *line = head + strspn(head, " \t\n"); *line; line = next_line(line)) {
-        size_t code = strcspn(line, "#\n");
+        size_t code = strcspn(line, text_starts(line, "#define ") ? "\n" : "#\n");
         const char *comment = memmem(line, code, "//", 2);
         if (memmem(line, comment ? (size_t)(comment - line) : code, "__global__", strlen("__global__")))
             return true;

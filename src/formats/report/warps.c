@@ -99,7 +99,7 @@ static void add_warp_figures(const Figures *figures, Buffer *out)
                    "of global loads");
     if (!isnan(figures->bank_conflict_ways))
         add_figure(out, "bank conflict ways", units_real(figures->bank_conflict_ways).text,
-                   "passes per shared access");
+                   "passes per shared access; %s at best", units_real(figures->least_bank_ways).text);
 }
 
 static void add_states(const Figures *figures, Buffer *out)

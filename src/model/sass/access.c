@@ -13,7 +13,7 @@ enum {
     ASSUMED_REGIONS = 251,
 };
 
-static void read_addresses(const Warp *warp, const Address *address, uint64_t *restrict addresses,
+void access_read_addresses(const Warp *warp, const Address *address, uint64_t *restrict addresses,
                            uint32_t *known)
 {
     Values uniform;
@@ -81,7 +81,7 @@ static bool place_by_stand_ins(Step *step, const Address *address, Access *acces
         return false;
     uint64_t likely[WARP_LANES];
     uint32_t known;
-    read_addresses(shadow, address, likely, &known);
+    access_read_addresses(shadow, address, likely, &known);
     uint64_t buffer = (likely[first_lane(access->assumed)] - ADDRESS_BUFFERS) >> BUFFER_ADDRESS_BITS;
     if (buffer >= step->executor->code->buffer_count)
         return false;
@@ -129,7 +129,7 @@ Access *access_describe(Step *step, unsigned which, AccessKind kind, uint32_t la
                                    "ordinary values would stop them.";
     }
     uint32_t known;
-    read_addresses(step->warp, &operation->addresses[which], access->addresses, &known);
+    access_read_addresses(step->warp, &operation->addresses[which], access->addresses, &known);
     bool moves_matrices = operation->run == access_matrices;
     step->effect->kind = EFFECT_ACCESS;
     access->kind = kind;
@@ -304,7 +304,7 @@ void access_query_space(Step *step)
                                                           : ACCESS_GLOBAL;
     uint64_t addresses[WARP_LANES];
     Flag inside = {.guessed = ALL_LANES};
-    read_addresses(step->warp, &operation->addresses[0], addresses, &inside.known);
+    access_read_addresses(step->warp, &operation->addresses[0], addresses, &inside.known);
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
         inside.value |= (uint32_t)((inside.known >> lane & 1 ? space_of_generic(addresses[lane])
                                                              : ACCESS_GLOBAL) == asked)

@@ -175,8 +175,13 @@ static void skip_call(Step *step, uint32_t lanes)
     step->enabled = lanes;
     step->doubtful = 0;
     step_write_vector(step, CALL_RESULT, 2, &result);
-    step->effect->assumption = "A called function is not in the listing (malloc and printf never are), or "
-                               "its address is unknown; it takes no time here.";
+    if (callee.known & lanes && values_lane(&callee, first_lane(callee.known & lanes)) == ADDRESS_ASSERT)
+        step->effect->assumption =
+            "Threads fail an assert, which on a GPU aborts the kernel; here they go on.";
+    else
+        step->effect->assumption =
+            "A called function is not in the listing (malloc and printf never are), or "
+            "its address is unknown; it takes no time here.";
 }
 
 void branch_call(Step *step)

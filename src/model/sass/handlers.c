@@ -12,53 +12,30 @@ static void read_pc(Step *step)
 }
 
 static Handler *const HANDLERS[OP_COUNT] = {
-    [OP_MOV] = compute_move,
-    [OP_MOV32I] = compute_move,
-    [OP_R2UR] = compute_move,
-    [OP_SEL] = compute_select,
-    [OP_FSEL] = compute_select,
-    [OP_LEPC] = read_pc,
-    [OP_ISETP] = compare_integers,
-    [OP_FSETP] = compare_reals,
-    [OP_DSETP] = compare_reals,
-    [OP_HSETP2] = compare_reals,
-    [OP_FSET] = compare_to_register,
-    [OP_HSET2] = compare_to_register,
-    [OP_FCHK] = check_division,
-    [OP_PLOP3] = flags_look_up,
-    [OP_P2R] = flags_to_register,
-    [OP_R2P] = flags_from_register,
-    [OP_SHFL] = collective_shuffle,
-    [OP_VOTE] = collective_vote,
-    [OP_VOTEU] = collective_vote,
-    [OP_MATCH] = collective_match,
-    [OP_REDUX] = collective_reduce,
-    [OP_CREDUX] = collective_reduce,
-    [OP_ELECT] = collective_elect,
-    [OP_S2R] = special_read,
-    [OP_CS2R] = special_read,
-    [OP_LDC] = access_load_constant,
-    [OP_LDCU] = access_load_constant,
-    [OP_LDSM] = access_matrices,
-    [OP_STSM] = access_matrices,
-    [OP_QSPC] = access_query_space,
-    [OP_BRA] = branch_direct,
-    [OP_JMP] = branch_direct,
-    [OP_BRX] = branch_indirect,
-    [OP_BRXU] = branch_indirect,
-    [OP_JMX] = branch_indirect,
-    [OP_CALL] = branch_call,
-    [OP_RET] = branch_return,
-    [OP_BSSY] = sync_begin,
-    [OP_BSYNC] = sync_converge,
-    [OP_BREAK] = sync_break,
-    [OP_BMOV] = sync_move_barrier,
-    [OP_WARPSYNC] = sync_warp,
-    [OP_YIELD] = sync_yield,
-    [OP_NANOSLEEP] = sync_sleep,
-    [OP_BAR] = sync_barrier,
-    [OP_B2R] = sync_read_reduction,
-    [OP_SYNCS] = sync_transaction_barrier,
+    [OP_MOV] = compute_move,           [OP_MOV32I] = compute_move,
+    [OP_R2UR] = compute_move,          [OP_SEL] = compute_select,
+    [OP_FSEL] = compute_select,        [OP_LEPC] = read_pc,
+    [OP_ISETP] = compare_integers,     [OP_FSETP] = compare_reals,
+    [OP_DSETP] = compare_reals,        [OP_HSETP2] = compare_reals,
+    [OP_FSET] = compare_to_register,   [OP_HSET2] = compare_to_register,
+    [OP_FCHK] = check_division,        [OP_PLOP3] = flags_look_up,
+    [OP_P2R] = flags_to_register,      [OP_R2P] = flags_from_register,
+    [OP_SHFL] = collective_shuffle,    [OP_VOTE] = collective_vote,
+    [OP_VOTEU] = collective_vote,      [OP_MATCH] = collective_match,
+    [OP_REDUX] = collective_reduce,    [OP_CREDUX] = collective_reduce,
+    [OP_ELECT] = collective_elect,     [OP_S2R] = special_read,
+    [OP_CS2R] = special_read,          [OP_LDC] = access_load_constant,
+    [OP_LDCU] = access_load_constant,  [OP_LDSM] = access_matrices,
+    [OP_STSM] = access_matrices,       [OP_QSPC] = access_query_space,
+    [OP_BRA] = branch_direct,          [OP_JMP] = branch_direct,
+    [OP_BRX] = branch_indirect,        [OP_BRXU] = branch_indirect,
+    [OP_JMX] = branch_indirect,        [OP_CALL] = branch_call,
+    [OP_RET] = branch_return,          [OP_BSSY] = sync_begin,
+    [OP_BSYNC] = sync_converge,        [OP_BREAK] = sync_break,
+    [OP_BMOV] = sync_move_barrier,     [OP_WARPSYNC] = sync_warp,
+    [OP_YIELD] = sync_yield,           [OP_NANOSLEEP] = sync_sleep,
+    [OP_BAR] = sync_barrier,           [OP_B2R] = sync_read_reduction,
+    [OP_ARRIVES] = sync_copies_arrive, [OP_SYNCS] = sync_transaction_barrier,
 };
 
 static Handler *handler_of_class(const Instruction *instruction)
@@ -88,8 +65,8 @@ static const char *assumption_of(const Instruction *instruction)
     if (instruction->opcode == OP_UNKNOWN)
         return "An unfamiliar opcode is timed as integer arithmetic, and its results are unknown.";
     if (instruction->opcode == OP_SYNCS)
-        return "An mbarrier's phase is taken to be complete whenever a warp tests it, so warps never wait "
-               "there.";
+        return "At an mbarrier a warp waits only for its own cp.async, and never for other warps or a bulk "
+               "copy.";
     if (instruction->opcode == OP_UCGABAR_WAIT)
         return "The other blocks of a cluster are taken to have reached its barrier already.";
     if (instruction->class == CLASS_BULK_COPY)

@@ -28,4 +28,4 @@ Handler branch_direct, branch_indirect, branch_call, branch_return, branch_exit;
 
 // sync.c
 Handler sync_begin, sync_converge, sync_break, sync_move_barrier, sync_warp, sync_yield, sync_sleep;
-Handler sync_barrier, sync_read_reduction, sync_transaction_barrier;
+Handler sync_barrier, sync_read_reduction, sync_copies_arrive, sync_transaction_barrier;

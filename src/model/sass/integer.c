@@ -156,6 +156,18 @@ static uint64_t dot_bytes(const Operation *operation, uint64_t a, uint64_t b, ui
     return sum;
 }
 
+// With ACC, their sum is added to `sum`.
+static uint64_t byte_differences(const Operation *operation, uint64_t a, uint64_t b, uint64_t sum)
+{
+    uint64_t packed = 0;
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        uint64_t x = a >> shift & UINT8_MAX, y = b >> shift & UINT8_MAX, difference = x > y ? x - y : y - x;
+        packed |= difference << shift;
+        sum += difference;
+    }
+    return operation->parameter ? sum : packed;
+}
+
 static uint64_t magnitude(uint64_t value)
 {
     return value >> 63 ? 0 - value : value;
@@ -173,6 +185,7 @@ LANEWISE(extreme_of_three, extreme(operation, extreme(operation, a, b, condition
 LANEWISE(extreme_of_sum, extreme(operation, a + b, c, condition))
 LANEWISE(absolute, magnitude(extend(a, 32, true)))
 LANEWISE(absolute_difference, magnitude(widen(operation, a) - widen(operation, b)) + c)
+LANEWISE(differences_of_bytes, byte_differences(operation, a, b, c))
 LANEWISE(count_ones, (uint64_t)__builtin_popcount((uint32_t)a))
 LANEWISE(find_leading_one, leading_one(operation, a))
 LANEWISE(reverse, reverse_bits(a))
@@ -273,6 +286,10 @@ LaneFunction *integer_function(Operation *operation)
     if (strstr(mnemonic, "16x2") && *opcode_info(operation->opcode)->name == 'V') {
         operation->from.is_signed = !strstr(mnemonic, "U16x2");
         return pairwise;
+    }
+    if (operation->opcode == OP_VABSDIFF4 && mnemonic_has(mnemonic, "U8")) {
+        operation->parameter = mnemonic_has(mnemonic, "ACC");
+        return differences_of_bytes;
     }
     if (strstr(mnemonic, "8x4"))
         return NULL;

@@ -29,6 +29,9 @@ void memory_gather(Memory *memory, uint32_t lanes, const uint64_t *addresses, un
 
 void memory_forget_shared(const Step *step);
 
+// Each lane's address, and which of them are known.
+void access_read_addresses(const Warp *warp, const Address *address, uint64_t *restrict addresses,
+                           uint32_t *known);
 // Fills in the effect's access for the `which`th address of the instruction, assuming what it must.
 // `lanes` are those that may take part.
 Access *access_describe(Step *step, unsigned which, AccessKind kind, uint32_t lanes);

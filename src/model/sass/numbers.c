@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { HALF_SIGN = 0x8000, HALF_MAGNITUDE = 0x7fff };
+enum { HALF_SIGN = 0x8000, HALF_MAGNITUDE = 0x7fff, QUARTER_SIGN = 0x80, QUARTER_NAN = 0x7f };
 
 typedef struct {
     int fraction_bits, bias;
@@ -27,18 +27,43 @@ double as_half(uint64_t bits, bool is_bfloat)
     return bits & HALF_SIGN ? -value : value;
 }
 
+static int finite_magnitude(double value, HalfFormat format)
+{
+    int exponent = value == 0 ? 1 : MAX(ilogb(value) + format.bias, 1);
+    int units = (int)fabs(nearbyint(ldexp(value, format.fraction_bits + format.bias - exponent)));
+    return ((exponent - 1) << format.fraction_bits) + units;
+}
+
 uint16_t half_bits(double value, bool is_bfloat)
 {
     HalfFormat format = half_format(is_bfloat);
     int infinity = (2 * format.bias + 1) << format.fraction_bits, magnitude = infinity;
     if (isnan(value))
         return HALF_MAGNITUDE;
-    if (isfinite(value)) {
-        int exponent = value == 0 ? 1 : MAX(ilogb(value) + format.bias, 1);
-        int units = (int)fabs(nearbyint(ldexp(value, format.fraction_bits + format.bias - exponent)));
-        magnitude = MIN(((exponent - 1) << format.fraction_bits) + units, infinity);
-    }
+    if (isfinite(value))
+        magnitude = finite_magnitude(value, format);
+    magnitude = MIN(magnitude, infinity);
     return (uint16_t)(magnitude | (signbit(value) ? HALF_SIGN : 0));
+}
+
+// E5M2 is the upper byte of a half. E4M3 has no infinity, and only its greatest magnitude is NaN.
+double as_quarter(uint64_t bits, bool is_e4m3)
+{
+    if (!is_e4m3)
+        return as_half(bits << 8, false);
+    int magnitude = (int)(bits & QUARTER_NAN), exponent = magnitude / 8;
+    double value =
+        magnitude == QUARTER_NAN ? NAN : ldexp(magnitude % 8 + (exponent ? 8 : 0), MAX(exponent, 1) - 10);
+    return bits & QUARTER_SIGN ? -value : value;
+}
+
+uint8_t quarter_bits(double value, bool is_e4m3)
+{
+    if (isnan(value))
+        return QUARTER_NAN;
+    HalfFormat format = is_e4m3 ? (HalfFormat){3, 7} : (HalfFormat){2, 15};
+    int magnitude = finite_magnitude(fmin(fabs(value), is_e4m3 ? 448 : 57344), format);
+    return (uint8_t)(magnitude | (signbit(value) ? QUARTER_SIGN : 0));
 }
 
 double half_lane(uint64_t bits, Halves halves, unsigned lane, bool is_bfloat)

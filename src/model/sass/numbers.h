@@ -46,6 +46,10 @@ double as_half(uint64_t bits, bool is_bfloat);
 // Rounds in the current mode.
 uint16_t half_bits(double value, bool is_bfloat);
 
+// The same for the low 8 bits, as E4M3 or E5M2. A value that is too large becomes the largest.
+double as_quarter(uint64_t bits, bool is_e4m3);
+uint8_t quarter_bits(double value, bool is_e4m3);
+
 // The low (0) or high (1) lane of a source of a 16-bit operation.
 double half_lane(uint64_t bits, Halves halves, unsigned lane, bool is_bfloat);
 

@@ -92,6 +92,21 @@ static uint64_t narrow_integer(const Operation *operation, uint64_t bits)
                                              : extend(value, operation->to.bits, operation->to.is_signed);
 }
 
+// `parameter` is 1 for E4M3. The low half of `merged` goes above the two.
+static uint64_t pack_quarters(const Operation *operation, double high, double low, uint64_t merged)
+{
+    return (merged & UINT16_MAX) << 16 |
+           (uint64_t)quarter_bits(clamp_result(operation, high), operation->parameter) << 8 |
+           quarter_bits(clamp_result(operation, low), operation->parameter);
+}
+
+static uint64_t unpack_quarters(const Operation *operation, uint64_t bits)
+{
+    bits >>= operation->sources[0].halves == HALVES_HIGH ? 16 : 0;
+    return (uint64_t)half_bits(as_quarter(bits >> 8, operation->parameter), false) << 16 |
+           half_bits(as_quarter(bits, operation->parameter), false);
+}
+
 // The unit takes a denormal for zero.
 static double special_input(uint64_t bits)
 {
@@ -116,6 +131,9 @@ LANEWISE(convert_to_real, integer_to_real(operation, a))
 LANEWISE(convert_integer, narrow_integer(operation, a))
 LANEWISE(pack_halves, write_real(operation, clamp_result(operation, as_single(a))) << 16 |
                           write_real(operation, clamp_result(operation, as_single(b))))
+LANEWISE(singles_to_quarters, pack_quarters(operation, as_single(a), as_single(b), c))
+LANEWISE(halves_to_quarters, pack_quarters(operation, as_half(a >> 16, false), as_half(a, false), b))
+LANEWISE(quarters_to_halves, unpack_quarters(operation, a))
 LANEWISE(reciprocal, finish(operation, (float)(1 / special_input(a))))
 LANEWISE(reciprocal_root, finish(operation, (float)(1 / sqrt(special_input(a)))))
 LANEWISE(square_root, finish(operation, (float)sqrt(special_input(a))))
@@ -160,10 +178,22 @@ static LaneFunction *prepare_multiply(Operation *operation)
     return multiply_singles;
 }
 
-// Only the packing of two singles into 16-bit halves; not the 8-bit formats or TF32.
+static LaneFunction *prepare_quarters(Operation *operation, const char *mnemonic)
+{
+    operation->parameter = mnemonic_has(mnemonic, "E4M3");
+    if (strstr(mnemonic, ".F32.PACK_AB_MERGE_C"))
+        return singles_to_quarters;
+    if (strstr(mnemonic, ".F16.UNPACK_B_MERGE_C"))
+        return halves_to_quarters;
+    return strstr(mnemonic, ".F16.E") && mnemonic_has(mnemonic, "UNPACK_B") ? quarters_to_halves : NULL;
+}
+
+// Not TF32, or the formats of fewer than 8 bits.
 static LaneFunction *prepare_pack(Operation *operation)
 {
     const char *mnemonic = operation->instruction->mnemonic;
+    if (mnemonic_has(mnemonic, "E4M3") || mnemonic_has(mnemonic, "E5M2"))
+        return prepare_quarters(operation, mnemonic);
     operation->to = (NumberType){.bits = 16, .is_float = true, .is_bfloat = mnemonic_has(mnemonic, "BF16")};
     return mnemonic_has(mnemonic, "PACK_AB") && !strstr(mnemonic, ".E") ? pack_halves : NULL;
 }

@@ -1,6 +1,7 @@
 // Instructions that make lanes or warps wait for one another.
 #include "base/memory.h"
 #include "model/sass/handlers.h"
+#include "model/sass/memory.h"
 #include "model/sass/paths.h"
 
 // The first enabled lane's value of a source, or `otherwise` if it is unknown.
@@ -137,9 +138,26 @@ void sync_read_reduction(Step *step)
                     (Flag){verdict ? ALL_LANES : 0, is_known ? ALL_LANES : 0, 0});
 }
 
+static void name_mbarrier(Step *step, EffectKind kind)
+{
+    Access *access = &step->effect->access;
+    uint32_t known;
+    access_read_addresses(step->warp, &step->operation->addresses[0], access->addresses, &known);
+    access->lanes = step->enabled & known;
+    step->effect->kind = access->lanes ? kind : EFFECT_NONE;
+}
+
+// ARRIVES.LDGSTSBAR
+void sync_copies_arrive(Step *step)
+{
+    name_mbarrier(step, EFFECT_COPIES_ARRIVE);
+}
+
 // SYNCS: an mbarrier, whose tests always succeed here.
 void sync_transaction_barrier(Step *step)
 {
+    if (mnemonic_has(step->operation->instruction->mnemonic, "PHASECHK"))
+        name_mbarrier(step, EFFECT_COPIES_WAIT);
     step_forget(step);
     step_write_flag(step, step->operation->flag_results[0], (Flag){ALL_LANES, ALL_LANES, 0});
 }

@@ -21,6 +21,9 @@ typedef struct {
     const Signature *signature;
     size_t parameter; // of the kernel's layout, the one that `offset` is in
     uint32_t offset;
+    uint32_t alignment; // of the structure so far: the size of its largest field
+    bool skips_padding; // at the end of a structure
+    bool is_trial;      // it only counts
 } Packer;
 
 // The bytes as they are: base/input would take some of them for a text encoding.
@@ -45,7 +48,7 @@ static bool read_buffer(const char *path, KnownBytes *data, Error *error)
 static bool parse_pointer(Packer *packer, const char *content, uint64_t *value, Error *error)
 {
     DeviceBuffer buffer = {.content = CONTENT_UNKNOWN};
-    if (text_same(content, "null")) {
+    if (text_same(content, "null") || packer->is_trial) {
         *value = 0;
         return true;
     }
@@ -85,7 +88,8 @@ static bool parse_real(const char *text, unsigned bits, uint64_t *value, Error *
 
 static void put(Packer *packer, const void *bytes, uint32_t size)
 {
-    known_bytes_put(&packer->code->banks[0], packer->code->parameter_base + packer->offset, bytes, size);
+    if (!packer->is_trial)
+        known_bytes_put(&packer->code->banks[0], packer->code->parameter_base + packer->offset, bytes, size);
     packer->offset += size;
 }
 
@@ -105,6 +109,17 @@ static bool put_raw_bytes(Packer *packer, const char *hex, Error *error)
         put(packer, &byte, 1);
     }
     return true;
+}
+
+// Less than the structure's alignment is left of it, and the code does not read that.
+static void skip_padding(Packer *packer, uint32_t size)
+{
+    Parameter place = packer->kernel->parameters[packer->parameter];
+    packer->alignment = packer->offset - size == place.offset ? size : MAX(packer->alignment, size);
+    uint32_t left = place.offset + place.size - packer->offset;
+    if (left < packer->alignment &&
+        (left < 4 || packer->signature->parameters[packer->parameter].may_be_padded))
+        packer->offset += left;
 }
 
 // Aligns to the value's size. A structure takes as many values as fill it.
@@ -130,6 +145,8 @@ static bool put_value(Packer *packer, uint64_t value, uint32_t size, Error *erro
         packer->offset = end;
     }
     put(packer, &value, size);
+    if (packer->skips_padding)
+        skip_padding(packer, size);
     return true;
 }
 
@@ -168,6 +185,23 @@ static bool put_arguments(Packer *packer, const char *args, Error *error)
     return true;
 }
 
+static bool fills_last_parameter(Packer trial, bool skips_padding, const char *args)
+{
+    Error ignored = {0};
+    trial.is_trial = true;
+    trial.skips_padding = skips_padding;
+    Parameter last = trial.kernel->parameters[trial.kernel->parameter_count - 1];
+    return put_arguments(&trial, args, &ignored) && trial.offset >= last.offset + last.size;
+}
+
+// A cubin gives a structure's size but not its fields, so only the number of words tells padding from a
+// field.
+static bool leaves_out_padding(const Packer *packer, const char *args)
+{
+    return packer->kernel->has_layout && packer->kernel->parameter_count > 0 &&
+           !fills_last_parameter(*packer, false, args) && fills_last_parameter(*packer, true, args);
+}
+
 static void assume_pointers(Packer *packer, const Signature *signature)
 {
     for (size_t i = 0; i < signature->pointer_count; i++) {
@@ -184,7 +218,9 @@ bool arguments_bind(Program *program, const ListedFunction *kernel, const char *
     Signature signature = signature_guess(program, kernel);
     Packer packer = {.code = program->behaviour, .kernel = kernel, .signature = &signature};
     char *expected = signature_text(&signature);
-    bool bound = put_arguments(&packer, args ? args : "", error);
+    args = args ? args : "";
+    packer.skips_padding = leaves_out_padding(&packer, args);
+    bool bound = put_arguments(&packer, args, error);
     if (!bound && signature.count)
         error_append(error, "\nThis kernel seems to take --args '%s'.", expected);
     if (bound && packer.offset < signature.bytes_read) {

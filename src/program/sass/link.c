@@ -65,8 +65,9 @@ static bool find_symbol(void *context, const char *name, size_t length, uint64_t
     TextId id = interner_add(linker->listing->texts, name, length);
     const ListedSymbol *symbol = id < linker->name_count ? linker->symbols[id] : NULL;
     if (!symbol) {
-        *address = ADDRESS_MALLOC;
-        return strcmp(listing_text(linker->listing, id), "malloc") == 0;
+        bool is_malloc = strcmp(listing_text(linker->listing, id), "malloc") == 0;
+        *address = is_malloc ? ADDRESS_MALLOC : ADDRESS_ASSERT;
+        return is_malloc || strcmp(listing_text(linker->listing, id), "__assertfail") == 0;
     }
     if (symbol->kind == SYMBOL_DATA)
         *address = linker->section_addresses[symbol->owner] + symbol->offset;

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum { PARAMETER_WORDS = CONSTANT_BANK_BYTES / 4 };
-enum { USED_AS_POINTER = 1, USED_AS_FLOAT = 2, USED_AS_DOUBLE = 4, USED_AS_COUNT = 8 };
+enum { USED_AS_POINTER = 1, USED_AS_FLOAT = 2, USED_AS_DOUBLE = 4, USED_AS_COUNT = 8, USED = 16 };
 
 // One pass in program order, which follows each parameter word through copies and address arithmetic.
 typedef struct {
@@ -45,8 +45,12 @@ static bool is_signed_order(const Instruction *instruction)
 static void note_uses(Scan *scan, const Instruction *instruction, const Operand *operand)
 {
     uint32_t origin = origin_of(scan, operand);
-    if (origin && operand->kind == OPERAND_CONSTANT)
+    if (origin && operand->kind == OPERAND_CONSTANT) {
         scan->bytes_read = MAX(scan->bytes_read, (uint32_t)(operand->value - scan->base) + 1);
+        for (unsigned word = 0; word < MAX(operand->words, mnemonic_access_bytes(instruction->mnemonic) / 4);
+             word++)
+            note_use(scan, origin + word, USED);
+    }
     if (instruction->pipe == PIPE_FMA || instruction->opcode == OP_FSETP || instruction->opcode == OP_MUFU)
         note_use(scan, origin, USED_AS_FLOAT);
     if (is_signed_order(instruction))
@@ -131,7 +135,9 @@ static void add_parameter(Signature *signature, const Scan *scan, Parameter plac
         kind = uses & USED_AS_FLOAT ? "f32" : "i32";
     else if (place.size == 8)
         kind = uses & USED_AS_POINTER ? "ptr" : uses & USED_AS_DOUBLE ? "f64" : "i64";
-    ARRAY_PUSH(signature->parameters, signature->count, signature->capacity, (GuessedParameter){place, kind});
+    uint32_t last_word = MIN((place.offset + MAX(place.size, 1U) - 1) / 4, PARAMETER_WORDS - 1U);
+    ARRAY_PUSH(signature->parameters, signature->count, signature->capacity,
+               (GuessedParameter){place, kind, !kind && !(scan->uses[last_word] & USED)});
 }
 
 Signature signature_guess(const Program *program, const ListedFunction *kernel)

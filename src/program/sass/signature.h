@@ -4,8 +4,9 @@
 #include "program/sass/listing.h"
 
 typedef struct {
-    Parameter place;  // from the start of the parameters
-    const char *kind; // as `args` spells it: "ptr", "i32", "f64"; NULL for a structure
+    Parameter place;    // from the start of the parameters
+    const char *kind;   // as `args` spells it: "ptr", "i32", "f64"; NULL for a structure
+    bool may_be_padded; // a structure whose last word the code never reads
 } GuessedParameter;
 
 typedef struct {
