@@ -12,7 +12,7 @@ struct Stamps {
 };
 __device__ Stamps stamps;
 
-// The store makes the second read of the clock wait for the load. The two add about 34 cycles.
+// The store makes the second read of the clock wait for the load. The two add some tens of cycles.
 __global__ void time_loads(const float *data, int stride_bytes)
 {
     __shared__ volatile float sink;
