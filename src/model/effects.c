@@ -79,8 +79,8 @@ static void pause(Warp *warp, WarpState state, Cycle until)
 // The address is known only as the instruction executes, so its miss holds the next one.
 static void hold_for_constant(Sm *sm, Warp *warp, const Access *access)
 {
-    uint32_t bank = sm->plan->program->instructions[warp->last].constant_address & ~0xffffU;
-    uint32_t address = bank | (uint16_t)access->addresses[__builtin_ctz(access->lanes)];
+    uint32_t address = constants_address(&sm->plan->program->instructions[warp->last],
+                                         access->addresses[__builtin_ctz(access->lanes)]);
     Cycle there = constants_read_indexed(&sm->memory, warp->scheduler, address, sm->core->now);
     if (there <= sm->core->now)
         return;

@@ -82,8 +82,10 @@ static Completion execute_queued(Sm *sm, uint32_t row, const Cost *cost, const E
     if (effect->kind == EFFECT_ACCESS)
         return access_memory(sm, row, &effect->access, arrival);
     if (cost->class == CLASS_SPECIAL || cost->class == CLASS_LOAD)
-        return memory_pass(&sm->memory,
-                           &(MemoryRequest){NULL, warp->last, row, sm->core->now, arrival, false, NULL});
+        return memory_pass(&sm->memory, &(MemoryRequest){.instruction = warp->last,
+                                                         .row = row,
+                                                         .issued = sm->core->now,
+                                                         .arrival = arrival});
     Cycle turn = arrival;
     if (cost->class == CLASS_BARRIER) {
         turn = memory_carry_barrier(&sm->memory, sm->core->now, arrival);

@@ -11,6 +11,12 @@ typedef enum {
 
 PageId constants_add_page(Pages *pages);
 
+// `bank << 16 | offset`, for the offset that the instruction has worked out from a register.
+static inline uint32_t constants_address(const Instruction *instruction, uint64_t offset)
+{
+    return (instruction->constant_address & ~0xffffU) | (uint16_t)offset;
+}
+
 // When the constant at `bank << 16 | offset`, asked for at `cycle`, is in that path's cache. The answer may
 // lie in the past. A sketch finds its constants there already.
 Cycle constants_read(Memory *memory, ConstantPath path, uint32_t address, Cycle cycle);

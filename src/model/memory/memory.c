@@ -129,12 +129,13 @@ static Completion access_constant(Memory *memory, const MemoryRequest *request, 
     *cost = shape_constant(access);
     uint32_t passes = MAX(cost->actual, 1U);
     Completion completion = take_passes(memory, request, true, passes);
-    uint32_t bank = memory->plan->program->instructions[request->instruction].constant_address & ~0xffffU;
+    const Instruction *instruction = &memory->plan->program->instructions[request->instruction];
     Cycle there = completion.turn;
     uint32_t lanes = passes > 1 ? access->lanes : access->lanes & -access->lanes;
     for (; lanes; lanes &= lanes - 1) {
-        Cycle line = constants_read(memory, CONSTANT_LOAD,
-                                    bank | (uint16_t)access->addresses[__builtin_ctz(lanes)], there);
+        Cycle line =
+            constants_read(memory, CONSTANT_LOAD,
+                           constants_address(instruction, access->addresses[__builtin_ctz(lanes)]), there);
         there = MAX(there, line);
     }
     // The cache serves nothing else during a miss.

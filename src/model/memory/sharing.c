@@ -41,6 +41,12 @@ typedef struct {
     double others[SHARERS_COUNT];
 } AxisTally;
 
+// Where a visited block lies, from the reference block.
+typedef struct {
+    unsigned axis;
+    double distance, side, waves_apart;
+} Neighbour;
+
 // The sectors that two blocks both touch.
 typedef struct {
     uint32_t sectors;
@@ -168,35 +174,35 @@ static uint32_t *coordinate(Dim3 *position, unsigned axis)
     return axis == 0 ? &position->x : axis == 1 ? &position->y : &position->z;
 }
 
-static void tally_overlap(const Survey *survey, const Overlap *overlap, double share, double blocks,
-                          double waves_apart, AxisTally *along)
+// The block at a distance d stands for those up to 2d, and data that only every nth block shares is shared by
+// one in n.
+static void tally_overlap(const Survey *survey, Tally *tally, const Overlap *overlap,
+                          const Neighbour *neighbour)
 {
-    double wave_share = CLAMP(1 / waves_apart - 1, 0, 1);
+    if (tally->sectors == 0 || overlap->sectors == 0)
+        return;
+    AxisTally *along = &tally->axes[neighbour->axis];
+    double wave_share = CLAMP(1 / neighbour->waves_apart - 1, 0, 1);
     double lag = (double)overlap->lag / overlap->sectors / survey->life;
-    double gap = MAX(lag, waves_apart * (1 - wave_share));
-    along->gap = along->others[SHARERS_ALL] > 0 ? MIN(along->gap, gap) : gap;
-    blocks *= MIN(share, 1);
+    double gap = MAX(lag, neighbour->waves_apart * (1 - wave_share));
+    along->gap = along->period > 0 ? MIN(along->gap, gap) : gap;
+    along->period = along->period > 0 ? along->period : neighbour->distance;
+    double share = MIN((double)overlap->sectors / tally->sectors, 1);
+    double blocks = MIN(neighbour->distance, neighbour->side - neighbour->distance) / along->period * share;
     along->others[SHARERS_ALL] += blocks;
     along->others[SHARERS_RESIDENT] += blocks * wave_share;
     along->others[SHARERS_IN_STEP] += blocks * wave_share * overlap->in_step / overlap->sectors;
     along->others[SHARERS_MERGING] += blocks * wave_share * overlap->merging / overlap->sectors;
 }
 
-// The block at a distance d stands for those up to 2d, and data that only every nth block shares is shared by
-// one in n. Blocks that do just as the reference block does are a group, which starts with it.
-static void tally_visit(Survey *survey, unsigned axis, double distance, double side, double waves_apart)
+static void tally_visit(Survey *survey, const Neighbour *neighbour)
 {
     for (size_t index = 0; index < survey->plan->program->instruction_count; index++) {
         Tally *tally = &survey->tallies[index];
-        AxisTally *along = &tally->axes[axis];
-        const Overlap *sides[] = {&tally->ahead, &tally->behind};
-        for (size_t at = 0; tally->sectors > 0 && at < (tally->ahead.alike == tally->sectors ? 1 : 2); at++) {
-            if (sides[at]->sectors == 0)
-                continue;
-            along->period = along->period > 0 ? along->period : distance;
-            tally_overlap(survey, sides[at], (double)sides[at]->sectors / tally->sectors,
-                          MIN(distance, side - distance) / along->period, waves_apart, along);
-        }
+        tally_overlap(survey, tally, &tally->ahead, neighbour);
+        // Blocks that do just as the reference block does are a group, which starts with it.
+        if (tally->ahead.alike != tally->sectors)
+            tally_overlap(survey, tally, &tally->behind, neighbour);
         tally->ahead = tally->behind = (Overlap){0};
     }
 }
@@ -212,7 +218,8 @@ static void survey_axis(Survey *survey, Dim3 reference, unsigned axis)
         Dim3 position = reference;
         *coordinate(&position, axis) = (uint32_t)((*coordinate(&position, axis) + distance) % side);
         visit_block(survey, position);
-        tally_visit(survey, axis, (double)distance, (double)side, stride * (double)distance / wave);
+        tally_visit(survey,
+                    &(Neighbour){axis, (double)distance, (double)side, stride * (double)distance / wave});
     }
     for (size_t index = 0; index < survey->plan->program->instruction_count; index++) {
         Tally *tally = &survey->tallies[index];

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t dram_sectors, scattered_sectors; // in whole lines, and not
     uint32_t written_sectors;                 // of all those, the ones that DRAM writes
     uint32_t new_sectors;                     // that enter L2
-    uint32_t latency;                         // of its slowest line, on an idle GPU
+    uint32_t latency;                         // of its slowest line
     bool is_fresh;                            // no other SM has read it yet
     bool waits_for_dram;
 } Traffic;

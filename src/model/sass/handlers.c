@@ -112,6 +112,8 @@ void operation_choose_handler(Operation *operation)
         operation->parameter = compare_orders(instruction->mnemonic);
     if (operation->run == access_load_constant)
         operation->parameter = mnemonic_access_bytes(instruction->mnemonic);
+    if (operation->run == sync_transaction_barrier)
+        operation->parameter = mnemonic_has(instruction->mnemonic, "PHASECHK");
     if (operation->run == special_read)
         operation->parameter =
             special_find(operation->sass->operand_count > 1 ? operation->operands[1].name : "");

@@ -15,15 +15,26 @@ static HalfFormat half_format(bool is_bfloat)
     return is_bfloat ? (HalfFormat){7, 127} : (HalfFormat){10, 15};
 }
 
+static const HalfFormat E4M3 = {3, 7}, E5M2 = {2, 15};
+
+static double finite_value(int magnitude, HalfFormat format)
+{
+    int one = 1 << format.fraction_bits, exponent = magnitude / one, fraction = magnitude % one;
+    return ldexp(exponent ? one + fraction : fraction, MAX(exponent, 1) - format.bias - format.fraction_bits);
+}
+
+static int infinity_of(HalfFormat format)
+{
+    return (2 * format.bias + 1) << format.fraction_bits;
+}
+
 double as_half(uint64_t bits, bool is_bfloat)
 {
     HalfFormat format = half_format(is_bfloat);
-    int magnitude = (int)(bits & HALF_MAGNITUDE), one = 1 << format.fraction_bits;
-    int exponent = magnitude / one, fraction = magnitude % one;
-    double value = fraction ? NAN : INFINITY;
-    if (exponent <= 2 * format.bias)
-        value = ldexp(exponent ? one + fraction : fraction,
-                      MAX(exponent, 1) - format.bias - format.fraction_bits);
+    int magnitude = (int)(bits & HALF_MAGNITUDE), infinity = infinity_of(format);
+    double value = magnitude < infinity   ? finite_value(magnitude, format)
+                   : magnitude > infinity ? NAN
+                                          : INFINITY;
     return bits & HALF_SIGN ? -value : value;
 }
 
@@ -37,11 +48,10 @@ static int finite_magnitude(double value, HalfFormat format)
 uint16_t half_bits(double value, bool is_bfloat)
 {
     HalfFormat format = half_format(is_bfloat);
-    int infinity = (2 * format.bias + 1) << format.fraction_bits, magnitude = infinity;
     if (isnan(value))
         return HALF_MAGNITUDE;
-    if (isfinite(value))
-        magnitude = finite_magnitude(value, format);
+    int infinity = infinity_of(format),
+        magnitude = isfinite(value) ? finite_magnitude(value, format) : infinity;
     magnitude = MIN(magnitude, infinity);
     return (uint16_t)(magnitude | (signbit(value) ? HALF_SIGN : 0));
 }
@@ -51,9 +61,8 @@ double as_quarter(uint64_t bits, bool is_e4m3)
 {
     if (!is_e4m3)
         return as_half(bits << 8, false);
-    int magnitude = (int)(bits & QUARTER_NAN), exponent = magnitude / 8;
-    double value =
-        magnitude == QUARTER_NAN ? NAN : ldexp(magnitude % 8 + (exponent ? 8 : 0), MAX(exponent, 1) - 10);
+    int magnitude = (int)(bits & QUARTER_NAN);
+    double value = magnitude == QUARTER_NAN ? NAN : finite_value(magnitude, E4M3);
     return bits & QUARTER_SIGN ? -value : value;
 }
 
@@ -61,8 +70,7 @@ uint8_t quarter_bits(double value, bool is_e4m3)
 {
     if (isnan(value))
         return QUARTER_NAN;
-    HalfFormat format = is_e4m3 ? (HalfFormat){3, 7} : (HalfFormat){2, 15};
-    int magnitude = finite_magnitude(fmin(fabs(value), is_e4m3 ? 448 : 57344), format);
+    int magnitude = finite_magnitude(fmin(fabs(value), is_e4m3 ? 448 : 57344), is_e4m3 ? E4M3 : E5M2);
     return (uint8_t)(magnitude | (signbit(value) ? QUARTER_SIGN : 0));
 }
 

@@ -153,10 +153,10 @@ void sync_copies_arrive(Step *step)
     name_mbarrier(step, EFFECT_COPIES_ARRIVE);
 }
 
-// SYNCS: an mbarrier, whose tests always succeed here.
+// SYNCS: an mbarrier, whose tests always succeed here. `parameter` is 1 for a test.
 void sync_transaction_barrier(Step *step)
 {
-    if (mnemonic_has(step->operation->instruction->mnemonic, "PHASECHK"))
+    if (step->operation->parameter)
         name_mbarrier(step, EFFECT_COPIES_WAIT);
     step_forget(step);
     step_write_flag(step, step->operation->flag_results[0], (Flag){ALL_LANES, ALL_LANES, 0});
