@@ -16,13 +16,18 @@ feature_args = cairo.found() ? ['-DHAVE_CAIRO=1'] : []
 sources = []
 subdir('base')
 subdir('gpu')
+subdir('settings')
 subdir('program')
 subdir('timeline')
+subdir('exec')
 subdir('model')
 subdir('streams')
+subdir('analysis')
 subdir('formats')
 subdir('workspace')
+subdir('report')
 subdir('view')
+subdir('host')
 subdir('tui')
 subdir('cli')
 

@@ -1,6 +1,6 @@
 #include "base/buffer.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 static char *room_for(Buffer *buffer, size_t more)
 {
     if (buffer->length + more >= buffer->capacity)
-        buffer->data = memory_reserve(buffer->data, &buffer->capacity, buffer->length + more + 1, 1);
+        buffer->data = alloc_reserve(buffer->data, &buffer->capacity, buffer->length + more + 1, 1);
     return buffer->data + buffer->length;
 }
 
@@ -76,7 +76,7 @@ void buffer_truncate(Buffer *buffer, size_t length)
 
 char *buffer_take(Buffer *buffer)
 {
-    char *text = buffer->data ? buffer->data : memory_new(1, 1);
+    char *text = buffer->data ? buffer->data : alloc_new(1, 1);
     *buffer = (Buffer){0};
     return text;
 }

@@ -1,7 +1,7 @@
 #include "base/byte_source.h"
 
+#include "base/alloc.h"
 #include "base/input.h"
-#include "base/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -27,7 +27,7 @@ struct ByteSource {
 
 ByteSource *byte_source_from_fd(int fd, Progress *progress)
 {
-    ByteSource *source = memory_new(1, sizeof *source);
+    ByteSource *source = alloc_new(1, sizeof *source);
     struct stat status;
     source->fd = fd;
     source->progress = progress;
@@ -37,7 +37,7 @@ ByteSource *byte_source_from_fd(int fd, Progress *progress)
 
 ByteSource *byte_source_from_memory(const void *bytes, size_t length)
 {
-    ByteSource *source = memory_new(1, sizeof *source);
+    ByteSource *source = alloc_new(1, sizeof *source);
     source->fd = -1;
     source->memory = bytes;
     source->size = (int64_t)length;

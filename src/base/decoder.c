@@ -1,6 +1,6 @@
 #include "base/decoder.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <errno.h>
 #include <string.h>

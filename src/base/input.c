@@ -1,8 +1,8 @@
 #include "base/input.h"
 
+#include "base/alloc.h"
 #include "base/byte_source.h"
 #include "base/decoder.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -27,7 +27,7 @@ struct Input {
 
 static Input *input_new(const char *name, ByteSource *source)
 {
-    Input *input = memory_new(1, sizeof *input);
+    Input *input = alloc_new(1, sizeof *input);
     input->name = text_copy(name);
     input->source = source;
     buffer_add(&input->text, "");

@@ -1,6 +1,6 @@
 #include "base/intern.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -50,7 +50,7 @@ static const char *store(Interner *interner, const void *bytes, size_t length)
     size_t size = (length + 8) & ~(size_t)7;
     if (size > interner->free_bytes) {
         interner->free_bytes = MAX(size, (size_t)ARENA_BYTES);
-        interner->free_at = memory_new(interner->free_bytes, 1);
+        interner->free_at = alloc_new(interner->free_bytes, 1);
         ARRAY_PUSH(interner->arenas, interner->arena_count, interner->arena_capacity, interner->free_at);
     }
     char *stored = memcpy(interner->free_at, bytes, length);
@@ -62,7 +62,7 @@ static const char *store(Interner *interner, const void *bytes, size_t length)
 static void rehash(Interner *interner, size_t bucket_count)
 {
     free(interner->buckets);
-    interner->buckets = memory_new(bucket_count, sizeof *interner->buckets);
+    interner->buckets = alloc_new(bucket_count, sizeof *interner->buckets);
     interner->bucket_count = bucket_count;
     for (uint32_t id = 1; id < interner->count; id++) {
         size_t at = interner->entries[id].hash & (bucket_count - 1);
@@ -74,7 +74,7 @@ static void rehash(Interner *interner, size_t bucket_count)
 
 Interner *interner_new(void)
 {
-    Interner *interner = memory_new(1, sizeof *interner);
+    Interner *interner = alloc_new(1, sizeof *interner);
     ARRAY_PUSH(interner->entries, interner->count, interner->capacity, (Entry){store(interner, "", 0), 0, 0});
     rehash(interner, FIRST_BUCKETS);
     return interner;

@@ -1,6 +1,6 @@
 #include "base/output.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -110,7 +110,7 @@ static bool give_up(Output *output, int fault, Error *error)
 
 Output *output_open(const char *path, Error *error)
 {
-    Output *output = memory_new(1, sizeof *output);
+    Output *output = alloc_new(1, sizeof *output);
     output->name = text_copy(strcmp(path, "-") == 0 ? "stdout" : path);
     output->fd = -1;
     if (open_target(output, path))

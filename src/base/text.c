@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/unicode.h"
 
 #include <stdio.h>
@@ -13,7 +13,7 @@ char *text_copy(const char *text)
 
 char *text_copy_n(const char *text, size_t length)
 {
-    char *copy = memory_new(length + 1, 1);
+    char *copy = alloc_new(length + 1, 1);
     return length ? memcpy(copy, text, length) : copy;
 }
 

@@ -1,6 +1,6 @@
 #include "base/units.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
 

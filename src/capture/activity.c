@@ -1,7 +1,7 @@
 // CUPTI's activity records. Newer versions of a record only add fields at its end.
 #include "capture/recorder.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -11,7 +11,7 @@ enum { BUFFER_BYTES = 32 << 10, SHAPE_CHARS = 40 };
 
 static void CUPTIAPI lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 {
-    *buffer = memory_new(BUFFER_BYTES, 1);
+    *buffer = alloc_new(BUFFER_BYTES, 1);
     *size = BUFFER_BYTES;
     *most_records = 0;
 }

@@ -1,7 +1,7 @@
 // The driver functions that shape a timeline. The runtime API calls these too, so it needs no watching.
 #include "capture/recorder.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "capture/arguments.h"
 

@@ -1,7 +1,7 @@
 // Where the driver enters the library, and where the program's end, however it comes, is caught.
 #include "capture/recorder.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -21,7 +21,7 @@ if (cupti.found() and driver.found()
   shared_module(
     'warpstep-capture',
     'activity.c', 'arguments.c', 'calls.c', 'flusher.c', 'inject.c', 'modules.c', 'sink.c',
-    '../base/buffer.c', '../base/csv_row.c', '../base/error.c', '../base/intern.c', '../base/memory.c',
+    '../base/buffer.c', '../formats/csv/row.c', '../base/error.c', '../base/intern.c', '../base/alloc.c',
     '../base/number.c', '../base/output.c', '../base/path.c', '../base/text.c', '../base/unicode.c',
     include_directories: include_directories('..'),
     c_args: strict_args + cuda_includes,

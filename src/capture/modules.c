@@ -1,6 +1,6 @@
 #include "capture/modules.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/output.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -73,7 +73,7 @@ static void define_kernels(Modules *modules, size_t index)
 
 void modules_add(Modules *modules, const void *cubin, size_t size)
 {
-    Module module = {.cubin = memory_copy(cubin, size), .size = size, .loader = pthread_self()};
+    Module module = {.cubin = alloc_copy(cubin, size), .size = size, .loader = pthread_self()};
     pthread_mutex_lock(&modules->lock);
     ARRAY_PUSH(modules->items, modules->count, modules->capacity, module);
     define_kernels(modules, modules->count - 1);

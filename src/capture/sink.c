@@ -1,7 +1,7 @@
 #include "capture/sink.h"
 
-#include "base/csv_row.h"
 #include "base/text.h"
+#include "formats/csv/row.h"
 
 #include <errno.h>
 #include <fcntl.h>

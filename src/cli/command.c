@@ -2,7 +2,8 @@
 
 #include "base/output.h"
 #include "base/unicode.h"
-#include "formats/report/common.h"
+#include "host/posix.h"
+#include "report/common.h"
 
 #include <stdio.h>
 
@@ -62,7 +63,8 @@ int command_print_json(json_t *json)
 Workspace *command_open(const Arguments *arguments)
 {
     const char *const *inputs = arguments->inputs;
-    Workspace *workspace = workspace_new(inputs[1]   ? inputs[1]
+    Workspace *workspace = workspace_new(&posix_host,
+                                         inputs[1]   ? inputs[1]
                                          : inputs[0] ? inputs[0]
                                                      : first_lesson,
                                          &arguments->settings);

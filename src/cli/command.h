@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "gpu/settings.h"
+#include "settings/settings.h"
 #include "workspace/workspace.h"
 
 #include <jansson.h>

@@ -18,7 +18,7 @@ static bool export_run(const Run *run, const char *path, bool as_json, Error *er
     if (!output)
         return false;
     // These fail only when a write does, which committing then explains.
-    if (run->schedule)
+    if (run->kind == RUN_STREAMS)
         (as_json ? schedule_write_perfetto : schedule_write_csv)(run->schedule, output);
     else if (as_json)
         trace_write_chrome(run->timeline, output, NULL);

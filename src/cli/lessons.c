@@ -1,4 +1,4 @@
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/unicode.h"
 #include "cli/command.h"
 #include "formats/course.h"

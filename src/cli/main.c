@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-// base/memory.h aborts when memory runs out; that is a refusal, not a crash.
+// base/alloc.h aborts when memory runs out; that is a refusal, not a crash.
 static void on_abort(int signal_number)
 {
     static const char message[] =

@@ -1,6 +1,6 @@
 // The manual page, made from the tables of commands, options, settings and keys.
 #include "cli/help.h"
-#include "view/actions.h"
+#include "view/shell/actions.h"
 
 #include <string.h>
 

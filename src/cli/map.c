@@ -1,7 +1,8 @@
 #include "cli/command.h"
 
-#include "base/memory.h"
-#include "formats/report/map.h"
+#include "base/alloc.h"
+#include "report/map.h"
+#include "settings/resolve.h"
 #include "workspace/warp_order.h"
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@ static int print_map(const Arguments *arguments, const Settings *settings, const
                      const ThreadMap *map)
 {
     Error error;
-    GridPicture *picture = memory_new(1, sizeof *picture);
+    GridPicture *picture = alloc_new(1, sizeof *picture);
     MapReport report = {map, machine, picture, NULL, 0};
     OrderedWarp *order = NULL;
     bool is_good = thread_map_survey(map, PICTURE_MAX_COLUMNS, PICTURE_MAX_ROWS, picture, NULL, &error);

@@ -1,9 +1,10 @@
 #include "cli/command.h"
 
+#include "analysis/profile/profile.h"
 #include "formats/document.h"
-#include "formats/ncu/profile.h"
-#include "formats/report/occupancy.h"
+#include "host/posix.h"
 #include "program/program.h"
+#include "report/occupancy.h"
 
 // `log` (which may be NULL) adds a row for each of its kernels.
 static int print_case(const Arguments *arguments, OccupancyCase *subject, const PtxasLog *log)
@@ -116,7 +117,7 @@ int command_occupancy(const Arguments *arguments)
     if (!arguments->inputs[0])
         return print_settings(arguments, &arguments->settings, NULL, false);
     Error error;
-    Document *document = document_open(arguments->inputs[0], NULL, &error);
+    Document *document = document_open(&posix_host, arguments->inputs[0], NULL, &error);
     int status = document ? print_document(arguments, document) : command_fail(&error);
     document_release(document);
     return status;

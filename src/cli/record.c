@@ -1,7 +1,7 @@
 // `warpstep record`: runs a program with the capture library injected into it.
 #include "cli/command.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"

@@ -1,9 +1,9 @@
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "cli/screen.h"
-#include "view/figure/figure.h"
+#include "view/paper/figure.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "cli/command.h"
-#include "formats/report/streams.h"
-#include "workspace/run_report.h"
+#include "report/run.h"
+#include "report/streams.h"
 
 static int print_schedule_json(const Schedule *schedule)
 {
@@ -23,7 +23,7 @@ int command_report(const Arguments *arguments)
     int status;
     if (baseline && !runs_check_comparable(baseline, run, &error)) {
         status = command_fail(&error);
-    } else if (arguments->options[OPTION_JSON] && run->schedule && !baseline) {
+    } else if (arguments->options[OPTION_JSON] && run->kind == RUN_STREAMS && !baseline) {
         status = print_schedule_json(run->schedule);
     } else if (arguments->options[OPTION_JSON]) {
         status = command_print_json(baseline ? runs_comparison_json(baseline, run) : run_report_json(run));

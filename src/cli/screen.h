@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "view/view.h"
+#include "view/shell/view.h"
 
 enum { DEFAULT_COLUMNS = 80, DEFAULT_ROWS = 24 };
 

@@ -1,6 +1,7 @@
+#include "report/sweep.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "workspace/sweep_report.h"
+#include "host/posix.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +40,7 @@ static int print_sweep(const Sweep *sweep, const Arguments *arguments)
 
 static Workspace *open_once(const char *path, const Settings *settings, Error *error)
 {
-    Workspace *workspace = workspace_new(path, settings);
+    Workspace *workspace = workspace_new(&posix_host, path, settings);
     if (workspace_read(workspace, NULL, error))
         return workspace;
     workspace_free(workspace);

@@ -1,7 +1,7 @@
 #include "cli/tables.h"
 
-#include "base/memory.h"
-#include "view/theme.h"
+#include "base/alloc.h"
+#include "view/canvas/theme.h"
 
 static const char *theme_choice(int index)
 {

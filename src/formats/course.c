@@ -1,6 +1,6 @@
 #include "formats/course.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/builtin.h"

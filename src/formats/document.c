@@ -1,15 +1,15 @@
 #include "formats/document.h"
 
-#include "base/memory.h"
+#include "analysis/profile/profile.h"
+#include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/builtin.h"
 #include "formats/formats.h"
 #include "formats/kernel/kernel_file.h"
 #include "formats/lesson.h"
-#include "formats/ncu/profile.h"
 #include "formats/recording/layout.h"
-#include "timeline/trace.h"
+#include "formats/trace/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,9 +37,10 @@ static char *resolve(const char *path)
     return text_copy(path);
 }
 
-Document *document_new(const char *path)
+Document *document_new(const Host *host, const char *path)
 {
-    Document *document = memory_new(1, sizeof *document);
+    Document *document = alloc_new(1, sizeof *document);
+    document->host = host;
     document->path = resolve(path);
     document->name = title_of(path);
     document->references = 1;
@@ -91,18 +92,19 @@ bool document_read(Document *document, Progress *progress, Error *error)
     return read_input(document, input, progress, error);
 }
 
-Document *document_open(const char *path, Progress *progress, Error *error)
+Document *document_open(const Host *host, const char *path, Progress *progress, Error *error)
 {
-    Document *document = document_new(path);
+    Document *document = document_new(host, path);
     if (document_read(document, progress, error))
         return document;
     document_release(document);
     return NULL;
 }
 
-Document *document_from_memory(const char *path, const void *bytes, size_t length, Error *error)
+Document *document_from_memory(const Host *host, const char *path, const void *bytes, size_t length,
+                               Error *error)
 {
-    Document *document = document_new(path);
+    Document *document = document_new(host, path);
     if (read_input(document, input_from_memory(path, bytes, length), NULL, error))
         return document;
     document_release(document);
@@ -115,24 +117,42 @@ Document *document_keep(Document *document)
     return document;
 }
 
+static void free_content(Document *document)
+{
+    switch (document->kind) {
+    case DOCUMENT_UNREAD:
+        break;
+    case DOCUMENT_SKETCH:
+    case DOCUMENT_STREAM_PROGRAM:
+        buffer_free(&document->text);
+        break;
+    case DOCUMENT_PTXAS_LOG:
+        ptxas_free(document->ptxas);
+        break;
+    case DOCUMENT_KERNELS:
+        kernel_file_free(document->kernels);
+        break;
+    case DOCUMENT_TRACE:
+        trace_free(document->trace);
+        break;
+    case DOCUMENT_SCHEDULE:
+        schedule_free(document->schedule);
+        break;
+    case DOCUMENT_PROFILE:
+        profile_free(document->profile);
+        break;
+    case DOCUMENT_LESSON:
+        lesson_free(document->lesson);
+        break;
+    }
+}
+
 void document_release(Document *document)
 {
     if (!document || --document->references > 0)
         return;
-    if (document->kernels)
-        kernel_file_free(document->kernels);
-    if (document->trace)
-        trace_free(document->trace);
-    if (document->schedule)
-        schedule_free(document->schedule);
-    if (document->lesson)
-        lesson_free(document->lesson);
-    if (document->profile)
-        profile_free(document->profile);
-    if (document->ptxas)
-        ptxas_free(document->ptxas);
+    free_content(document);
     notes_free(&document->warnings);
-    buffer_free(&document->text);
     free(document->name);
     free(document->path);
     free(document);

@@ -1,6 +1,6 @@
 #include "formats/formats.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "formats/gpu_trace/gpu_trace.h"
 #include "formats/kernel/kernel_file.h"
 #include "formats/lesson.h"

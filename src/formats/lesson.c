@@ -1,6 +1,6 @@
 #include "formats/lesson.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -314,7 +314,7 @@ static bool read_lines(Reader *reader, Input *input, Progress *progress)
 
 Lesson *lesson_read(Input *input, Progress *progress, Error *error)
 {
-    Lesson *lesson = memory_new(1, sizeof *lesson);
+    Lesson *lesson = alloc_new(1, sizeof *lesson);
     *lesson = (Lesson){.file = text_copy(input_name(input)),
                        .title = text_copy(""),
                        .summary = text_copy(""),

@@ -1,9 +1,10 @@
 #include "formats/ptxas.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "gpu/machine.h"
 #include "program/demangle.h"
+#include "settings/resolve.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -174,7 +175,7 @@ static bool finish(Reader *reader, const char *file, Notes *warnings, Error *err
 
 PtxasLog *ptxas_read(Input *input, Notes *warnings, Progress *progress, Error *error)
 {
-    Reader reader = {.log = memory_new(1, sizeof(PtxasLog)), .described = SIZE_MAX};
+    Reader reader = {.log = alloc_new(1, sizeof(PtxasLog)), .described = SIZE_MAX};
     const char *file = input_name(input);
     Line line;
     ReadStep step = READ_ERROR;
@@ -206,7 +207,7 @@ void ptxas_free(PtxasLog *log)
 
 bool ptxas_pick(const PtxasLog *log, const Settings *settings, size_t *index, Error *error)
 {
-    const char **names = memory_new(log->count, sizeof *names);
+    const char **names = alloc_new(log->count, sizeof *names);
     bool is_symbol = settings_has(settings, SETTING_KERNEL) && text_starts(settings->kernel, "_Z");
     for (size_t i = 0; i < log->count; i++)
         names[i] = is_symbol ? log->kernels[i].symbol : log->kernels[i].name;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/input.h"
-#include "gpu/settings.h"
+#include "settings/settings.h"
 
 enum { PTXAS_MAX_KERNELS = 100000 };
 

@@ -1,10 +1,8 @@
 // A kernel launch: its shape, what each block needs, and how many blocks an SM takes at once.
 #pragma once
 
-#include "base/error.h"
 #include "gpu/dim3.h"
 #include "gpu/machine.h"
-#include "gpu/settings.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,13 +22,6 @@ typedef struct {
     int sms;           // SMs that share the grid: the machine's, or 1 where `warps` keeps blocks together
     int blocks_per_sm; // resident at once; 0 if the launch cannot fit
 } Launch;
-
-// The launch that the settings ask for (default: one block of 32), whether or not it fits.
-// What the code itself says of registers, shared memory and barriers goes in as settings, under the user's.
-void launch_describe(const Settings *settings, const Machine *machine, Launch *launch);
-
-// The same, but fails, naming the limit, if it cannot run on the machine or `sm` names an SM without a block.
-bool launch_resolve(const Settings *settings, const Machine *machine, Launch *launch, Error *error);
 
 // Threads of the block with that linear index.
 int launch_threads_in_block(const Launch *launch, int64_t block);

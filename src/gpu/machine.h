@@ -1,12 +1,22 @@
-// The GPUs that warpstep knows, and the machine that a set of settings describes.
+// The GPUs that warpstep knows.
 #pragma once
 
-#include "base/error.h"
-#include "gpu/settings.h"
+#include "gpu/dim3.h"
 #include "gpu/timing.h"
 
 #include <stdbool.h>
 #include <stdint.h>
+
+typedef enum {
+    POLICY_GREEDY_FAIR,
+    POLICY_GREEDY_OLDEST,
+    POLICY_GREEDY_YOUNGEST,
+    POLICY_ROUND_ROBIN,
+    POLICY_TWO_LEVEL,
+    POLICY_COUNT,
+} Policy;
+
+typedef enum { DEFAULT_STREAM_LEGACY, DEFAULT_STREAM_PER_THREAD } DefaultStream;
 
 // How an SM hands out registers.
 typedef enum {
@@ -77,12 +87,6 @@ int machine_find(const char *name);
 
 // What `gpu` should be for code of that compute capability (`sm_86` for 86); NULL for an unknown one.
 const char *machine_name_for_capability(int capability);
-
-// The machine that `gpu` names (default: toy), with the other settings applied. Fails if they contradict.
-bool machine_resolve(const Settings *settings, Machine *machine, Error *error);
-
-// The machine's value for a setting. False for a setting that is not the machine's.
-bool machine_setting(const Machine *machine, SettingId id, int64_t *value);
 
 // Warp slots of each scheduler, rounded up.
 int machine_slots(const Machine *machine);

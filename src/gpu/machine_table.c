@@ -1,7 +1,7 @@
 // Every architecture and GPU, with where its figures come from.
 #include "gpu/machine_table.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/units.h"
 
 #include <string.h>

@@ -1,18 +1,11 @@
 sources += files(
   'dim3.c',
-  'kernel_choice.c',
-  'knob.c',
   'launch.c',
   'machine.c',
   'machine_table.c',
   'occupancy.c',
-  'occupancy_curve.c',
   'opcodes.c',
-  'settings.c',
-  'settings_parse.c',
-  'settings_table.c',
   'states.c',
   'tensor_shape.c',
-  'thread_map.c',
   'timing.c',
 )

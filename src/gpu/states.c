@@ -1,6 +1,6 @@
 #include "gpu/states.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 
 #include <string.h>

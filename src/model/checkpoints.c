@@ -1,6 +1,6 @@
 #include "model/checkpoints.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <stdlib.h>
 

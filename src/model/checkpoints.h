@@ -1,7 +1,7 @@
 // Forks of the model's state, kept along a run within a memory budget, to replay from.
 #pragma once
 
-#include "model/pages.h"
+#include "exec/pages.h"
 #include "timeline/span.h"
 
 enum { CHECKPOINTS_BUDGET_BYTES = 128 << 20 }; // for them and the live state together

@@ -1,6 +1,6 @@
 #include "model/cost.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <string.h>
 

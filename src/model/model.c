@@ -1,11 +1,11 @@
 // The model as a source of spans: one copy of the SM runs ahead, and others replay behind it.
 #include "model/model.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "model/checkpoints.h"
-#include "model/imbalance.h"
-#include "model/memory/sharing.h"
-#include "model/sm.h"
+#include "model/chip/imbalance.h"
+#include "model/chip/sharing.h"
+#include "model/sm/sm.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -140,7 +140,7 @@ static void destroy(void *self)
 
 static InstructionLabel *label_instructions(const Program *program)
 {
-    InstructionLabel *labels = memory_new(program->instruction_count + 1, sizeof *labels);
+    InstructionLabel *labels = alloc_new(program->instruction_count + 1, sizeof *labels);
     for (size_t index = 0; index < program->instruction_count; index++) {
         const Instruction *instruction = &program->instructions[index];
         bool has_file = instruction->line > 0 && instruction->file < program->file_count;
@@ -178,7 +178,7 @@ static void state_facts(Model *model)
 
 bool model_open(const ModelSetup *setup, SpanSource *source, Error *error)
 {
-    Model *model = memory_new(1, sizeof *model);
+    Model *model = alloc_new(1, sizeof *model);
     Pages *pages = model->head.pages = pages_new();
     if (!plan_init(&model->plan, setup, pages, error)) {
         destroy(model);
@@ -189,7 +189,7 @@ bool model_open(const ModelSetup *setup, SpanSource *source, Error *error)
     model->layout = sm_add_pages(&model->plan, pages);
     sharing_survey(&model->plan, pages);
     imbalance_note(&model->plan, pages, &model->facts.assumptions);
-    model->noted = (const char **)memory_new(setup->program->instruction_count + 1, sizeof *model->noted);
+    model->noted = (const char **)alloc_new(setup->program->instruction_count + 1, sizeof *model->noted);
     model->head = model->replayer = model->explainer =
         (Sm){.plan = &model->plan, .layout = &model->layout, .notes_every_result = !model->plan.uses_control};
     model->explainer.notes_every_result = true;

@@ -1,10 +1,10 @@
 // The cycle-level model of one SM, as a source of spans.
 #pragma once
 
+#include "exec/executor.h"
 #include "gpu/launch.h"
 #include "gpu/machine.h"
-#include "gpu/settings.h"
-#include "model/executor.h"
+#include "settings/settings.h"
 #include "timeline/source.h"
 
 // Makes the executor for a program; `settings` holds its `args` and lets. NULL, with `error` set, on failure.

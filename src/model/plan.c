@@ -1,6 +1,6 @@
 #include "model/plan.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "gpu/occupancy.h"
 
 #include <stdlib.h>
@@ -57,8 +57,8 @@ bool plan_init(Plan *plan, const ModelSetup *setup, Pages *pages, Error *error)
         .machine = *setup->machine,
         .launch = *setup->launch,
         .timing = setup->machine->timing,
-        .costs = memory_new(program->instruction_count + 1, sizeof *plan->costs),
-        .sharing = memory_new(program->instruction_count + 1, sizeof *plan->sharing),
+        .costs = alloc_new(program->instruction_count + 1, sizeof *plan->costs),
+        .sharing = alloc_new(program->instruction_count + 1, sizeof *plan->sharing),
         .sm = (uint32_t)settings_number(setup->settings, SETTING_SM, 0),
         .schedulers = (uint32_t)setup->machine->sm.schedulers,
         .slots = (uint32_t)machine_slots(setup->machine),

@@ -1,6 +1,6 @@
 #include "program/program.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "gpu/tensor_shape.h"
 
@@ -33,7 +33,7 @@ ProgramLaunch program_unknown_launch(void)
 
 Program *program_new(ProgramKind kind)
 {
-    Program *program = memory_new(1, sizeof *program);
+    Program *program = alloc_new(1, sizeof *program);
     program->kind = kind;
     program->name = "";
     program->launch = program_unknown_launch();
@@ -60,7 +60,7 @@ void program_free(Program *program)
 
 static char *keep_text(Program *program, const char *text, size_t length)
 {
-    ProgramText *kept = memory_new(1, sizeof *kept + length + 1);
+    ProgramText *kept = alloc_new(1, sizeof *kept + length + 1);
     memcpy(kept->text, text, length);
     kept->next = program->texts;
     program->texts = kept;
@@ -168,7 +168,7 @@ uint32_t program_add_file(Program *program, const char *path, const char *text, 
         line = end;
     }
     file.line_count = (uint32_t)count;
-    program->files = memory_resize(program->files, program->file_count + 1, sizeof file);
+    program->files = alloc_resize(program->files, program->file_count + 1, sizeof file);
     program->files[program->file_count] = file;
     return (uint32_t)program->file_count++;
 }
@@ -192,7 +192,7 @@ void program_assume(Program *program, const char *format, ...)
     while (at < program->assumption_count && strcmp(program->assumptions[at], buffer_text(&sentence)) != 0)
         at++;
     if (at == program->assumption_count) {
-        program->assumptions = memory_resize(program->assumptions, at + 1, sizeof *program->assumptions);
+        program->assumptions = alloc_resize(program->assumptions, at + 1, sizeof *program->assumptions);
         program->assumptions[program->assumption_count++] =
             keep_text(program, buffer_text(&sentence), sentence.length);
     }

@@ -1,6 +1,6 @@
 #include "program/traced.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "gpu/tensor_shape.h"
 #include "program/demangle.h"
@@ -10,7 +10,7 @@
 
 TracedKernel *traced_new(void)
 {
-    TracedKernel *kernel = memory_new(1, sizeof *kernel);
+    TracedKernel *kernel = alloc_new(1, sizeof *kernel);
     atomic_init(&kernel->references, 1);
     kernel->launch = program_unknown_launch();
     return kernel;
@@ -51,9 +51,9 @@ static int compare_warps(const void *first, const void *second)
 void traced_finish(TracedKernel *kernel)
 {
     size_t count = kernel->instruction_count, size = sizeof *kernel->instructions;
-    TracedInstruction *sorted = memory_copy(kernel->instructions, count * size);
+    TracedInstruction *sorted = alloc_copy(kernel->instructions, count * size);
     qsort(sorted, count, size, compare_instructions);
-    uint32_t *places = memory_new(count, sizeof *places);
+    uint32_t *places = alloc_new(count, sizeof *places);
     for (size_t i = 0; i < count; i++)
         places[i] = (uint32_t)((TracedInstruction *)bsearch(&kernel->instructions[i], sorted, count, size,
                                                             compare_instructions) -

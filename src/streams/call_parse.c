@@ -1,5 +1,5 @@
 // One line of a stream program.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "gpu/opcodes.h"

@@ -1,7 +1,7 @@
 // Writes out a stream program's loops, conditions and threads.
 #include "streams/calls.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "base/intern.h"
 #include "gpu/machine.h"
-#include "program/scope.h"
+#include "program/script/scope.h"
 #include "streams/stream_program.h"
 
 // An hour for each call keeps the sum of them all far inside 64 bits.

@@ -1,6 +1,6 @@
 #include "streams/device.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <math.h>
 #include <stdlib.h>

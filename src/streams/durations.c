@@ -1,5 +1,5 @@
 // How long copies, memsets and kernels with code take.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "streams/calls.h"
 
 #include <math.h>

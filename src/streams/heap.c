@@ -1,6 +1,6 @@
 #include "streams/heap.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 // Runs the host's threads. Where two calls fall at one time, the one that is earlier in the file goes first.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "streams/host_state.h"
 
 #include <stdlib.h>
@@ -329,7 +329,7 @@ bool calls_run(const CallList *list, const StreamFeatures *features, Progress *p
     size_t names = interner_count(list->names);
     Host host = {.list = list,
                  .schedule = list->schedule,
-                 .meanings = memory_new(names, sizeof(Meaning)),
+                 .meanings = alloc_new(names, sizeof(Meaning)),
                  .legacy = SCHEDULE_NONE,
                  .fence = SCHEDULE_NONE,
                  .all_work = SCHEDULE_NONE,

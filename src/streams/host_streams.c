@@ -1,5 +1,5 @@
 // Streams' lives and their ordering, after "Stream synchronization behavior" in the CUDA runtime's manual.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "streams/host_state.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // What measured operations waited for. No tool records that, so it is inferred: of all that CUDA's rules put
 // before an operation, the last to end; else a neighbour on its engine that ended just before; else the host.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "streams/heap.h"
 #include "streams/schedule_index.h"
 
@@ -116,15 +116,15 @@ static void replay_calls(Schedule *schedule)
     size_t count = (size_t)schedule->call_count;
     Replay replay = {
         .schedule = schedule,
-        .streams = memory_new((size_t)schedule->stream_count, sizeof(Gate)),
-        .contexts = memory_new((size_t)schedule->context_count + 1, sizeof(ContextGates)),
-        .events = memory_new(count + 1, sizeof(Gate)),
+        .streams = alloc_new((size_t)schedule->stream_count, sizeof(Gate)),
+        .contexts = alloc_new((size_t)schedule->context_count + 1, sizeof(ContextGates)),
+        .events = alloc_new(count + 1, sizeof(Gate)),
         .event_names = interner_new(),
-        .last_block = memory_new((size_t)schedule->thread_count, sizeof(int)),
+        .last_block = alloc_new((size_t)schedule->thread_count, sizeof(int)),
     };
     for (int i = 0; i < schedule->thread_count; i++)
         replay.last_block[i] = SCHEDULE_NONE;
-    HeapEntry *order = memory_new(count, sizeof *order);
+    HeapEntry *order = alloc_new(count, sizeof *order);
     for (int i = 0; i < schedule->call_count; i++)
         order[i] = (HeapEntry){schedule->calls[i].start_ns, 0, i};
     heap_sort_entries(order, count);
@@ -207,8 +207,8 @@ void schedule_infer_waits(Schedule *schedule)
 {
     assign_engines(schedule);
     replay_calls(schedule);
-    Gate *streams = memory_new((size_t)schedule->stream_count, sizeof *streams);
-    Gate *engines = memory_new((size_t)schedule->engine_count, sizeof *engines);
+    Gate *streams = alloc_new((size_t)schedule->stream_count, sizeof *streams);
+    Gate *engines = alloc_new((size_t)schedule->engine_count, sizeof *engines);
     Heap running = {0};
     for (int i = 0; i < schedule->operation_count; i++) {
         Operation *operation = &schedule->operations[schedule->by_start[i]];

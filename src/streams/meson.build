@@ -3,7 +3,6 @@ sources += files(
   'calls.c',
   'device.c',
   'durations.c',
-  'explain.c',
   'heap.c',
   'host.c',
   'host_streams.c',
@@ -12,5 +11,4 @@ sources += files(
   'stream_program.c',
   'totals.c',
   'tracks.c',
-  'verdict.c',
 )

@@ -1,8 +1,8 @@
 // Building a schedule.
 #include "streams/schedule.h"
 
+#include "base/alloc.h"
 #include "base/buffer.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "streams/schedule_index.h"
 
@@ -11,14 +11,14 @@
 
 // As ARRAY_PUSH, for a count that is an int. Gives a pointer to the new item.
 #define APPEND(items, count, capacity, ...)                                                                  \
-    ((items) = memory_reserve((items), &(capacity), (size_t)(count) + 1, sizeof *(items)),                   \
+    ((items) = alloc_reserve((items), &(capacity), (size_t)(count) + 1, sizeof *(items)),                    \
      (items)[(count)] = (__VA_ARGS__), &(items)[(count)++])
 
 Schedule *schedule_new(bool measured)
 {
-    Schedule *schedule = memory_new(1, sizeof *schedule);
+    Schedule *schedule = alloc_new(1, sizeof *schedule);
     schedule->measured = schedule->inferred = measured;
-    schedule->index = memory_new(1, sizeof *schedule->index);
+    schedule->index = alloc_new(1, sizeof *schedule->index);
     *schedule->index = (ScheduleIndex){.texts = interner_new(),
                                        .devices = interner_new(),
                                        .threads = interner_new(),

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "gpu/settings.h"
+#include "settings/settings.h"
 
 #include <stdbool.h>
 #include <stddef.h>

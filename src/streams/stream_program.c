@@ -1,5 +1,6 @@
 #include "streams/stream_program.h"
 
+#include "settings/resolve.h"
 #include "streams/calls.h"
 
 static bool is_stream_line(const ScriptLine *line)

@@ -1,5 +1,5 @@
 // Finishing a schedule: its time axis, its totals and its critical path.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "streams/heap.h"
 #include "streams/schedule_index.h"
 
@@ -30,7 +30,7 @@ static void move_origin(Schedule *schedule)
 // Operations by their start or by their end; the caller frees them.
 static HeapEntry *sorted_operations(const Schedule *schedule, bool by_end)
 {
-    HeapEntry *order = memory_new((size_t)schedule->operation_count, sizeof *order);
+    HeapEntry *order = alloc_new((size_t)schedule->operation_count, sizeof *order);
     for (int i = 0; i < schedule->operation_count; i++)
         order[i] =
             (HeapEntry){by_end ? schedule->operations[i].end_ns : schedule->operations[i].start_ns, 0, i};
@@ -42,8 +42,8 @@ static void add_up(Schedule *schedule)
 {
     size_t count = (size_t)schedule->operation_count;
     HeapEntry *order = sorted_operations(schedule, false);
-    schedule->by_start = memory_new(count, sizeof *schedule->by_start);
-    schedule->idle = memory_new(count, sizeof *schedule->idle);
+    schedule->by_start = alloc_new(count, sizeof *schedule->by_start);
+    schedule->idle = alloc_new(count, sizeof *schedule->idle);
     schedule->first_start_ns = schedule->last_end_ns = count ? order[0].key : 0;
     for (size_t i = 0; i < count; i++) {
         schedule->by_start[i] = order[i].value;
@@ -66,7 +66,7 @@ static void trace_critical_path(Schedule *schedule)
 {
     int count = schedule->operation_count, length = 0, earlier = count - 1;
     HeapEntry *by_end = sorted_operations(schedule, true);
-    int *path = memory_new((size_t)count, sizeof *path);
+    int *path = alloc_new((size_t)count, sizeof *path);
     for (int at = count ? by_end[count - 1].value : SCHEDULE_NONE; at != SCHEDULE_NONE;) {
         Operation *operation = &schedule->operations[at];
         if (operation->critical)

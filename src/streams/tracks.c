@@ -1,5 +1,5 @@
 // Deals calls and operations onto rows on which nothing overlaps.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "streams/heap.h"
 #include "streams/schedule_index.h"
 
@@ -70,7 +70,7 @@ static size_t run_length(const HeapEntry *entries, size_t count)
 
 static void lay_kind(Schedule *schedule, TrackKind kind, size_t count, int *items, size_t *capacity)
 {
-    HeapEntry *order = memory_new(count, sizeof *order);
+    HeapEntry *order = alloc_new(count, sizeof *order);
     for (int i = 0; i < (int)count; i++)
         order[i] = (HeapEntry){owner_key(schedule, kind, i), interval_of(schedule, kind, i).start_ns, i};
     heap_sort_entries(order, count);
@@ -84,7 +84,7 @@ static void lay_kind(Schedule *schedule, TrackKind kind, size_t count, int *item
     for (size_t at = 0, length; at < count; at += length) {
         length = run_length(order + at, count - at);
         schedule->tracks =
-            memory_reserve(schedule->tracks, capacity, (size_t)schedule->track_count + 1, sizeof(Track));
+            alloc_reserve(schedule->tracks, capacity, (size_t)schedule->track_count + 1, sizeof(Track));
         schedule->tracks[schedule->track_count++] = (Track){
             .kind = kind,
             .owner = (int)(order[at].key >> LANE_BITS & ((1 << OWNER_BITS) - 1)),
@@ -99,7 +99,7 @@ static void lay_kind(Schedule *schedule, TrackKind kind, size_t count, int *item
 void schedule_lay_tracks(Schedule *schedule)
 {
     size_t calls = (size_t)schedule->call_count, operations = (size_t)schedule->operation_count, capacity = 0;
-    int *items = schedule->index->track_items = memory_new(calls + 2 * operations, sizeof *items);
+    int *items = schedule->index->track_items = alloc_new(calls + 2 * operations, sizeof *items);
     lay_kind(schedule, TRACK_HOST, calls, items, &capacity);
     lay_kind(schedule, TRACK_STREAM, operations, items + calls, &capacity);
     lay_kind(schedule, TRACK_ENGINE, operations, items + calls + operations, &capacity);

@@ -1,7 +1,7 @@
 // One warp in one cycle: its span, why it waits, and where the cause lies.
 #include "timeline/detail.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "timeline/internal.h"
 #include "timeline/stops.h"

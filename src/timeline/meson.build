@@ -1,7 +1,6 @@
 sources += files(
   'detail.c',
   'facts.c',
-  'figures.c',
   'pyramid.c',
   'search.c',
   'stops.c',
@@ -10,12 +9,6 @@ sources += files(
   'tally.c',
   'timeline.c',
   'totals.c',
-  'trace.c',
-  'trace_build.c',
-  'trace_code.c',
-  'trace_seal.c',
-  'trace_source.c',
-  'verdict.c',
   'visit.c',
   'window.c',
 )

@@ -1,6 +1,6 @@
 #include "timeline/pyramid.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <stdlib.h>
 
@@ -30,7 +30,7 @@ void pyramid_add(Pyramid *pyramid, Cycle cycle, uint64_t changes, const Tally *t
     Milestone milestone = {.cycle = cycle,
                            .changes = changes,
                            .reading = tally_read(tally, NULL),
-                           .bubbles = memory_new(tally->scheduler_count, sizeof(BubbleDigest))};
+                           .bubbles = alloc_new(tally->scheduler_count, sizeof(BubbleDigest))};
     pyramid->bytes += milestone_bytes(pyramid, &milestone);
     ARRAY_PUSH(pyramid->milestones, pyramid->count, pyramid->capacity, milestone);
 }

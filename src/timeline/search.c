@@ -1,5 +1,5 @@
 // Finds stops: skips each stretch whose digest rules one out, and replays the others.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "timeline/internal.h"
@@ -51,7 +51,7 @@ static void match_instructions(Search *search)
 {
     const RunFacts *facts = timeline_facts(search->timeline);
     const StopRule *rule = search->rule;
-    search->matches = memory_new(facts->instruction_count, sizeof *search->matches);
+    search->matches = alloc_new(facts->instruction_count, sizeof *search->matches);
     search->match_issues = !search->timeline->source.store;
     for (uint32_t each = 0; each < facts->instruction_count; each++) {
         if (rule->instruction == ID_NONE ? !label_matches(&facts->instructions[each], rule->text)
@@ -271,7 +271,7 @@ FindResult timeline_find(Timeline *timeline, const StopRule *rule, Cycle from, C
                      .reach = FIRST_REACH_CYCLES};
     bool finished = true;
     if (!deadlock || direction == DIRECTION_FORWARD) {
-        search.cells = memory_new(facts_row_count(facts), sizeof *search.cells);
+        search.cells = alloc_new(facts_row_count(facts), sizeof *search.cells);
         if (rule->kind == STOP_INSTRUCTION)
             match_instructions(&search);
         finished = look_through(&search, from, to - deadlock, progress);

@@ -1,7 +1,7 @@
 // Stop rules and stops as text. The search itself is in search.c.
 #include "timeline/stops.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/units.h"

@@ -1,6 +1,6 @@
 #include "timeline/store.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +38,7 @@ void marks_free(Marks *marks)
 void span_track_grow(SpanTrack *track)
 {
     track->capacity += track->capacity / 4 + 4;
-    track->spans = memory_resize(track->spans, track->capacity, sizeof *track->spans);
+    track->spans = alloc_resize(track->spans, track->capacity, sizeof *track->spans);
 }
 
 size_t span_track_count_before(const SpanTrack *track, Cycle cycle)
@@ -114,7 +114,7 @@ static Upcoming first_change(const SpanStore *store, uint32_t row, Cycle from, W
 
 StoreCursor *store_cursor_new(const SpanStore *store, Cycle from, WarpCell *before)
 {
-    StoreCursor *cursor = memory_new(1, sizeof *cursor + (store->row_count + 1) * sizeof(Upcoming));
+    StoreCursor *cursor = alloc_new(1, sizeof *cursor + (store->row_count + 1) * sizeof(Upcoming));
     cursor->store = store;
     for (uint32_t row = 0; row < store->row_count; row++) {
         WarpCell unwanted;

@@ -1,6 +1,6 @@
 #include "timeline/survey.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -199,7 +199,7 @@ void survey_init(Survey *survey, const RunFacts *facts, bool stored)
 {
     uint64_t change_spacing =
         MAX(FIRST_SPACING_CHANGES_LEAST, facts_row_count(facts) * FIRST_SPACING_CHANGES_PER_ROW);
-    InstructionTally *instructions = memory_new((size_t)facts->instruction_count + 1, sizeof *instructions);
+    InstructionTally *instructions = alloc_new((size_t)facts->instruction_count + 1, sizeof *instructions);
     *survey = (Survey){.sink = {stored ? on_any_change : on_model_change, on_issue_and_stall},
                        .instructions = instructions + 1,
                        .spaced_by_changes = stored,

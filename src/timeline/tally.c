@@ -1,6 +1,6 @@
 #include "timeline/tally.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,8 +24,8 @@ void tally_init(Tally *tally, const RunFacts *facts)
 {
     *tally = (Tally){
         .scheduler_count = facts->schedulers, .row_count = facts_row_count(facts), .recent_from = CYCLE_NONE};
-    tally->schedulers = memory_new(tally->scheduler_count, sizeof *tally->schedulers);
-    tally->rows = memory_new(tally->row_count, sizeof *tally->rows);
+    tally->schedulers = alloc_new(tally->scheduler_count, sizeof *tally->schedulers);
+    tally->rows = alloc_new(tally->row_count, sizeof *tally->rows);
     for (WarpState state = 0; state < STATE_COUNT; state++) {
         tally->census_of[state] = census_of(facts->provenance, state);
         tally->family_of[state] = (uint8_t)state_family(state);
@@ -82,7 +82,7 @@ Reading *tally_read(const Tally *tally, const Reading *base)
     size_t base_length = base ? base->length : 0;
     size_t own_length = reading_row_index(tally->scheduler_count, tally->rows_used);
     size_t length = MAX(own_length, base_length);
-    Reading *reading = memory_resize(NULL, 1, sizeof *reading + length * sizeof *reading->totals);
+    Reading *reading = alloc_resize(NULL, 1, sizeof *reading + length * sizeof *reading->totals);
     reading->length = (uint32_t)length;
     for (size_t index = 0; index < tally->scheduler_count; index++) {
         const SchedulerTally *scheduler = &tally->schedulers[index];

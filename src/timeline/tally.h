@@ -2,7 +2,7 @@
 // bubble cycles. The first pass and every replay count with this, so their totals agree.
 #pragma once
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "timeline/timeline.h"
 
 // A reading is a flat array of totals: TALLY_SCHEDULER_FIELDS for each scheduler, then FAMILY_COUNT for

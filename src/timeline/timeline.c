@@ -1,6 +1,6 @@
 #include "timeline/timeline.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "timeline/internal.h"
 
 #include <stdlib.h>
@@ -10,9 +10,9 @@ enum { WINDOW_MARGIN_CYCLES = 256, WINDOW_MARGIN_CHANGES = 8192 };
 
 Timeline *timeline_new(SpanSource source)
 {
-    Timeline *timeline = memory_new(1, sizeof *timeline);
+    Timeline *timeline = alloc_new(1, sizeof *timeline);
     timeline->source = source;
-    timeline->last_spans = memory_new(facts_row_count(source.facts), sizeof(Span));
+    timeline->last_spans = alloc_new(facts_row_count(source.facts), sizeof(Span));
     survey_init(&timeline->survey, source.facts, source.store != NULL);
     return timeline;
 }

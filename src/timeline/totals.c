@@ -1,5 +1,5 @@
 // Exact totals of any range: the difference of two readings, each a milestone's plus a short replay.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "timeline/internal.h"
 
 #include <stdlib.h>
@@ -34,7 +34,7 @@ static void on_change(ChangeSink *sink, Cycle cycle, uint32_t row, const WarpCel
 
 void timeline_replay_tally(Timeline *timeline, Cycle from, Cycle to, Tally *tally)
 {
-    WarpCell *before = memory_new(tally->row_count, sizeof *before);
+    WarpCell *before = alloc_new(tally->row_count, sizeof *before);
     TallyReplay replay = {{.change = on_change}, tally, from, before};
     timeline_replay(timeline, from, to, before, &replay.sink);
     begin_replay(&replay);

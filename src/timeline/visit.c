@@ -1,5 +1,5 @@
 // Turns the changes of a range back into spans, a few stretches at a time.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "timeline/internal.h"
 
 #include <stdlib.h>
@@ -50,8 +50,8 @@ bool timeline_visit(Timeline *timeline, Cycle from, Cycle to, SpanVisitor *visit
                    timeline_facts(timeline),
                    visitor,
                    context,
-                   memory_new(rows, sizeof(WarpCell)),
-                   memory_new(rows, sizeof(Cycle)),
+                   alloc_new(rows, sizeof(WarpCell)),
+                   alloc_new(rows, sizeof(Cycle)),
                    true};
     for (uint32_t row = 0; row < rows; row++)
         visit.since[row] = from;

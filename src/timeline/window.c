@@ -1,6 +1,6 @@
 #include "timeline/window.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <stdlib.h>
 
@@ -29,10 +29,10 @@ void window_fill(Window *window, const SpanSource *source, Cycle from, Cycle to)
 {
     uint32_t rows = facts_row_count(source->facts);
     window_free(window);
-    *window = (Window){.store = {memory_new(rows, sizeof(SpanTrack)), rows, NULL}, .from = from, .to = to};
+    *window = (Window){.store = {alloc_new(rows, sizeof(SpanTrack)), rows, NULL}, .from = from, .to = to};
 
     Filler filler = {
-        {.change = on_change}, window, memory_new(rows, sizeof(WarpCell)), memory_new(rows, sizeof(Cycle))};
+        {.change = on_change}, window, alloc_new(rows, sizeof(WarpCell)), alloc_new(rows, sizeof(Cycle))};
     for (uint32_t row = 0; row < rows; row++)
         filler.since[row] = from > 0 ? from - 1 : 0;
     source->replay(source->self, from, to, filler.cells, &filler.sink);

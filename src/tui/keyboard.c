@@ -1,6 +1,6 @@
 #include "tui/keyboard.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "tui/terminal.h"
 
 #include <curses.h>

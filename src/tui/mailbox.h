@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tui/wake.h"
-#include "view/view.h"
+#include "view/shell/view.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

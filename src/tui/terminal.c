@@ -1,6 +1,6 @@
 #include "tui/terminal.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "tui/signals.h"
 

@@ -1,7 +1,7 @@
 // The UI thread: it polls the terminal and two pipes, and never waits for anything else.
 #include "tui/tui.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "tui/keyboard.h"
 #include "tui/signals.h"
 #include "tui/terminal.h"

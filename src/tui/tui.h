@@ -1,7 +1,7 @@
 // The viewer on a terminal: the only code that knows curses and threads.
 #pragma once
 
-#include "view/view.h"
+#include "view/shell/view.h"
 
 typedef enum { TUI_AUTO, TUI_ON, TUI_OFF } TuiChoice;
 

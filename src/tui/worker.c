@@ -1,6 +1,6 @@
 #include "tui/worker.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "tui/watch.h"
 
 #include <math.h>
@@ -221,7 +221,7 @@ static void free_worker(Worker *worker)
 
 Worker *worker_start(View *view, Mailbox *mailbox, bool is_ascii, Error *error)
 {
-    Worker *worker = memory_new(1, sizeof *worker);
+    Worker *worker = alloc_new(1, sizeof *worker);
     *worker = (Worker){.view = view,
                        .workspace = view_workspace(view),
                        .mailbox = mailbox,

@@ -1,9 +1,9 @@
 #include "workspace/lesson.h"
 
-#include "base/expr.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "program/script/expr.h"
 #include "workspace/lesson_values.h"
 
 #include <inttypes.h>

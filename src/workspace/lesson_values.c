@@ -1,11 +1,11 @@
 #include "workspace/lesson_values.h"
 
 #include "base/text.h"
-#include "formats/report/profile.h"
-#include "formats/report/streams.h"
-#include "formats/report/warps.h"
-#include "gpu/knob.h"
 #include "gpu/occupancy.h"
+#include "report/profile.h"
+#include "report/streams.h"
+#include "report/warps.h"
+#include "settings/knob.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +28,8 @@ static void add_settings(json_t *values, const Run *run)
 {
     Settings settings = run->settings;
     if (run_is_modelled(run))
-        settings_in_force(&run->settings, &run->machine, run->program ? &run->launch : NULL, &settings);
+        settings_in_force(&run->settings, &run->machine, run->kind == RUN_MODEL ? &run->launch : NULL,
+                          &settings);
     json_t *own = json_object();
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
         char name[SETTING_NAME_MAX];
@@ -75,12 +76,12 @@ static void add_absent_states(json_t *states)
 
 json_t *lesson_values(const Run *run)
 {
-    json_t *values = run->timeline   ? report_warps_json(run->timeline)
-                     : run->schedule ? streams_report_json(run->schedule)
-                     : run->profile  ? report_profile_json(run->profile, &run->settings)
-                                     : json_object();
+    json_t *values = run->timeline              ? report_warps_json(run->timeline)
+                     : run->kind == RUN_STREAMS ? streams_report_json(run->schedule)
+                     : run->kind == RUN_PROFILE ? report_profile_json(run->profile, &run->settings)
+                                                : json_object();
     add_settings(values, run);
-    if (run->program) {
+    if (run->kind == RUN_MODEL) {
         add_launch(values, run);
         add_absent_states(json_object_get(values, "states"));
     }

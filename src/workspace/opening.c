@@ -1,7 +1,7 @@
 // Replacing the workspace's input: another file, a lesson's scenario, or the same file once it is edited.
 #include "workspace/state.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/lesson.h"
@@ -28,13 +28,14 @@ static Document *read_scenario(const Document *lesson, size_t index, Progress *p
     const LessonScenario *scenario = &lesson->lesson->scenarios[index];
     if (scenario->path) {
         char *path = path_beside(lesson->path, scenario->path);
-        Document *document = document_open(path, progress, error);
+        Document *document = document_open(lesson->host, path, progress, error);
         free(path);
         if (!document)
             error_locate(error, lesson->path, scenario->line);
         return document;
     }
-    Document *document = document_from_memory(lesson->path, scenario->text, strlen(scenario->text), error);
+    Document *document =
+        document_from_memory(lesson->host, lesson->path, scenario->text, strlen(scenario->text), error);
     if (document) {
         free(document->name);
         document->name = text_copy(scenario->name);
@@ -73,7 +74,7 @@ static bool adopt_lesson(Workspace *workspace, Document *document, const Setting
     }
     workspace_drop_lesson(workspace);
     workspace->lesson = document_keep(document);
-    workspace->scenarios = memory_new(document->lesson->scenario_count, sizeof *workspace->scenarios);
+    workspace->scenarios = alloc_new(document->lesson->scenario_count, sizeof *workspace->scenarios);
     workspace->scenarios[first] = scenario;
     workspace->flags = *flags;
     workspace_start_sweep(workspace, NULL, NULL);
@@ -100,7 +101,7 @@ bool workspace_adopt(Workspace *workspace, Document *document, const Settings *o
 static bool open_file(Workspace *workspace, const char *path, const Settings *overrides, Progress *progress,
                       Error *error)
 {
-    Document *document = document_open(path, progress, error);
+    Document *document = document_open(workspace->host, path, progress, error);
     bool opened = document && workspace_adopt(workspace, document, overrides, progress, error);
     document_release(document);
     return opened;

@@ -1,6 +1,6 @@
 #include "workspace/outline.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "program/sketch/steps.h"
 
@@ -124,7 +124,7 @@ void outline_read(Outline *outline, const Program *program, const Buffer *text, 
     Script script;
     *outline = (Outline){0};
     if (script_parse(&script, "", text->data, text->length, &(Error){0})) {
-        outline->row_of = memory_new(program->instruction_count, sizeof *outline->row_of);
+        outline->row_of = alloc_new(program->instruction_count, sizeof *outline->row_of);
         add_rows(outline, program->behaviour, &script, settings);
     }
     script_free(&script);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "gpu/settings.h"
 #include "program/program.h"
+#include "settings/settings.h"
 #include "timeline/facts.h"
 
 typedef struct {

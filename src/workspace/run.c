@@ -1,17 +1,18 @@
 #include "workspace/run.h"
 
-#include "base/memory.h"
+#include "analysis/profile/profile.h"
+#include "base/alloc.h"
+#include "exec/sass/sass_executor.h"
+#include "exec/sketch/sketch_executor.h"
+#include "exec/traced/traced_executor.h"
 #include "formats/document.h"
 #include "formats/kernel/kernel_file.h"
-#include "formats/ncu/profile.h"
-#include "gpu/knob.h"
+#include "formats/trace/trace.h"
 #include "model/model.h"
-#include "model/sass/sass_executor.h"
-#include "model/sketch/sketch_executor.h"
-#include "model/traced/traced_executor.h"
 #include "program/sketch/sketch.h"
+#include "settings/knob.h"
+#include "settings/resolve.h"
 #include "streams/stream_program.h"
-#include "timeline/trace.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -95,8 +96,8 @@ static bool open_trace(Run *run, Error *error)
 static bool time_kernel(void *context, const char *path, const Settings *settings, KernelTime *time,
                         Progress *progress, Error *error)
 {
-    (void)context;
-    Run *run = run_open_kernel(path, settings, progress, error);
+    const Host *host = ((const Document *)context)->host;
+    Run *run = run_open_kernel(host, path, settings, progress, error);
     bool timed = run && run_finish(run, progress, error);
     const RunFacts *facts = timed ? timeline_facts(run->timeline) : NULL;
     if (facts && (facts->deadlock || facts->hit_cycle_limit))
@@ -114,7 +115,7 @@ static bool time_kernel(void *context, const char *path, const Settings *setting
 static bool run_stream_program(Run *run, Progress *progress, Error *error)
 {
     const Document *document = run->document;
-    KernelTimer timer = {time_kernel, NULL};
+    KernelTimer timer = {time_kernel, run->document};
     run->schedule = stream_program_run(document->path, document->text.data, document->text.length,
                                        &run->overrides, &run->settings, &timer, progress, error);
     return run->schedule &&
@@ -129,6 +130,7 @@ static bool set_up(Run *run, Progress *progress, Error *error)
     case DOCUMENT_KERNELS:
         return run_compile(run, progress, error) && start_model(run, error);
     case DOCUMENT_TRACE:
+        run->kind = RUN_TRACE;
         return open_trace(run, error);
     case DOCUMENT_STREAM_PROGRAM:
         run->kind = RUN_STREAMS;
@@ -155,7 +157,8 @@ static bool set_up(Run *run, Progress *progress, Error *error)
 void run_settings_in_force(const Run *run, Settings *settings)
 {
     if (run_is_modelled(run))
-        settings_in_force(&run->settings, &run->machine, run->program ? &run->launch : NULL, settings);
+        settings_in_force(&run->settings, &run->machine, run->kind == RUN_MODEL ? &run->launch : NULL,
+                          settings);
     else
         *settings = run->settings;
 }
@@ -182,7 +185,7 @@ unsigned run_scopes(const Run *run)
 
 Run *run_blank(Document *document, const Settings *overrides)
 {
-    Run *run = memory_new(1, sizeof *run);
+    Run *run = alloc_new(1, sizeof *run);
     run->document = document_keep(document);
     run->name = document->name;
     run->overrides = run->settings = *overrides;
@@ -202,9 +205,10 @@ Run *run_new(Document *document, const Settings *overrides, Progress *progress, 
     return NULL;
 }
 
-Run *run_open_kernel(const char *path, const Settings *settings, Progress *progress, Error *error)
+Run *run_open_kernel(const Host *host, const char *path, const Settings *settings, Progress *progress,
+                     Error *error)
 {
-    Document *document = document_open(path, progress, error);
+    Document *document = document_open(host, path, progress, error);
     Run *run = NULL;
     if (document && (document->kind == DOCUMENT_SKETCH || document->kind == DOCUMENT_KERNELS))
         run = run_new(document, settings, progress, error);
@@ -226,10 +230,12 @@ void run_release(Run *run)
         return;
     if (run->timeline)
         timeline_free(run->timeline);
-    if (run->schedule && run->schedule != run->document->schedule)
+    if (run->kind == RUN_MODEL) {
+        program_free((Program *)run->program);
+        outline_free(&run->outline);
+    } else if (run->document->kind == DOCUMENT_STREAM_PROGRAM) {
         schedule_free(run->schedule);
-    program_free((Program *)run->program);
-    outline_free(&run->outline);
+    }
     notes_free(&run->kernels);
     notes_free(&run->warnings);
     document_release(run->document);
@@ -238,7 +244,7 @@ void run_release(Run *run)
 
 bool run_is_modelled(const Run *run)
 {
-    return run->program || run->document->kind == DOCUMENT_STREAM_PROGRAM;
+    return run->kind == RUN_MODEL || run->document->kind == DOCUMENT_STREAM_PROGRAM;
 }
 
 const Error *run_fault(const Run *run)
@@ -256,7 +262,7 @@ void run_add_warnings(const Run *run, Notes *warnings)
     notes_add_all(warnings, &run->warnings);
     if (run->timeline)
         notes_add_all(warnings, &timeline_facts(run->timeline)->warnings);
-    if (run->schedule)
+    if (run->kind == RUN_STREAMS)
         notes_add_all(warnings, &run->schedule->warnings);
 }
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/host.h"
 #include "base/progress.h"
 #include "gpu/launch.h"
 #include "gpu/machine.h"
-#include "gpu/settings.h"
 #include "program/program.h"
+#include "settings/settings.h"
 #include "streams/schedule.h"
 #include "workspace/outline.h"
 
@@ -15,7 +16,12 @@ typedef struct Profile Profile;
 typedef struct Timeline Timeline;
 typedef struct Trace Trace;
 
-typedef enum RunKind { RUN_WARPS, RUN_STREAMS, RUN_PROFILE } RunKind;
+typedef enum RunKind {
+    RUN_MODEL,   // a kernel's warps on the model
+    RUN_TRACE,   // warps that were captured or drawn
+    RUN_STREAMS, // kernels and copies on streams, modelled or measured
+    RUN_PROFILE, // Nsight Compute's averages
+} RunKind;
 
 typedef struct Run {
     RunKind kind;
@@ -23,15 +29,18 @@ typedef struct Run {
     Document *document;
     Settings overrides; // flags and what-ifs
     Settings settings;  // the input's own, with the overrides on top
-    Machine machine;    // where `program` is set, and for a stream program
-    Launch launch;      // where `program` is set
+    Machine machine;    // on the model, and for a stream program
+    Launch launch;      // on the model
+    Outline outline;    // empty but for a sketch
 
-    Timeline *timeline;     // RUN_WARPS; NULL only in a preview that has nothing new
-    const Program *program; // RUN_WARPS on the model
-    Outline outline;        // of a sketch
-    Trace *trace;           // RUN_WARPS from a trace: all its SMs and launches
-    Schedule *schedule;     // RUN_STREAMS
-    Profile *profile;       // RUN_PROFILE
+    // Where run_has_warps, except in a preview that has nothing new; else NULL.
+    Timeline *timeline;
+    union {
+        const Program *program; // RUN_MODEL
+        Trace *trace;           // RUN_TRACE: all its SMs and launches
+        Schedule *schedule;     // RUN_STREAMS
+        Profile *profile;       // RUN_PROFILE
+    };
 
     Notes kernels;      // the names that the `kernel` setting picks from, by index
     Notes warnings;     // about the input, such as a last row that was cut off
@@ -41,10 +50,22 @@ typedef struct Run {
     int references;
 } Run;
 
+// `run` may be NULL, in these two.
+static inline bool run_is(const Run *run, RunKind kind)
+{
+    return run && run->kind == kind;
+}
+
+static inline bool run_has_warps(const Run *run)
+{
+    return run_is(run, RUN_MODEL) || run_is(run, RUN_TRACE);
+}
+
 // Compiles and sets up, but simulates no warps yet. Keeps a reference to the document.
 Run *run_new(Document *document, const Settings *overrides, Progress *progress, Error *error);
 // The same for a file that must hold a kernel.
-Run *run_open_kernel(const char *path, const Settings *settings, Progress *progress, Error *error);
+Run *run_open_kernel(const Host *host, const char *path, const Settings *settings, Progress *progress,
+                     Error *error);
 // The first half of run_new, for a kernel that need not fit or run: these two give `program` and `settings`.
 Run *run_blank(Document *document, const Settings *overrides);
 bool run_compile(Run *run, Progress *progress, Error *error);

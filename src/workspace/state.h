@@ -12,6 +12,7 @@ typedef struct Watched {
 } Watched;
 
 struct Workspace {
+    const Host *host;
     Settings flags;
     Document *unread;          // the first input, until it has been read
     Document *unread_baseline; // likewise

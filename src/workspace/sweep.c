@@ -1,11 +1,13 @@
 // A sweep's values and its life. sweep_work.c runs it.
 #include "workspace/sweep.h"
 
-#include "base/memory.h"
+#include "analysis/streams/verdict.h"
+#include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/document.h"
-#include "gpu/knob.h"
+#include "report/run.h"
+#include "settings/knob.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -143,7 +145,7 @@ Sweep *sweep_new(const Run *run, const char *vary, Error *error)
                     run->name);
         return NULL;
     }
-    Sweep *sweep = memory_new(1, sizeof *sweep);
+    Sweep *sweep = alloc_new(1, sizeof *sweep);
     sweep->vary = text_copy(vary);
     sweep->kind = run->kind;
     sweep->document = document_keep(run->document);
@@ -215,4 +217,23 @@ void sweep_release(Sweep *sweep)
 bool sweep_is_complete(const Sweep *sweep)
 {
     return sweep->done == sweep->count;
+}
+
+void sweep_point_record(SweepPoint *point, const Run *run, const LittlesLaw *law, const Error *error)
+{
+    point->is_done = true;
+    if (error->kind != ERROR_NONE) {
+        point->failure = text_copy(error->message);
+        return;
+    }
+    point->report = run_report_json(run);
+    if (run->kind == RUN_STREAMS) {
+        point->result = (double)schedule_span_ns(run->schedule);
+    } else {
+        point->figures = timeline_metrics(run->timeline);
+        point->result = point->figures.issue_efficiency;
+        point->law = *law;
+        point->estimate = littles_law_efficiency(&point->law, &point->figures);
+        point->is_round_robin = run->machine.policy == POLICY_ROUND_ROBIN;
+    }
 }

@@ -1,7 +1,7 @@
 // One input run at many values of one setting, on all cores.
 #pragma once
 
-#include "workspace/littles_law.h"
+#include "analysis/littles_law.h"
 #include "workspace/run.h"
 
 #include <jansson.h>
@@ -15,7 +15,7 @@ typedef struct SweepPoint {
     char *failure;   // why it cannot run, such as a launch that does not fit; else NULL
     double result;   // issue efficiency, or for streams the span in ns; NaN until done, and on failure
     double estimate; // Little's law's issue efficiency, or NaN
-    Figures figures; // of warps
+    Metrics figures; // of warps
     LittlesLaw law;
     bool is_round_robin;
     json_t *report; // the whole of `report --json`
@@ -43,3 +43,5 @@ void sweep_release(Sweep *sweep);
 bool sweep_is_complete(const Sweep *sweep);
 // False only when cancelled; a further call goes on.
 bool sweep_work(Sweep *sweep, Progress *progress, Error *error);
+// Keeps what a finished run gave, or else the error that stopped it.
+void sweep_point_record(SweepPoint *point, const Run *run, const LittlesLaw *law, const Error *error);

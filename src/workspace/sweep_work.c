@@ -2,10 +2,7 @@
 // reading the document and recording results stay on the caller's.
 #include "workspace/sweep.h"
 
-#include "base/memory.h"
-#include "base/text.h"
-#include "streams/verdict.h"
-#include "workspace/run_report.h"
+#include "base/alloc.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -66,7 +63,7 @@ static void start(Task *task, SweepPoint *point, Progress *progress)
     Settings settings = sweep->overrides;
     if (settings_set(&settings, sweep->name, point->value, &task->error))
         task->run = run_new(sweep->document, &settings, progress, &task->error);
-    if (task->run && task->run->program) {
+    if (task->run && task->run->kind == RUN_MODEL) {
         Settings lone = {0};
         settings_set_number(&lone, SETTING_WARPS, 1);
         settings_set_number(&lone, SETTING_CYCLES, LONE_WARP_CYCLES);
@@ -83,26 +80,6 @@ static void start(Task *task, SweepPoint *point, Progress *progress)
         simulate(task);
 }
 
-static void record(const Task *task, SweepPoint *point)
-{
-    const Run *run = task->run;
-    point->is_done = true;
-    if (task->error.kind != ERROR_NONE) {
-        point->failure = text_copy(task->error.message);
-        return;
-    }
-    point->report = run_report_json(run);
-    if (run->schedule) {
-        point->result = (double)schedule_span_ns(run->schedule);
-    } else {
-        point->figures = timeline_figures(run->timeline);
-        point->result = point->figures.issue_efficiency;
-        point->law = task->law;
-        point->estimate = littles_law_efficiency(&point->law, &point->figures);
-        point->is_round_robin = run->machine.policy == POLICY_ROUND_ROBIN;
-    }
-}
-
 static void finish_one(Pool *pool)
 {
     Task *task = NULL;
@@ -113,7 +90,7 @@ static void finish_one(Pool *pool)
     if (task->error.kind == ERROR_CANCELLED) {
         atomic_store(&pool->is_cancelled, true);
     } else {
-        record(task, task->point);
+        sweep_point_record(task->point, task->run, &task->law, &task->error);
         pool->sweep->done++;
     }
     run_release(task->run);
@@ -164,7 +141,7 @@ bool sweep_work(Sweep *sweep, Progress *progress, Error *error)
     Pool pool = {.sweep = sweep, .size = (size_t)CLAMP(cores, 1, 256)};
     if (pipe(pool.finished) != 0)
         return error_set(error, "cannot start the sweep: too many files are open");
-    pool.tasks = memory_new(pool.size, sizeof *pool.tasks);
+    pool.tasks = alloc_new(pool.size, sizeof *pool.tasks);
     Report report = {progress, sweep};
     run_points(&pool, &(Progress){report_share_done, &report});
     close(pool.finished[0]);

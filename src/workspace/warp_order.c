@@ -1,8 +1,8 @@
 #include "workspace/warp_order.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
+#include "exec/sketch/sketch_executor.h"
 #include "model/model.h"
-#include "model/sketch/sketch_executor.h"
 #include "program/sketch/sketch.h"
 
 #include <stdlib.h>

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/progress.h"
-#include "gpu/thread_map.h"
+#include "program/thread_map.h"
+#include "settings/settings.h"
 
 enum { WARP_ORDER_MAX_WARPS = 32768 };
 

@@ -1,8 +1,8 @@
 // The long work of a workspace: reading its first inputs, simulating and sweeping.
 #include "workspace/state.h"
 
-#include "base/memory.h"
-#include "timeline/trace.h"
+#include "base/alloc.h"
+#include "formats/trace/trace.h"
 #include "workspace/sweep.h"
 
 enum { FIRST_STRETCH_CYCLES = 4096 };
@@ -41,7 +41,8 @@ static bool tick_with_preview(void *context, const char *doing, double fraction)
     Job *job = context;
     Workspace *workspace = job->workspace;
     Document *document = workspace->unread;
-    if (job->outer && document->trace && !document->is_whole && is_shown(workspace, document)) {
+    if (job->outer && document->kind == DOCUMENT_TRACE && document->trace && !document->is_whole &&
+        is_shown(workspace, document)) {
         Run *preview = run_new(document, &workspace->flags, NULL, NULL);
         if (preview && preview->timeline)
             workspace_show(workspace, preview);

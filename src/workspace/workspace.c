@@ -1,24 +1,30 @@
 // The workspace's state, and the changes that keep its input.
 #include "workspace/state.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "streams/schedule.h"
 #include "workspace/sweep.h"
 
 #include <stdlib.h>
 
-Workspace *workspace_new(const char *path, const Settings *flags)
+Workspace *workspace_new(const Host *host, const char *path, const Settings *flags)
 {
-    Workspace *workspace = memory_new(1, sizeof *workspace);
-    workspace->unread = document_new(path);
+    Workspace *workspace = alloc_new(1, sizeof *workspace);
+    workspace->host = host;
+    workspace->unread = document_new(host, path);
     if (flags)
         workspace->flags = *flags;
     return workspace;
 }
 
+const Host *workspace_host(const Workspace *workspace)
+{
+    return workspace->host;
+}
+
 void workspace_compare_with(Workspace *workspace, const char *path)
 {
-    workspace->unread_baseline = document_new(path);
+    workspace->unread_baseline = document_new(workspace->host, path);
 }
 
 void workspace_drop_parent(Workspace *workspace)
@@ -157,7 +163,7 @@ void workspace_unpin(Workspace *workspace)
 
 bool workspace_enter(Workspace *workspace, size_t operation, Progress *progress, Error *error)
 {
-    const Schedule *schedule = workspace->run ? workspace->run->schedule : NULL;
+    const Schedule *schedule = run_is(workspace->run, RUN_STREAMS) ? workspace->run->schedule : NULL;
     if (!schedule || operation >= (size_t)schedule->operation_count)
         return error_set(error, "there is no such operation");
     const Operation *kernel = &schedule->operations[operation];
@@ -166,7 +172,7 @@ bool workspace_enter(Workspace *workspace, size_t operation, Progress *progress,
     Settings settings = {0};
     if (!operation_launch_settings(kernel, &settings, error))
         return false;
-    Run *run = run_open_kernel(kernel->code_path, &settings, progress, error);
+    Run *run = run_open_kernel(workspace->host, kernel->code_path, &settings, progress, error);
     if (!run)
         return false;
     if (schedule->measured)

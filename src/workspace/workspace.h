@@ -13,10 +13,11 @@ typedef struct Sweep Sweep;
 typedef struct Workspace Workspace;
 
 // `path` is a file, a recording's folder, "-" or a built-in lesson's name. Nothing is read yet.
-Workspace *workspace_new(const char *path, const Settings *flags);
+Workspace *workspace_new(const Host *host, const char *path, const Settings *flags);
 // Before any work: also load this input, as the baseline.
 void workspace_compare_with(Workspace *workspace, const char *path);
 void workspace_free(Workspace *workspace);
+const Host *workspace_host(const Workspace *workspace);
 
 bool workspace_has_work(const Workspace *workspace);
 // Works until nothing is left. False when cancelled, or when the first input is bad; nothing can be shown

@@ -1,7 +1,7 @@
-#include "base/expr.h"
-#include "base/memory.h"
-#include "base/script.h"
+#include "base/alloc.h"
 #include "base/text.h"
+#include "program/script/expr.h"
+#include "program/script/script.h"
 #include "support/dice.h"
 #include "support/support.h"
 

@@ -1,6 +1,6 @@
 #include "../support/support.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/number.h"
 #include "base/units.h"
 

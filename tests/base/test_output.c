@@ -1,7 +1,7 @@
 #include "../support/support.h"
 
 #include "base/output.h"
-#include "base/process.h"
+#include "host/process.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "../support/support.h"
 
-#include "base/csv_row.h"
-#include "base/memory.h"
-#include "base/table.h"
+#include "base/alloc.h"
+#include "formats/csv/row.h"
+#include "formats/csv/table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -109,7 +109,7 @@ static size_t write_gzip(const char *path, const char *mode, const char *text)
 START_TEST(gzip_is_transparent_and_damage_is_an_error)
 {
     size_t size = write_gzip("t", "wb", clean);
-    char *bytes = memory_copy(read_file("t"), size);
+    char *bytes = alloc_copy(read_file("t"), size);
     write_gzip("t", "ab", "EXIT,9\n");
     assert_reads_as(input_open("t", NULL, NULL), "[# by: a, b]LDG=1200 FMUL=3 EXIT=9 ");
     assert_reads_as(input_from_memory("t", bytes, size - 3), "damaged gzip");

@@ -2,8 +2,9 @@
 //   probe trace ROWS ordered|reversed|wide|sparse   prints a trace
 //   probe libcsv FILE                               parses it with empty callbacks
 //   probe keys INPUT [NAME VALUE]...                prints the milliseconds that each of many keys takes
-#include "base/memory.h"
-#include "view/view.h"
+#include "base/alloc.h"
+#include "host/posix.h"
+#include "view/shell/view.h"
 
 #include <csv.h>
 #include <inttypes.h>
@@ -82,7 +83,7 @@ static int measure_keys(char **words)
     Settings settings = {0};
     for (char **setting = words + 1; setting[0] && setting[1]; setting += 2)
         settings_set(&settings, setting[0], setting[1], NULL);
-    Workspace *workspace = workspace_new(words[0], &settings);
+    Workspace *workspace = workspace_new(&posix_host, words[0], &settings);
     if (!workspace_work(workspace, NULL, &(Error){0}))
         return EXIT_FAILURE;
     View *view = view_new(workspace, 80, 24);

@@ -1,10 +1,10 @@
 // What must hold of any trace from a real GPU, checked on all that ship; and the probes' writer.
+#include "base/alloc.h"
 #include "base/intern.h"
-#include "base/memory.h"
-#include "base/process.h"
-#include "base/table.h"
 #include "base/text.h"
 #include "formats/builtin.h"
+#include "formats/csv/table.h"
+#include "host/process.h"
 #include "support/support.h"
 
 #include <stdlib.h>
@@ -67,7 +67,7 @@ static void audit_row(Audit *audit, const Table *table, const Row *row)
 
 static Audit *audit_trace(const char *path)
 {
-    Audit *audit = memory_new(1, sizeof *audit);
+    Audit *audit = alloc_new(1, sizeof *audit);
     audit->issues = interner_new(), audit->warps = interner_new(), audit->barriers = interner_new();
     Error error;
     Input *input = builtin_open(path, NULL, &error);

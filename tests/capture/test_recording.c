@@ -1,5 +1,5 @@
 // The reader of recordings, on tables written here.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "formats/recording/recording.h"
 #include "formats/recording/rows.h"

@@ -1,6 +1,6 @@
 #include "../support/support.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "cli/tables.h"
 
 #include <string.h>

@@ -1,10 +1,11 @@
 #include "../support/support.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 
-static const char *const layers[] = {"base",    "gpu",       "program", "timeline", "model", "streams",
-                                     "formats", "workspace", "view",    "tui",      "cli"};
+static const char *const layers[] = {"base",  "gpu",     "settings", "program", "timeline",  "exec",
+                                     "model", "streams", "analysis", "formats", "workspace", "report",
+                                     "view",  "host",    "tui",      "cli"};
 
 static void assert_absent(const char *layer, const char *pattern)
 {

@@ -1,5 +1,5 @@
 // Figures and handouts, as `render` saves them.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/path.h"
 #include "support/support.h"
 

@@ -1,5 +1,5 @@
 // Listings in their several forms, `args`, the CUDA tools (as stand-ins) and Accel-Sim traces.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "formats/kernel/cubin.h"
 #include "formats/kernel/kernel_file.h"
@@ -236,7 +236,7 @@ START_TEST(a_cubins_symbol_is_found_within_bounds)
     ck_assert(cubin_detect(image, sizeof image));
     ck_assert_uint_eq(cubin_find_symbol(image, sizeof image, "b"), 2);
     for (size_t length = 1; length <= 268; length++) {
-        char *cut = memory_copy(image, length);
+        char *cut = alloc_copy(image, length);
         ck_assert_uint_eq(cubin_find_symbol(cut, length, "b"), 0);
         free(cut);
     }

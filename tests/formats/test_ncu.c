@@ -1,5 +1,5 @@
 // Nsight Compute's pages. The gzip files are real exports of three launches on an H100.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "support/support.h"
 

@@ -1,12 +1,13 @@
 // The libFuzzer harness. FUZZ_TARGET names a format of formats/formats.h, `flags` or `keys`; what a reader
 // accepts is also run, reported and drawn, since a parser's faults often show only there.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "formats/builtin.h"
 #include "formats/formats.h"
 #include "formats/kernel/cubin.h"
-#include "view/view.h"
-#include "workspace/run_report.h"
+#include "host/posix.h"
+#include "report/run.h"
+#include "view/shell/view.h"
 #include "workspace/state.h"
 #include "workspace/sweep.h"
 
@@ -49,7 +50,7 @@ static void catch_up(View *view, Canvas *canvas, Progress *progress)
 static void show(Document *document, bool draws, Progress *progress)
 {
     Settings settings = short_run();
-    Workspace *workspace = memory_new(1, sizeof *workspace);
+    Workspace *workspace = alloc_new(1, sizeof *workspace);
     if (workspace_adopt(workspace, document, &settings, progress, &(Error){0})) {
         static const Key keys[] = {'n', VIEW_KEY_PAGE_DOWN, 'G', VIEW_KEY_TAB, VIEW_KEY_TAB, VIEW_KEY_TAB};
         View *view = view_new(workspace, 80, 24);
@@ -71,7 +72,7 @@ static void fuzz_reader(const Format *format, const uint8_t *bytes, size_t lengt
 {
     Error error;
     Input *input = input_from_memory("fuzz", bytes, length);
-    Document *document = document_new("fuzz");
+    Document *document = document_new(&posix_host, "fuzz");
     document->kind = format->kind;
     const Format *detected = format_detect(input, &error);
     // The rest of a binary is for the CUDA tools to read.
@@ -104,7 +105,7 @@ static void fuzz_flags(const uint8_t *bytes, size_t length, Progress *progress)
             vary = name;
     }
     settings_merge(&settings, &limit);
-    Document *document = document_from_memory("fuzz", listing, sizeof listing - 1, &error);
+    Document *document = document_from_memory(&posix_host, "fuzz", listing, sizeof listing - 1, &error);
     Run *run = run_new(document, &settings, progress, &error);
     if (run && run_finish(run, progress, &error)) {
         report(run);
@@ -122,7 +123,7 @@ static void fuzz_keys(const uint8_t *bytes, size_t length, Progress *progress)
         return;
     char *path = text_format(BUILTIN_PREFIX "%s", builtin_files[bytes[0] % builtin_file_count].path);
     Settings settings = short_run();
-    Workspace *workspace = workspace_new(path, &settings);
+    Workspace *workspace = workspace_new(&posix_host, path, &settings);
     View *view = view_new(workspace, 1 + bytes[1] % 160, 1 + bytes[2] % 50);
     Canvas canvas = {0};
     view_set_progress(view, progress);

@@ -1,6 +1,7 @@
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
-#include "gpu/thread_map.h"
+#include "program/thread_map.h"
+#include "settings/resolve.h"
 #include "support/support.h"
 
 #include <stdlib.h>
@@ -53,7 +54,7 @@ static MapTally count(const Settings *settings, const char *extent, const char *
     Machine machine;
     Launch launch;
     ThreadMap map;
-    GridPicture *picture = memory_new(1, sizeof *picture);
+    GridPicture *picture = alloc_new(1, sizeof *picture);
     ck_assert(machine_resolve(settings, &machine, NULL) &&
               launch_resolve(settings, &machine, &launch, NULL) &&
               thread_map_init(&map, &launch, extent, guard, settings, NULL) &&

@@ -1,6 +1,7 @@
 // The occupancy command, on textbook problems and on ptxas logs.
-#include "base/memory.h"
-#include "gpu/occupancy_curve.h"
+#include "analysis/occupancy_curve.h"
+#include "base/alloc.h"
+#include "settings/resolve.h"
 #include "support/support.h"
 
 #define INVENTED "--max-threads", "2048", "--max-blocks", "32", "--max-regs", "65536"

@@ -1,8 +1,9 @@
 // Occupancy against NVIDIA's cuda_occupancy.h: directly where the toolkit is installed, and everywhere
 // through a table of its answers. With the header, WARPSTEP_WRITE_ORACLE=1 writes that table afresh.
-#include "base/memory.h"
-#include "base/table.h"
+#include "base/alloc.h"
+#include "formats/csv/table.h"
 #include "gpu/occupancy.h"
+#include "settings/resolve.h"
 #include "support/support.h"
 
 #include <stdlib.h>
@@ -52,7 +53,7 @@ END_TEST
 #include "/usr/local/cuda/include/cuda_occupancy.h"
 #pragma GCC diagnostic pop
 
-#include "base/csv_row.h"
+#include "formats/csv/row.h"
 #include "support/dice.h"
 
 // What cudaGetDeviceProperties reports, stated apart from the table under test.

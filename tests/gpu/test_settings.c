@@ -1,6 +1,7 @@
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
-#include "gpu/knob.h"
+#include "settings/knob.h"
+#include "settings/resolve.h"
 #include "support/support.h"
 
 static void set(Settings *settings, const char *name, const char *value)

@@ -1,9 +1,10 @@
 // The built-in lessons, each given at 80x24 with a clicker.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "formats/course.h"
+#include "host/posix.h"
 #include "support/support.h"
-#include "view/view.h"
+#include "view/shell/view.h"
 #include "workspace/lesson.h"
 
 #include <stdlib.h>
@@ -47,11 +48,11 @@ enum { STEPS_BACK = 2 };
 // Forward with only PgDn; then a little way back, straying at each step. Returns all that the lesson said.
 static char *give(const char *name)
 {
-    Workspace *workspace = workspace_new(name, &(Settings){0});
+    Workspace *workspace = workspace_new(&posix_host, name, &(Settings){0});
     View *view = view_new(workspace, 80, 24);
     view_finish(view);
     size_t count = workspace_lesson(workspace)->step_count;
-    char **screens = memory_new(count, sizeof *screens);
+    char **screens = alloc_new(count, sizeof *screens);
     Buffer told = {0};
     for (size_t step = 0; step < count; step++) {
         if (step > 0)

@@ -1,6 +1,7 @@
 // Lessons that users write: the format, the computed figures, and their errors.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
+#include "host/posix.h"
 #include "support/support.h"
 #include "workspace/lesson.h"
 
@@ -100,7 +101,7 @@ static const struct {
 START_TEST(figures_come_from_the_run)
 {
     char *text = text_format(HEAD SCENARIO "== step\n%s\n", figures[_i].written);
-    Workspace *workspace = workspace_new(write_file("my.lesson", text), &(Settings){0});
+    Workspace *workspace = workspace_new(&posix_host, write_file("my.lesson", text), &(Settings){0});
     Error error;
     Buffer shown = {0};
     ck_assert_msg(workspace_work(workspace, NULL, &error) &&

@@ -2,11 +2,12 @@
 #include "../support/dice.h"
 #include "../support/support.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
+#include "exec/sass/sass_executor.h"
+#include "exec/sketch/sketch_executor.h"
 #include "formats/document.h"
+#include "host/posix.h"
 #include "model/model.h"
-#include "model/sass/sass_executor.h"
-#include "model/sketch/sketch_executor.h"
 #include "timeline/timeline.h"
 #include "workspace/run.h"
 
@@ -52,10 +53,10 @@ static bool same_cell(const WarpCell *a, const WarpCell *b)
 static Subject simulate(const char *path, const char *const settings[])
 {
     Error error = {0};
-    Settings *overrides = memory_new(1, sizeof *overrides);
+    Settings *overrides = alloc_new(1, sizeof *overrides);
     for (; *settings; settings += 2)
         ck_assert_msg(settings_set(overrides, settings[0], settings[1], &error), "%s", error.message);
-    Document *document = document_open(path, NULL, &error);
+    Document *document = document_open(&posix_host, path, NULL, &error);
     ck_assert_msg(document, "%s", error.message);
     Subject subject = {.run = run_new(document, overrides, NULL, &error), .whole.sink.change = record};
     ck_assert_msg(subject.run, "%s", error.message);
@@ -115,7 +116,7 @@ static void check_cycles(const Subject *subject)
 static void check_residence(const Subject *subject)
 {
     const Launch *launch = &subject->run->launch;
-    bool *has_started = memory_new((size_t)(launch->blocks * launch->block_warps), sizeof *has_started);
+    bool *has_started = alloc_new((size_t)(launch->blocks * launch->block_warps), sizeof *has_started);
     WarpCell cells[64];
     for (uint32_t row = 0; row < subject->rows; row++)
         cells[row] = WARP_CELL_UNUSED;
@@ -189,7 +190,7 @@ static void check_explanations(const Subject *subject, Cycle cycle)
     WarpCell cells[64];
     size_t next = 0;
     play_to(subject, cycle, &next, cells);
-    WarpDetail *detail = memory_new(1, sizeof *detail);
+    WarpDetail *detail = alloc_new(1, sizeof *detail);
     for (uint32_t row = 0; row < subject->rows; row++) {
         if (cells[row].state == STATE_UNUSED)
             continue;

@@ -1,7 +1,7 @@
 // Runs whose results follow from pencil arithmetic.
 #include "../support/support.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 // With unknown data, compiled kernels should go as they do with ordinary data.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "support/kernel_runner.h"
 #include "support/support.h"

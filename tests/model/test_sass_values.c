@@ -1,6 +1,6 @@
 // What nvcc compiled for each architecture must compute what the host's compiler does.
 #include "../data/kernels/values.h"
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "support/kernel_runner.h"
 #include "support/support.h"

@@ -1,8 +1,9 @@
 // What the model says about why a warp waits.
 #include "../support/support.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "formats/document.h"
+#include "host/posix.h"
 #include "timeline/timeline.h"
 #include "workspace/run.h"
 
@@ -11,9 +12,9 @@
 static WarpDetail *detail_with(const char *path, const char *args, uint32_t slot, Cycle cycle)
 {
     static WarpDetail detail;
-    Settings *overrides = memory_new(1, sizeof *overrides);
+    Settings *overrides = alloc_new(1, sizeof *overrides);
     ck_assert(!args || settings_set(overrides, "args", args, NULL));
-    Document *document = document_open(path, NULL, NULL);
+    Document *document = document_open(&posix_host, path, NULL, NULL);
     Run *run = run_new(document, overrides, NULL, NULL);
     ck_assert(run && run_finish(run, NULL, NULL));
     timeline_detail(run->timeline, (SlotId){0, slot}, cycle, &detail);

@@ -1,5 +1,5 @@
 // The registers that statements read and write. nvdisasm --print-life-ranges agrees on compiled code.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "program/sass/roles.h"
 #include "support/kernel_runner.h"

@@ -1,5 +1,5 @@
 // Sketches as a user runs them.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "support/support.h"
 

@@ -1,7 +1,7 @@
 // However a warp diverges, each of its threads runs just the lines that it would run alone.
-#include "base/script.h"
 #include "base/text.h"
-#include "model/sketch/sketch_executor.h"
+#include "exec/sketch/sketch_executor.h"
+#include "program/script/script.h"
 #include "program/sketch/sketch.h"
 #include "support/dice.h"
 #include "support/support.h"

@@ -1,6 +1,6 @@
 // nsys and nvprof traces, and the view and exports of any schedule.
+#include "base/alloc.h"
 #include "base/buffer.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "support/support.h"
 

@@ -1,9 +1,9 @@
 // CUDA's stream rules, in units of a millisecond.
-#include "base/memory.h"
+#include "analysis/streams/explain.h"
+#include "analysis/streams/verdict.h"
+#include "base/alloc.h"
 #include "base/text.h"
-#include "streams/explain.h"
 #include "streams/stream_program.h"
-#include "streams/verdict.h"
 #include "support/dice.h"
 #include "support/support.h"
 

@@ -1,6 +1,6 @@
 #include "console.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/unicode.h"
 #include "support.h"
 
@@ -84,7 +84,7 @@ static void become_shell(const ConsoleSetup *setup, const char *const arguments[
 
 Console *console_start_with(ConsoleSetup setup, const char *const arguments[])
 {
-    Console *console = memory_new(1, sizeof *console);
+    Console *console = alloc_new(1, sizeof *console);
     struct winsize size = {.ws_col = setup.columns ? setup.columns : 80,
                            .ws_row = setup.rows ? setup.rows : 24};
     int report[2];

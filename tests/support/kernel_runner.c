@@ -1,8 +1,9 @@
 #include "kernel_runner.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
+#include "exec/sass/sass_executor.h"
 #include "formats/kernel/kernel_file.h"
-#include "model/sass/sass_executor.h"
+#include "settings/resolve.h"
 #include "support.h"
 
 #include <string.h>
@@ -111,7 +112,7 @@ const KernelOutcome *kernel_run(const Program *program, unsigned threads)
                            .block_slots = 1,
                            .sm_count = 1};
     Executor *executor = sass_executor_new(&setup, &settings, NULL);
-    KernelOutcome *outcome = keep(memory_new(1, sizeof *outcome));
+    KernelOutcome *outcome = keep(alloc_new(1, sizeof *outcome));
     uint32_t next[WARPS], warps = (uint32_t)launch.block_warps;
     for (uint32_t warp = 0; warp < warps; warp++)
         next[warp] = executor->start(

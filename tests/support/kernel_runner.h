@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "model/executor.h"
+#include "exec/executor.h"
 
 enum { RUNNER_THREADS = 128 };
 

@@ -1,7 +1,7 @@
 #include "support.h"
 
+#include "base/alloc.h"
 #include "base/buffer.h"
-#include "base/memory.h"
 #include "base/path.h"
 #include "base/text.h"
 

@@ -1,8 +1,9 @@
 #include "viewing.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "host/posix.h"
 #include "support.h"
 
 #include <stdio.h>
@@ -11,8 +12,8 @@
 
 Viewing *viewing_open(const char *path)
 {
-    Viewing *viewing = memory_new(1, sizeof *viewing);
-    viewing->workspace = workspace_new(path, &(Settings){0});
+    Viewing *viewing = alloc_new(1, sizeof *viewing);
+    viewing->workspace = workspace_new(&posix_host, path, &(Settings){0});
     viewing->view = view_new(viewing->workspace, 80, 24);
     view_finish(viewing->view);
     const Error *failure = view_failure(viewing->view);

@@ -1,7 +1,7 @@
 // A viewer without a terminal, for tests of what it shows.
 #pragma once
 
-#include "view/view.h"
+#include "view/shell/view.h"
 
 typedef struct {
     Workspace *workspace;

@@ -1,8 +1,9 @@
 // Stops, causes and zoomed-out totals, on runs small enough to work out by hand.
-#include "base/memory.h"
+#include "analysis/metrics.h"
+#include "base/alloc.h"
+#include "host/posix.h"
 #include "support/support.h"
 #include "support/timelines.h"
-#include "timeline/figures.h"
 #include "timeline/stops.h"
 #include "workspace/run.h"
 
@@ -36,7 +37,7 @@ END_TEST
 static Run *run_sketch(const char *text)
 {
     Error error = {0};
-    Run *run = run_open_kernel(write_file("k.warp", text), &(Settings){0}, NULL, &error);
+    Run *run = run_open_kernel(&posix_host, write_file("k.warp", text), &(Settings){0}, NULL, &error);
     ck_assert_msg(run && run_finish(run, NULL, &error), "%s", error.message);
     return run;
 }
@@ -54,7 +55,7 @@ START_TEST(a_lone_bubble_shows_among_cycles_far_apart)
         SchedulerTotals totals = timeline_scheduler_totals(timeline, 0, column * zoom, (column + 1) * zoom);
         ck_assert_uint_eq(totals.bubble_cycles, column == UINT64_C(7000000000000) / zoom);
     }
-    Figures figures = timeline_figures(timeline);
+    Metrics figures = timeline_metrics(timeline);
     ck_assert_uint_eq(figures.cycles, UINT64_C(9000000000001));
     ck_assert_uint_eq(figures.sm_active_cycles, UINT64_C(7000000000007));
     timeline_free(timeline);

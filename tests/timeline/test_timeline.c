@@ -1,8 +1,9 @@
 // Seeded properties: every answer of a timeline equals the one from counting a plain grid of cells.
-#include "base/memory.h"
+#include "analysis/metrics.h"
+#include "base/alloc.h"
+#include "host/posix.h"
 #include "support/support.h"
 #include "support/timelines.h"
-#include "timeline/figures.h"
 #include "timeline/stops.h"
 #include "workspace/run.h"
 
@@ -160,8 +161,8 @@ static void check_bubble_figures(const Grid *grid, const Timeline *timeline)
             longest = MAX(longest, length);
         }
     }
-    ck_assert_uint_eq(timeline_figures(timeline).bubble_runs, runs);
-    ck_assert_uint_eq(timeline_figures(timeline).longest_bubble, longest);
+    ck_assert_uint_eq(timeline_metrics(timeline).bubble_runs, runs);
+    ck_assert_uint_eq(timeline_metrics(timeline).longest_bubble, longest);
 }
 
 static void check_answers(Grid *grid, Timeline *timeline)
@@ -216,7 +217,7 @@ enum { IN_ORDER, REVERSED, SHUFFLED, ORDER_COUNT };
 
 static Timeline *draw_trace(Grid *grid, int order)
 {
-    char **lines = memory_new((grid->end - grid->start) * grid->rows, sizeof *lines);
+    char **lines = alloc_new((grid->end - grid->start) * grid->rows, sizeof *lines);
     size_t count = 0;
     for (uint32_t row = 0; row < grid->rows; row++)
         draw_row(grid, row, lines, &count);
@@ -243,7 +244,7 @@ START_TEST(a_trace_in_any_order_answers_as_its_grid_does)
     Cycle start = _i % 2 ? UINT64_C(18000000000000000000) : 0;
     uint32_t schedulers = 1 + (uint32_t)_i % 4;
     Grid grid = {schedulers, schedulers * 3, start, start + 3000, _i >= 3, NULL, (uint64_t)_i};
-    grid.cells = memory_new(3000 * (size_t)grid.rows, sizeof *grid.cells);
+    grid.cells = alloc_new(3000 * (size_t)grid.rows, sizeof *grid.cells);
     Timeline *timeline = draw_trace(&grid, _i % ORDER_COUNT);
     ck_assert_uint_eq(timeline_start(timeline), grid.start);
     ck_assert_uint_eq(timeline_end(timeline), grid.end);
@@ -274,7 +275,7 @@ START_TEST(a_model_run_answers_as_its_grid_does)
     write_file("long.warp", "schedulers 2\nmax-warps 6\nblock 96\ngrid 8\nlatency-global 90\nrepeat 90\n"
                             "LDG R1, [R0]\nrepeat warp + 1\nFFMA R2, R1, R2, R2\nend\nBAR\nend\n");
     Error error = {0};
-    Run *run = run_open_kernel("long.warp", &(Settings){0}, NULL, &error);
+    Run *run = run_open_kernel(&posix_host, "long.warp", &(Settings){0}, NULL, &error);
     ck_assert_msg(run, "%s", error.message);
     Timeline *timeline = run->timeline;
     ck_assert(timeline_reach(timeline, _i ? CYCLE_NONE : 9000, NULL, &error));
@@ -282,7 +283,7 @@ START_TEST(a_model_run_answers_as_its_grid_does)
     ck_assert_uint_gt(timeline_end(timeline), _i ? 33000 : 9000);
 
     Grid grid = {2, 6, 0, timeline_end(timeline), false, NULL, 7};
-    grid.cells = memory_new(grid.end * grid.rows, sizeof *grid.cells);
+    grid.cells = alloc_new(grid.end * grid.rows, sizeof *grid.cells);
     for (size_t index = 0; index < grid.end * grid.rows; index++)
         grid.cells[index] = WARP_CELL_UNUSED;
     ck_assert(timeline_visit(timeline, 0, CYCLE_NONE, paint, &grid, NULL));

@@ -1,8 +1,8 @@
-#include "base/memory.h"
+#include "analysis/metrics.h"
+#include "base/alloc.h"
 #include "formats/trace/read.h"
 #include "support/support.h"
 #include "support/timelines.h"
-#include "timeline/figures.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,7 +26,7 @@ START_TEST(every_spelling_gives_the_same_figures)
 {
     ck_assert(trace_detect(same_pictures[_i], strlen(same_pictures[_i])));
     Timeline *timeline = timeline_from_text(same_pictures[_i]);
-    Figures figures = timeline_figures(timeline);
+    Metrics figures = timeline_metrics(timeline);
     ck_assert_int_eq(figures.provenance, PROVENANCE_DRAWN);
     ck_assert_uint_eq(figures.cycles, 3);
     ck_assert_uint_eq(figures.instructions, 2);
@@ -107,7 +107,7 @@ START_TEST(a_measured_trace_has_only_the_figures_that_probes_give)
         timeline_from_text("# source: measured\n# gpu: h100\n# slots: 16\n# dropped: 1200\n"
                            "cycle,duration,slot,state\n0,6,0,stalled\n0,2,1,active\n2,2,1,stalled\n"
                            "6,2,0,selected\n");
-    Figures figures = timeline_figures(timeline);
+    Metrics figures = timeline_metrics(timeline);
     ck_assert(isnan(figures.issue_efficiency) && isnan(figures.eligible_warps) && !figures.has_instructions);
     ck_assert_double_eq(figures.bubble_share, 0.5);
     ck_assert_uint_eq(figures.sm_slots, 64);
@@ -162,8 +162,8 @@ START_TEST(a_trace_of_many_sms_keeps_every_row)
     ck_assert_uint_eq(trace_part_count(trace), 132);
     Timeline *timeline = trace_open(trace, 131);
     ck_assert(timeline_run(timeline, NULL, NULL));
-    ck_assert_uint_eq(timeline_figures(timeline).totals.issue_cycles, 27);
-    ck_assert_uint_eq(timeline_figures(timeline).instructions, 27 * 3);
+    ck_assert_uint_eq(timeline_metrics(timeline).totals.issue_cycles, 27);
+    ck_assert_uint_eq(timeline_metrics(timeline).instructions, 27 * 3);
     timeline_free(timeline);
     trace_free(trace);
 
@@ -186,7 +186,7 @@ static bool watch(void *context, const char *doing, double fraction)
     Watcher *watcher = context;
     Timeline *preview = trace_preview(watcher->trace, NULL, ID_NONE);
     if (preview) {
-        Figures figures = timeline_figures(preview);
+        Metrics figures = timeline_metrics(preview);
         ck_assert_uint_gt(figures.cycles, watcher->cycles_seen);
         ck_assert_uint_eq(figures.instructions, figures.cycles);
         watcher->cycles_seen = figures.cycles;

@@ -1,5 +1,5 @@
 // Reports and exports of runs of warps, through the program.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "gpu/states.h"
 #include "support/support.h"

@@ -1,5 +1,5 @@
 // The viewer on a real pseudo-terminal.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "support/console.h"
 #include "support/support.h"

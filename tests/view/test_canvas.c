@@ -1,8 +1,8 @@
 // The canvas, the themes and the widgets.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "support/support.h"
-#include "view/symbols.h"
-#include "view/widgets.h"
+#include "view/canvas/symbols.h"
+#include "view/canvas/widgets.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // What the viewer says of a cell, a warp's lanes and its code, and what it folds away to say it.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "support/support.h"
 #include "support/viewing.h"
 

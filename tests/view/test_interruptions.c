@@ -1,10 +1,11 @@
 // What the user does while the workspace is still reading, simulating or sweeping.
-#include "base/memory.h"
+#include "analysis/metrics.h"
+#include "base/alloc.h"
 #include "base/text.h"
+#include "host/posix.h"
 #include "support/dice.h"
 #include "support/support.h"
 #include "support/viewing.h"
-#include "timeline/figures.h"
 
 #include <string.h>
 
@@ -28,8 +29,8 @@ static const char *write_short_sketch(void)
 
 static Viewing *open_unread(const char *path, const char *baseline, const Settings *flags)
 {
-    Viewing *viewing = memory_new(1, sizeof *viewing);
-    viewing->workspace = workspace_new(path, flags);
+    Viewing *viewing = alloc_new(1, sizeof *viewing);
+    viewing->workspace = workspace_new(&posix_host, path, flags);
     if (baseline)
         workspace_compare_with(viewing->workspace, baseline);
     viewing->view = view_new(viewing->workspace, 80, 24);
@@ -81,7 +82,7 @@ START_TEST(asking_a_loading_trace_for_an_absent_sm_does_not_end_the_program)
 {
     Viewing *viewing = open_unread(write_long_trace(), NULL, NULL);
     ck_assert_int_eq(work_with(viewing, "set sm 9", 1), 1);
-    ck_assert_uint_eq(timeline_figures(workspace_run(viewing->workspace)->timeline).cycles, TRACE_CYCLES);
+    ck_assert_uint_eq(timeline_metrics(workspace_run(viewing->workspace)->timeline).cycles, TRACE_CYCLES);
     viewing_close(viewing);
 }
 

@@ -1,5 +1,5 @@
 // The screen at every size, and after any keys.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "support/dice.h"
 #include "support/support.h"
 #include "support/viewing.h"

@@ -1,9 +1,9 @@
 // Golden screens, and the tables of docs/keys.md. `./dev golden` writes them afresh.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "support/support.h"
 #include "support/viewing.h"
-#include "view/commands.h"
+#include "view/shell/commands.h"
 
 #include <string.h>
 

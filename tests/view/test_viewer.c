@@ -2,7 +2,7 @@
 #include "base/path.h"
 #include "support/support.h"
 #include "support/viewing.h"
-#include "view/pane.h"
+#include "view/shell/pane.h"
 #include "workspace/sweep.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "../support/support.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 // The G80 textbook problem: a 200-cycle load and four multiply-adds of 4 issue cycles a pass.
 static const char independent[] =

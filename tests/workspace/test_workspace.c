@@ -1,6 +1,7 @@
 #include "../support/support.h"
 
-#include "timeline/figures.h"
+#include "analysis/metrics.h"
+#include "host/posix.h"
 #include "workspace/sweep.h"
 #include "workspace/workspace.h"
 
@@ -8,7 +9,7 @@
 
 static Workspace *opened(const char *path)
 {
-    Workspace *workspace = workspace_new(path, NULL);
+    Workspace *workspace = workspace_new(&posix_host, path, NULL);
     Error error;
     ck_assert_msg(workspace_work(workspace, NULL, &error), "%s", error.message);
     return workspace;
@@ -17,7 +18,7 @@ static Workspace *opened(const char *path)
 static uint64_t cycles_of(Workspace *workspace)
 {
     ck_assert(workspace_work(workspace, NULL, NULL));
-    return timeline_figures(workspace_run(workspace)->timeline).cycles;
+    return timeline_metrics(workspace_run(workspace)->timeline).cycles;
 }
 
 START_TEST(a_what_if_leaves_the_baseline_and_a_bad_one_leaves_everything)
@@ -27,7 +28,7 @@ START_TEST(a_what_if_leaves_the_baseline_and_a_bad_one_leaves_everything)
     Error error;
     ck_assert(workspace_set(workspace, "latency-global", "50", NULL, &error));
     ck_assert_uint_eq(cycles_of(workspace), 51);
-    ck_assert_uint_eq(timeline_figures(workspace_baseline(workspace)->timeline).cycles, 201);
+    ck_assert_uint_eq(timeline_metrics(workspace_baseline(workspace)->timeline).cycles, 201);
     ck_assert(!workspace_set(workspace, "wraps", "2", NULL, &error));
     assert_contains(error.message, "warps");
     ck_assert(!workspace_set(workspace, "warps", "65", NULL, &error));
@@ -66,7 +67,8 @@ static bool shorten_the_run(void *context, const char *doing, double fraction)
 
 START_TEST(a_change_inside_a_tick_abandons_the_old_run)
 {
-    Workspace *workspace = workspace_new(write_file("k", "repeat forever\nFADD R1, R1, R1\nend\n"), NULL);
+    Workspace *workspace =
+        workspace_new(&posix_host, write_file("k", "repeat forever\nFADD R1, R1, R1\nend\n"), NULL);
     ck_assert(workspace_work(workspace, &(Progress){shorten_the_run, workspace}, NULL));
     ck_assert_uint_eq(cycles_of(workspace), 100000);
     workspace_free(workspace);
@@ -86,7 +88,7 @@ START_TEST(a_long_trace_shows_before_it_is_whole)
     buffer_add(&trace, "cycle,slot,state\n");
     for (int cycle = 0; cycle < 100000; cycle++)
         buffer_printf(&trace, "%d,0,%s\n", cycle, cycle % 2 ? "stalled" : "selected");
-    Workspace *workspace = workspace_new(write_file("t.csv", trace.data), NULL);
+    Workspace *workspace = workspace_new(&posix_host, write_file("t.csv", trace.data), NULL);
     ck_assert(!workspace_work(workspace, &(Progress){note_preview, workspace}, NULL));
     ck_assert_uint_lt(timeline_end(workspace_run(workspace)->timeline), 100000);
     workspace_free(workspace);
@@ -135,7 +137,7 @@ START_TEST(a_compared_recording_is_named_after_its_folder)
 {
     ck_assert_int_eq(mkdir("before", 0700), 0);
     write_file("before/recording.csv", "launch scale 2ms\n");
-    Workspace *workspace = workspace_new(write_file("after", "launch scale 1ms\n"), NULL);
+    Workspace *workspace = workspace_new(&posix_host, write_file("after", "launch scale 1ms\n"), NULL);
     workspace_compare_with(workspace, "before");
     ck_assert(workspace_work(workspace, NULL, NULL));
     ck_assert_str_eq(workspace_baseline(workspace)->name, "before");

@@ -1,6 +1,6 @@
 #include "formats/gpu_trace/advice.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "formats/gpu_trace/columns.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "base/units.h"
 

@@ -1,7 +1,7 @@
 // The columns of a GPU trace, under nsys's names and nvprof's, and their units.
 #pragma once
 
-#include "base/table.h"
+#include "formats/csv/table.h"
 
 typedef enum {
     COLUMN_START,

@@ -1,11 +1,11 @@
 #include "formats/gpu_trace/export.h"
 
-#include "base/csv_row.h"
-#include "base/memory.h"
+#include "analysis/streams/explain.h"
+#include "base/alloc.h"
+#include "formats/csv/row.h"
 #include "formats/perfetto.h"
-#include "formats/report/common.h"
-#include "formats/report/streams.h"
-#include "streams/explain.h"
+#include "report/common.h"
+#include "report/streams.h"
 
 enum { HOST_PROCESS = 1, FIRST_GPU_PROCESS = 2 };
 

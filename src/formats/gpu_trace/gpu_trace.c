@@ -1,12 +1,12 @@
 #include "formats/gpu_trace/gpu_trace.h"
 
 #include "base/path.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "base/tool_input.h"
 #include "formats/gpu_trace/advice.h"
 #include "formats/gpu_trace/columns.h"
 #include "formats/gpu_trace/rows.h"
+#include "host/process.h"
 
 #include <stdlib.h>
 #include <string.h>

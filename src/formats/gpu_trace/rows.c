@@ -1,6 +1,6 @@
 #include "formats/gpu_trace/rows.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "formats/gpu_trace/advice.h"

@@ -1,7 +1,7 @@
 #include "formats/kernel/accelsim.h"
 
+#include "base/alloc.h"
 #include "base/intern.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "formats/kernel/accelsim_row.h"
 #include "gpu/dim3.h"

@@ -1,5 +1,5 @@
 // Tells the kinds of kernel file apart by their content.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "formats/kernel/accelsim.h"
 #include "formats/kernel/kernel_file.h"

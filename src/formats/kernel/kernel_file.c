@@ -1,6 +1,6 @@
 #include "formats/kernel/kernel_file.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "formats/kernel/cubin.h"
 #include "formats/kernel/listing_choice.h"
@@ -8,6 +8,7 @@
 #include "formats/kernel/trace_set.h"
 #include "gpu/machine.h"
 #include "program/sass/listing_parser.h"
+#include "settings/resolve.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +32,7 @@ struct KernelFile {
 
 static KernelFile *file_new(Input *input, CodeKind kind)
 {
-    KernelFile *file = memory_new(1, sizeof *file);
+    KernelFile *file = alloc_new(1, sizeof *file);
     file->code.kind = kind;
     file->code.name = text_copy(input_name(input));
     file->code.path = input_path(input) ? realpath(input_path(input), NULL) : NULL;
@@ -90,7 +91,7 @@ KernelFile *binary_read(Input *input, Progress *progress, Error *error)
 
 KernelFile *accelsim_read(Input *input, Progress *progress, Error *error)
 {
-    KernelFile *file = memory_new(1, sizeof *file);
+    KernelFile *file = alloc_new(1, sizeof *file);
     file->traces = trace_set_read(input, progress, error);
     return file_if(file->traces != NULL, file);
 }

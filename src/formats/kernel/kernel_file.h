@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/input.h"
-#include "gpu/settings.h"
 #include "program/program.h"
+#include "settings/settings.h"
 
 typedef struct KernelFile KernelFile;
 

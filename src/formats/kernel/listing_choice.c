@@ -1,6 +1,6 @@
 #include "formats/kernel/listing_choice.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/builtin.h"
@@ -96,7 +96,7 @@ static bool explain_absence(const Listing *listing, Error *error)
 static bool pick(const Listing *listing, const Candidate *candidates, size_t count, const Settings *settings,
                  Notes *kernels, size_t *index, Error *error)
 {
-    char **names = memory_new(count, sizeof *names);
+    char **names = alloc_new(count, sizeof *names);
     *index = count;
     for (size_t i = 0; i < count; i++) {
         const char *symbol = listing_text(listing, listing->functions[candidates[i].function].name);
@@ -118,7 +118,7 @@ static bool pick(const Listing *listing, const Candidate *candidates, size_t cou
 Program *listing_choose_program(Listing *listing, const CodeFile *code, unsigned capability,
                                 const Settings *settings, Notes *kernels, Error *error)
 {
-    Candidate *candidates = memory_new(listing->function_count + 1, sizeof *candidates);
+    Candidate *candidates = alloc_new(listing->function_count + 1, sizeof *candidates);
     size_t count = listing->function_count ? find_candidates(listing, code, capability, candidates) : 0,
            index = 0;
     Program *program = NULL;

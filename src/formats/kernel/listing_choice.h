@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/kernel/toolchain.h"
-#include "gpu/settings.h"
+#include "settings/settings.h"
 
 // Among the kernels of the architecture that suits `capability`; their names are added to `kernels`.
 Program *listing_choose_program(Listing *listing, const CodeFile *code, unsigned capability,

@@ -1,10 +1,10 @@
 #include "formats/kernel/toolchain.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/output.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/text.h"
+#include "host/process.h"
 #include "program/sass/listing_parser.h"
 
 #include <dirent.h>

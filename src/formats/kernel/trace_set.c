@@ -1,6 +1,6 @@
 #include "formats/kernel/trace_set.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/kernel/accelsim.h"
@@ -61,7 +61,7 @@ static bool read_trace(TraceSet *set, Input *input, Progress *progress, Error *e
 
 TraceSet *trace_set_read(Input *input, Progress *progress, Error *error)
 {
-    TraceSet *set = memory_new(1, sizeof *set);
+    TraceSet *set = alloc_new(1, sizeof *set);
     set->name = text_copy(input_name(input));
     const char *head;
     size_t length;

@@ -1,7 +1,7 @@
 // The details page (a row for each metric) and the raw page (a row for each launch, below a row of units).
 #include "formats/ncu/reader.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -36,7 +36,7 @@ bool counter_page_is_header(const Row *row)
 
 CounterPage *counter_page_new(const Row *header)
 {
-    CounterPage *page = memory_new(1, sizeof *page);
+    CounterPage *page = alloc_new(1, sizeof *page);
     *page = (CounterPage){
         .id = row_find(header, "ID"),
         .process = row_find(header, "Process ID"),
@@ -150,7 +150,7 @@ static bool read_units(CounterPage *page, Reader *reader, const Row *units)
 {
     const Row *header = table_header(reader->table);
     free(page->slots);
-    page->slots = memory_new(header->count, sizeof *page->slots);
+    page->slots = alloc_new(header->count, sizeof *page->slots);
     if (!units)
         notes_add(reader->warnings, "%s:%lld: the row of units is missing, so times and sizes are unknown",
                   reader->file, (long long)header->line + 1);

@@ -1,7 +1,7 @@
 // What ncu leaves behind when there is nothing to read, and the command that would do better.
 #include "formats/ncu/ncu.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "formats/ncu/reader.h"
 

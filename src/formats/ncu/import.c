@@ -1,10 +1,10 @@
 // A .ncu-rep file, whose format is NVIDIA's own: the user's ncu prints its pages, and those are read.
 #include "formats/ncu/ncu.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/tool_input.h"
+#include "host/process.h"
 
 #include <stdlib.h>
 #include <string.h>

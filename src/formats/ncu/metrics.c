@@ -1,7 +1,7 @@
 // The names under which Nsight Compute has printed each figure, from 2019 on.
 #include "formats/ncu/reader.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 
 #include <math.h>

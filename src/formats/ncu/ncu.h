@@ -1,8 +1,8 @@
 // Nsight Compute's exports: the details, raw and source pages as CSV, and its own reports.
 #pragma once
 
+#include "analysis/profile/profile.h"
 #include "base/input.h"
-#include "formats/ncu/profile.h"
 
 enum { NCU_MAX_LAUNCHES = 200000, NCU_MAX_INSTRUCTIONS = 2000000 };
 

@@ -1,7 +1,7 @@
 // A sample lands on the instruction that waits. This looks back through the listing for what it waits for.
 #include "formats/ncu/reader.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "program/sass/roles.h"
 
@@ -195,7 +195,7 @@ bool profile_find_producers(ProfileKernel *kernel, Progress *progress)
     if (count == 0)
         return true;
     qsort(kernel->instructions, (size_t)count, sizeof *kernel->instructions, compare_addresses);
-    Flow flow = {kernel, program_new(PROGRAM_SASS), memory_new((size_t)count, sizeof(Link))};
+    Flow flow = {kernel, program_new(PROGRAM_SASS), alloc_new((size_t)count, sizeof(Link))};
     for (int i = 0; i < count; i++)
         flow.links[i].first_source = flow.links[i].next_source = -1;
     bool goes_on = true;

@@ -1,7 +1,7 @@
 // Reads a file of Nsight Compute's CSV pages, handing each row to the page that it belongs to.
 #include "formats/ncu/ncu.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "formats/ncu/reader.h"
 #include "program/demangle.h"
@@ -194,7 +194,7 @@ static bool finish(Reader *reader, Progress *progress)
 
 Profile *ncu_read(Input *input, Notes *warnings, Progress *progress, Error *error)
 {
-    Reader reader = {.profile = memory_new(1, sizeof(Profile)),
+    Reader reader = {.profile = alloc_new(1, sizeof(Profile)),
                      .file = input_name(input),
                      .warnings = warnings,
                      .style = NUMBER_UNSURE,

@@ -1,9 +1,9 @@
 // What the parts of the Nsight Compute reader share.
 #pragma once
 
+#include "analysis/profile/profile.h"
 #include "base/intern.h"
-#include "base/table.h"
-#include "formats/ncu/profile.h"
+#include "formats/csv/table.h"
 
 // The columns of the source page that are added up. The last two count only global loads.
 enum {

@@ -1,7 +1,7 @@
 // The default details page has no stall metrics, but the advice in it quotes the largest.
 #include "formats/ncu/reader.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // The source page: samples by instruction, under a title and a header for each kernel.
 #include "formats/ncu/reader.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/ncu/ncu.h"
@@ -68,7 +68,7 @@ bool source_page_is_title(const Row *row)
 
 SourcePage *source_page_new(void)
 {
-    SourcePage *page = memory_new(1, sizeof *page);
+    SourcePage *page = alloc_new(1, sizeof *page);
     page->files = interner_new();
     page->addresses = interner_new();
     return page;

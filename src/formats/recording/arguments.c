@@ -1,5 +1,5 @@
 // Recorded argument bytes, as the `args` setting spells them.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "formats/recording/rows.h"
 

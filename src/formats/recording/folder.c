@@ -1,9 +1,9 @@
 #include "formats/recording/folder.h"
 
-#include "base/csv_row.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "formats/csv/row.h"
 #include "formats/recording/rows.h"
 
 #include <dirent.h>

@@ -1,8 +1,8 @@
 // Ties a recording's rows together: operations to the calls that asked for them, and both to their streams.
 #include "formats/recording/recording.h"
 
+#include "base/alloc.h"
 #include "base/intern.h"
-#include "base/memory.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/units.h"

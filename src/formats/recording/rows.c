@@ -1,8 +1,8 @@
 #include "formats/recording/rows.h"
 
-#include "base/memory.h"
-#include "base/table.h"
+#include "base/alloc.h"
 #include "base/text.h"
+#include "formats/csv/table.h"
 #include "formats/recording/recording.h"
 
 #include <inttypes.h>

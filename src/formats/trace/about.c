@@ -1,12 +1,13 @@
 #include "formats/trace/about.h"
 
-#include "base/memory.h"
+#include "analysis/metrics.h"
+#include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
 #include "gpu/machine.h"
-#include "timeline/figures.h"
+#include "settings/resolve.h"
 
 #include <inttypes.h>
 #include <stddef.h>
@@ -244,7 +245,7 @@ void trace_about_write(const Timeline *timeline, Buffer *out)
     RunFacts facts = *timeline_facts(timeline);
     // Leave out the counts that the rows give, so that they still follow an edited file. The model alone
     // knows more of lanes than its masks tell.
-    if (facts.counts.instructions == timeline_figures(timeline).state_cycles[STATE_SELECTED])
+    if (facts.counts.instructions == timeline_metrics(timeline).state_cycles[STATE_SELECTED])
         facts.counts.instructions = 0;
     if (facts.provenance != PROVENANCE_MODEL)
         facts.counts.lane_issues = facts.counts.active_lanes = 0;

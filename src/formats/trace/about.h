@@ -1,7 +1,7 @@
 // The "# key: value" lines in which a trace says what it is, read and written.
 #pragma once
 
-#include "timeline/trace_build.h"
+#include "formats/trace/trace_build.h"
 
 // Whether the text holds the line that marks a trace.
 bool trace_about_is_announced(const char *head, size_t length);

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "formats/perfetto.h"
-#include "formats/report/common.h"
+#include "report/common.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 // The typed picture: a header `slot,0,1,2,3` over cells such as "ADD selected", "stalled" or nothing.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "formats/trace/cell.h"
 
@@ -198,7 +198,7 @@ static bool read_row(const TraceReader *reader, const Row *row, const Cycle *cyc
 
 bool trace_read_picture(TraceReader *reader, Error *error)
 {
-    Cycle *cycles = memory_new(table_header(reader->table)->count, sizeof *cycles);
+    Cycle *cycles = alloc_new(table_header(reader->table)->count, sizeof *cycles);
     ReadStep step = read_cycles(reader, cycles, error) ? READ_ITEM : READ_ERROR;
     for (Row row; step == READ_ITEM && (step = trace_reader_next(reader, &row, error)) == READ_ITEM;) {
         if (!read_row(reader, &row, cycles, error))

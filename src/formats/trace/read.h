@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/input.h"
-#include "timeline/trace.h"
+#include "formats/trace/trace.h"
 
 bool trace_detect(const char *head, size_t length);
 

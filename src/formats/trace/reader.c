@@ -1,6 +1,6 @@
 #include "formats/trace/reader.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 // What the two forms of a trace share while they are read.
 #pragma once
 
-#include "base/table.h"
+#include "formats/csv/table.h"
 #include "formats/trace/columns.h"
-#include "timeline/trace_build.h"
+#include "formats/trace/trace_build.h"
 
 typedef struct TraceReader {
     Trace *trace;

@@ -1,6 +1,6 @@
 // The row form: each row is a run of cycles in one slot.
+#include "base/alloc.h"
 #include "base/intern.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "formats/trace/cell.h"
 

@@ -1,8 +1,8 @@
 #include "formats/trace/write.h"
 
-#include "base/csv_row.h"
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
+#include "formats/csv/row.h"
 #include "formats/trace/about.h"
 #include "formats/trace/columns.h"
 
@@ -108,7 +108,7 @@ bool trace_write(Timeline *timeline, Output *output, Progress *progress)
 {
     const RunFacts *facts = timeline_facts(timeline);
     size_t count = (size_t)facts->instruction_count + 1;
-    Writer writer = {.facts = facts, .output = output, .fields = memory_new(count, sizeof(Fields))};
+    Writer writer = {.facts = facts, .output = output, .fields = alloc_new(count, sizeof(Fields))};
     writer.fields[0] = fields_of(&(InstructionLabel){.opcode = "", .text = ""});
     for (size_t index = 1; index < count; index++)
         writer.fields[index] = fields_of(&facts->instructions[index - 1]);

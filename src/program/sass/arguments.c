@@ -1,6 +1,6 @@
 #include "program/sass/arguments.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "program/sass/code.h"

@@ -1,6 +1,6 @@
 #include "program/sass/code.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 #include <stdlib.h>
 

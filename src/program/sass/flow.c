@@ -1,6 +1,6 @@
 #include "program/sass/flow.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "program/sass/code.h"
 
 #include <stdlib.h>
@@ -167,7 +167,7 @@ static void guess_exits(Flow *flow, uint32_t header)
 void flow_analyse(Program *program)
 {
     size_t count = program->instruction_count;
-    uint32_t *lists = memory_new(4 * count, sizeof *lists);
+    uint32_t *lists = alloc_new(4 * count, sizeof *lists);
     Flow flow = {
         .program = program,
         .code = ((SassCode *)program->behaviour)->instructions,

@@ -1,6 +1,6 @@
 #include "program/sass/link.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "program/demangle.h"
 #include "program/sass/arguments.h"
@@ -80,7 +80,7 @@ static void index_symbols(Linker *linker)
 {
     const Listing *listing = linker->listing;
     linker->name_count = interner_count(listing->texts);
-    linker->symbols = memory_new(linker->name_count, sizeof *linker->symbols);
+    linker->symbols = alloc_new(linker->name_count, sizeof *linker->symbols);
     for (size_t i = 0; i < listing->symbol_count; i++) {
         const ListedSymbol *symbol = &listing->symbols[i];
         const ListedFunction *owner = symbol->kind == SYMBOL_CODE ? &listing->functions[symbol->owner] : NULL;
@@ -113,7 +113,7 @@ static KnownBytes *home_of_section(Linker *linker, size_t index)
 static void load_data(Linker *linker)
 {
     const Listing *listing = linker->listing;
-    linker->section_addresses = memory_new(listing->section_count + 1, sizeof *linker->section_addresses);
+    linker->section_addresses = alloc_new(listing->section_count + 1, sizeof *linker->section_addresses);
     for (size_t i = 0; i < listing->section_count; i++) {
         KnownBytes *home =
             listing->sections[i].module == linker->kernel->module ? home_of_section(linker, i) : NULL;
@@ -182,7 +182,7 @@ static void keep_operands(Linker *linker, const Statement *statement, const List
     bool is_relative = (opcode == OP_BRA || opcode == OP_CALL || opcode == OP_RET || opcode == OP_LEPC) &&
                        !mnemonic_has(instruction->mnemonic, "ABS");
     code->instructions =
-        memory_reserve(code->instructions, &linker->code_capacity, index + 1, sizeof *code->instructions);
+        alloc_reserve(code->instructions, &linker->code_capacity, index + 1, sizeof *code->instructions);
     code->instructions[index] = (SassInstruction){
         .guard = statement->guard,
         .first_operand = (uint32_t)code->operand_count,
@@ -309,10 +309,10 @@ Program *sass_link(Listing *listing, size_t kernel, const char *args, const Sour
         .kernel = &listing->functions[kernel],
         .sources = sources,
         .program = program,
-        .code = memory_new(1, sizeof(SassCode)),
+        .code = alloc_new(1, sizeof(SassCode)),
     };
     // Never NULL, so that an instruction without operands can point into it.
-    linker.code->operands = memory_reserve(NULL, &linker.code->operand_capacity, 1, sizeof(Operand));
+    linker.code->operands = alloc_reserve(NULL, &linker.code->operand_capacity, 1, sizeof(Operand));
     program->behaviour = linker.code;
     program->free_behaviour = sass_code_free;
     program->name = demangle_into(program, listing_text(listing, linker.kernel->name));

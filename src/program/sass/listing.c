@@ -1,13 +1,13 @@
 #include "program/sass/listing.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 
 #include <stdlib.h>
 
 Listing *listing_new(const char *name)
 {
-    Listing *listing = memory_new(1, sizeof *listing);
+    Listing *listing = alloc_new(1, sizeof *listing);
     listing->name = text_copy(name);
     listing->texts = interner_new();
     return listing;

@@ -1,5 +1,5 @@
 // The directives of a listing: sections, their data, and the attributes that describe each kernel.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "program/sass/listing_state.h"
 

@@ -1,6 +1,6 @@
 #include "program/sass/listing_parser.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "program/sass/listing_state.h"
 

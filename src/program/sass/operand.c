@@ -1,6 +1,6 @@
 #include "program/sass/operand.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "program/sass/resources.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "program/sass/code.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "program/sass/roles.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "gpu/tensor_shape.h"
 

@@ -1,6 +1,6 @@
 #include "program/sass/signature.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "program/sass/code.h"
 #include "program/sass/roles.h"
@@ -143,7 +143,7 @@ static void add_parameter(Signature *signature, const Scan *scan, Parameter plac
 Signature signature_guess(const Program *program, const ListedFunction *kernel)
 {
     Signature signature = {0};
-    Scan *scan = memory_new(1, sizeof *scan);
+    Scan *scan = alloc_new(1, sizeof *scan);
     scan->base = ((const SassCode *)program->behaviour)->parameter_base;
     for (size_t i = 0; i < program->instruction_count; i++)
         scan_instruction(scan, program, i);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "program/program.h"
-#include "program/scope.h"
+#include "program/script/scope.h"
 #include "program/sketch/steps.h"
 
 enum { SKETCH_REGISTERS = REGISTER_UR0 - REGISTER_R0 };

@@ -1,7 +1,7 @@
 // Tells a sketch from other text.
 #include "program/sketch/sketch.h"
 
-#include "program/scope.h"
+#include "program/script/scope.h"
 
 #include <string.h>
 

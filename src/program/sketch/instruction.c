@@ -1,5 +1,5 @@
 // One line of a sketch as an instruction: its guard, its opcode and its `latency=`.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "program/sketch/compiler.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // What a sketch's instruction reads and writes, and the address or the barrier that it names.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "program/sketch/compiler.h"
 
 #include <stdlib.h>

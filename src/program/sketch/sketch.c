@@ -1,7 +1,7 @@
 // Turns a sketch's blocks into steps. Loops stay loops, unless their counter stands between braces.
 #include "program/sketch/sketch.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/number.h"
 #include "program/sketch/compiler.h"
 
@@ -265,7 +265,7 @@ static Program *compile(const Script *script, const Settings *overrides, const S
         .script = script,
         .scope = {.overrides = overrides, .builtins = BUILTINS, .builtin_count = COUNT_OF(BUILTINS)},
         .program = program_new(PROGRAM_SKETCH),
-        .steps = memory_new(1, sizeof(SketchSteps)),
+        .steps = alloc_new(1, sizeof(SketchSteps)),
         .spills = spills,
         .parent = STEP_NONE,
         .error = error,

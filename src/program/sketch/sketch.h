@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "gpu/settings.h"
 #include "program/program.h"
+#include "settings/settings.h"
 
 enum { SKETCH_MAX_INSTRUCTIONS = 65536 }; // once loops that name registers by their counter are unrolled
 

@@ -1,5 +1,5 @@
 // Too few registers: the least used live in local memory, and every use of one is a load or a store.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "program/sketch/compiler.h"
 
 enum { SPILL_BYTES = 4, USUAL_TRIPS = 10 }; // a loop counts for ten passes, as compilers' estimates do

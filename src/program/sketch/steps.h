@@ -2,7 +2,7 @@
 // points at a SketchSteps.
 #pragma once
 
-#include "base/script.h"
+#include "program/script/script.h"
 
 // What an expression's variables stand for. Those before SLOT_WARP differ between the lanes of a warp.
 typedef enum {

@@ -1,5 +1,5 @@
 // A scheduler's issues over many cycles: the zoomed-out issue row, and the strip of the whole run.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "view/diagram/diagram.h"
 
 const char *activity_name(const Timeline *timeline)

@@ -1,7 +1,7 @@
 #include "view/diagram/axis.h"
 
-#include "base/memory.h"
-#include "view/symbols.h"
+#include "base/alloc.h"
+#include "view/canvas/symbols.h"
 
 enum { SHORTEST_OPCODE = 4, LONGEST_OPCODE = 6, OPCODES_LOOKED_AT = 256, ROOMY_CELL = 11, WIDEST_CELL = 16 };
 
@@ -9,7 +9,7 @@ static bool names_blocks(const Run *run)
 {
     if (!run || !run->timeline)
         return false;
-    return run->program ? run->launch.blocks > 1 : timeline_facts(run->timeline)->schedulers > 1;
+    return run->kind == RUN_MODEL ? run->launch.blocks > 1 : timeline_facts(run->timeline)->schedulers > 1;
 }
 
 int axis_label_width(const View *view, int diagram_width)

@@ -1,7 +1,7 @@
 // The diagram's time axis: which cycles fall in which columns.
 #pragma once
 
-#include "view/state.h"
+#include "view/shell/state.h"
 
 typedef struct {
     Cycle first, end; // on screen

@@ -1,9 +1,9 @@
 // The small panels under the diagram.
-#include "base/memory.h"
+#include "analysis/metrics.h"
+#include "base/alloc.h"
 #include "base/text.h"
-#include "timeline/figures.h"
+#include "view/canvas/symbols.h"
 #include "view/diagram/diagram.h"
-#include "view/symbols.h"
 
 #include <stdlib.h>
 
@@ -168,7 +168,7 @@ static void draw_scoreboard(const Details *details, Rect rect)
 static void draw_shares(const Details *details, Rect rect)
 {
     rect = below_heading(details, rect, "where the warps' cycles go");
-    Figures figures = timeline_figures(details->timeline);
+    Metrics figures = timeline_metrics(details->timeline);
     WarpState order[STATE_COUNT];
     int count = MIN((int)states_by_share(figures.states, order), rect.height), label_width = 0;
     for (int i = 0; i < count; i++)
@@ -190,14 +190,14 @@ static Rect take_panel(Rect *rect, int width)
 
 void details_draw(View *view, Canvas *canvas, Rect rect)
 {
-    Details *details = memory_new(1, sizeof *details);
+    Details *details = alloc_new(1, sizeof *details);
     details->view = view;
     details->canvas = canvas;
     details->timeline = view_timeline(view);
     details->facts = timeline_facts(details->timeline);
     timeline_detail(details->timeline, view->place.cursor.slot, view->place.cursor.cycle, &details->detail);
     Rect clip = canvas_clip(canvas, rect);
-    bool has_code = workspace_run(view->workspace)->program != NULL;
+    bool has_code = workspace_run(view->workspace)->kind == RUN_MODEL;
     int warp_width = CHECKLIST_WIDTH + SCOREBOARD_WIDTH + 2 * GUTTER;
     if (has_code && rect.width >= 3 * LEAST_CODE_WIDTH / 2 + warp_width + SHARES_WIDTH)
         draw_shares(details, take_panel(&rect, SHARES_WIDTH));

@@ -1,8 +1,8 @@
 // Says in words what the cell under the cursor is, and why.
-#include "base/memory.h"
+#include "base/alloc.h"
+#include "view/canvas/symbols.h"
 #include "view/diagram/diagram.h"
 #include "view/diagram/story.h"
-#include "view/symbols.h"
 
 #include <stdlib.h>
 
@@ -119,11 +119,12 @@ int explanation_rows(int width)
 
 int explanation_draw(View *view, Canvas *canvas, Rect rect)
 {
-    Story *story = memory_new(1, sizeof *story);
+    Story *story = alloc_new(1, sizeof *story);
     story->view = view;
     story->timeline = view_timeline(view);
     story->facts = timeline_facts(story->timeline);
-    story->program = workspace_run(view->workspace)->program;
+    const Run *run = workspace_run(view->workspace);
+    story->program = run->kind == RUN_MODEL ? run->program : NULL;
     story->cursor = view->place.cursor;
     timeline_detail(story->timeline, story->cursor.slot, story->cursor.cycle, &story->detail);
     story->issue = timeline_issue(story->timeline, story->cursor.slot.scheduler, story->cursor.cycle);

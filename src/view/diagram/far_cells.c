@@ -1,7 +1,7 @@
 // What a zoomed-out cell shows of the many cycles that it stands for.
-#include "base/memory.h"
+#include "base/alloc.h"
+#include "view/canvas/symbols.h"
 #include "view/diagram/diagram.h"
-#include "view/symbols.h"
 
 // Up to so many cycles a column, one issue colours the column; beyond, every column would have one.
 enum { LARGEST_ZOOM_OF_ISSUES = 16 };

@@ -1,10 +1,10 @@
 // Slots down, cycles across: the ruler, the cells and the issue rows.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "view/canvas/symbols.h"
 #include "view/diagram/diagram.h"
-#include "view/symbols.h"
-#include "view/title.h"
+#include "view/shell/title.h"
 
 #include <stdlib.h>
 
@@ -90,7 +90,7 @@ static SlotTotals row_totals(const Pen *pen, Cycle from, Cycle to)
 static void draw_far_cells(const Pen *pen)
 {
     const Columns *columns = &pen->layout->columns;
-    FarCell *cells = memory_new((size_t)columns->count + 1, sizeof *cells);
+    FarCell *cells = alloc_new((size_t)columns->count + 1, sizeof *cells);
     int count = 0;
     for (Cycle from, to; count < columns->count && visible_cycles(pen, count, &from, &to); count++) {
         SlotTotals totals = row_totals(pen, from, to);

@@ -1,5 +1,5 @@
 // Shares the pane's rows out. The diagram comes first, and the rest folds away as it needs the room.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "view/diagram/diagram.h"
 
 enum { FEW_SLOTS = 4, CHECKLIST_ROWS = 4, MOST_DETAIL_ROWS = 14, NARROWEST_DETAILS = 40, MOST_MERGED = 4 };
@@ -132,7 +132,7 @@ static void grant_schedulers(Budget *budget, const View *view, const Census *cen
     int group = budget->slots + budget->baseline_slots + 1 + (budget->baseline > 0);
     // The code and checklist give way to a whole SM, but not to one more part of it.
     bool keeps_details = !budget->details && may_have_details(view, width) &&
-                         workspace_run(view->workspace)->program &&
+                         workspace_run(view->workspace)->kind == RUN_MODEL &&
                          (census->count - 1) * group > budget->room;
     int kept = keeps_details ? grant(budget, CHECKLIST_ROWS) : 0;
     budget->schedulers = 1;
@@ -159,7 +159,7 @@ static void grant_comforts(Budget *budget, const View *view, int width)
     if (is_lesson && view->details != DETAILS_NONE && (view->place.has_moved || view->height >= 30))
         budget->explanation = grant(budget, explanation_rows(width));
     if (!budget->details && may_have_details(view, width) &&
-        (!is_lesson || budget->explanation || workspace_run(view->workspace)->program))
+        (!is_lesson || budget->explanation || workspace_run(view->workspace)->kind == RUN_MODEL))
         budget->details = grant(budget, CHECKLIST_ROWS + !budget->explanation);
     if (budget->details > CHECKLIST_ROWS && !budget->explanation) {
         budget->details--;

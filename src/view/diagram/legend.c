@@ -1,7 +1,7 @@
 // The legend, whose brackets show how the states nest.
-#include "timeline/figures.h"
+#include "analysis/metrics.h"
+#include "view/canvas/symbols.h"
 #include "view/diagram/diagram.h"
-#include "view/symbols.h"
 
 typedef struct {
     Canvas *canvas; // NULL while measuring
@@ -64,7 +64,7 @@ static int add_all(Legend legend, int x)
 
 static void note_families(Legend *legend, const Timeline *timeline)
 {
-    Figures figures = timeline_figures(timeline);
+    Metrics figures = timeline_metrics(timeline);
     for (WarpState state = STATE_ACTIVE; state < STATE_COUNT; state++)
         legend->shows[state_family(state)] |= figures.state_cycles[state] > 0;
     legend->shows[FAMILY_ELIGIBLE] |= provenance_sees_every_issue(figures.provenance);
@@ -83,7 +83,7 @@ void legend_draw(View *view, Canvas *canvas, Rect rect)
     // Where there is room, the model's legend stays the same from one what-if to the next.
     Legend usual = legend;
     for (StateFamily family = FAMILY_MEMORY; family <= FAMILY_SYNC; family++)
-        usual.shows[family] |= workspace_run(view->workspace)->program != NULL;
+        usual.shows[family] |= workspace_run(view->workspace)->kind == RUN_MODEL;
     if (add_all(usual, 0) <= rect.width)
         legend = usual;
     legend.is_tight = add_all(legend, 0) > rect.width;

@@ -1,7 +1,7 @@
 // Says what a stalled warp waits for.
-#include "base/memory.h"
+#include "base/alloc.h"
+#include "view/canvas/symbols.h"
 #include "view/diagram/story.h"
-#include "view/symbols.h"
 
 #include <string.h>
 

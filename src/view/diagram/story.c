@@ -1,7 +1,7 @@
 // The phrases that every explanation of a cell shares.
 #include "view/diagram/story.h"
 
-#include "view/symbols.h"
+#include "view/canvas/symbols.h"
 
 ShortText story_subject(const Story *story, const WarpCell *cell, uint32_t slot, bool opens_sentence)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "view/state.h"
+#include "view/shell/state.h"
 
 typedef struct {
     const View *view;

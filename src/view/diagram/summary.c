@@ -1,9 +1,9 @@
 // The line of figures under the diagram.
-#include "base/memory.h"
+#include "analysis/metrics.h"
+#include "base/alloc.h"
 #include "base/text.h"
-#include "timeline/figures.h"
+#include "view/canvas/symbols.h"
 #include "view/diagram/diagram.h"
-#include "view/symbols.h"
 
 #include <math.h>
 
@@ -27,7 +27,7 @@ static void add_item(SummaryLine *line, const char *label, const char *value, co
 }
 
 // Few enough cells to count are shown as counted.
-static ShortText occupancy_text(const Figures *figures)
+static ShortText occupancy_text(const Metrics *figures)
 {
     uint64_t cells =
         figures->sm_active_cycles <= LARGEST_FRACTION ? figures->sm_active_cycles * figures->sm_slots : 0;
@@ -38,7 +38,7 @@ static ShortText occupancy_text(const Figures *figures)
     return text;
 }
 
-static void add_headline(SummaryLine *line, const Figures *figures, bool is_hidden)
+static void add_headline(SummaryLine *line, const Metrics *figures, bool is_hidden)
 {
     bool sees_issues = provenance_sees_every_issue(figures->provenance);
     const char *label = sees_issues ? "issue efficiency" : "bubbles";
@@ -88,7 +88,7 @@ static void add_times(SummaryLine *line, const Run *run)
     add_item(line, "measured ", units_time(run->measured_ns).text, "");
 }
 
-static void add_figures(SummaryLine *line, View *view, const DiagramLayout *layout, const Figures *figures)
+static void add_figures(SummaryLine *line, View *view, const DiagramLayout *layout, const Metrics *figures)
 {
     const Run *run = workspace_run(view->workspace);
     bool is_hidden = view->place.hides_answer;
@@ -115,9 +115,9 @@ static void add_change(SummaryLine *line, const char *label, ShortText before, S
              "");
 }
 
-static void add_changes(SummaryLine *line, View *view, const DiagramLayout *layout, const Figures *now)
+static void add_changes(SummaryLine *line, View *view, const DiagramLayout *layout, const Metrics *now)
 {
-    Figures then = timeline_figures(view_baseline_timeline(view));
+    Metrics then = timeline_metrics(view_baseline_timeline(view));
     bool is_hidden = view->place.hides_answer;
     if (isnan(then.issue_efficiency) || isnan(now->issue_efficiency))
         add_change(line, "bubbles ", units_percent(then.bubble_share), units_percent(now->bubble_share),
@@ -144,7 +144,7 @@ static void add_changes(SummaryLine *line, View *view, const DiagramLayout *layo
 
 void summary_draw(View *view, Canvas *canvas, const DiagramLayout *layout)
 {
-    Figures figures = timeline_figures(view_timeline(view));
+    Metrics figures = timeline_metrics(view_timeline(view));
     SummaryLine line = {canvas, layout->summary};
     if (view_baseline_timeline(view))
         add_changes(&line, view, layout, &figures);

@@ -1,6 +1,6 @@
 #include "view/streams/look.h"
 
-#include "streams/explain.h"
+#include "analysis/streams/explain.h"
 
 #include <string.h>
 

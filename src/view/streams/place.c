@@ -1,6 +1,6 @@
 #include "view/streams/place.h"
 
-#include "base/memory.h"
+#include "base/alloc.h"
 
 enum { USUAL_COLUMNS = 64 };
 
@@ -60,7 +60,8 @@ StreamScene stream_scene(const View *view)
 {
     const Run *baseline = workspace_baseline(view_workspace(view));
     StreamScene scene = {(View *)view, workspace_run(view_workspace(view))->schedule,
-                         baseline ? baseline->schedule : NULL, pane_state(view, &streams_pane)};
+                         run_is(baseline, RUN_STREAMS) ? baseline->schedule : NULL,
+                         pane_state(view, &streams_pane)};
     StreamPlace *place = scene.place;
     if (place->columns < 1)
         place->columns = USUAL_COLUMNS;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "streams/schedule.h"
-#include "view/pane.h"
+#include "view/shell/pane.h"
 
 typedef enum { STOPS_BOTH, STOPS_IDLE, STOPS_WAIT, STOPS_NONE, STOPS_MATCH, STOPS_ANY_WAIT } StreamStops;
 

@@ -1,5 +1,5 @@
 // Stops in a schedule: where the GPU falls idle, and where an operation that had to wait gets to start.
-#include "base/memory.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "view/streams/place.h"
 

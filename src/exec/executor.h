@@ -1,0 +1,96 @@
+// What instructions do, apart from when they do it. The model decides when a warp issues; an executor
+// says what follows from the issue. There is one for sketches, one for SASS and one for instruction traces.
+//
+// All that changes during a run lives in the Pages, so an executor is constant once made. The model
+// replays from forks, and to learn which data blocks share it also runs other SMs' blocks on a fork,
+// warp by warp and without regard to barriers.
+#pragma once
+
+#include "base/error.h"
+#include "exec/pages.h"
+#include "gpu/launch.h"
+#include "program/program.h"
+#include "timeline/detail.h"
+
+enum { EXECUTOR_LANES = 32, EXECUTOR_BARRIERS = 16 };
+
+// In place of an instruction's index: every thread of the warp has ended.
+#define EXECUTOR_DONE UINT32_MAX
+
+// What an executor is made for. All of it outlives the executor.
+typedef struct {
+    const Program *program;
+    const Launch *launch;
+    Pages *pages;         // where the executor adds its pages
+    uint32_t warp_slots;  // WarpPlace.slot is below this
+    uint32_t block_slots; // and WarpPlace.block_slot below this
+    uint32_t sm, sm_count;
+} ExecutorSetup;
+
+typedef struct {
+    uint32_t slot;       // in the SM: %warpid
+    uint32_t block_slot; // which of the resident blocks' places its block has
+    uint64_t block;      // in the grid, x fastest
+    uint32_t warp;       // in the block
+    uint32_t lanes;      // the mask of the threads that exist
+} WarpPlace;
+
+typedef enum {
+    EFFECT_NONE,
+    EFFECT_JUMP,   // control leaves the straight line: a taken branch, call, return or change of path
+    EFFECT_ACCESS, // a load, store or atomic, or a constant load with an address in a register
+    EFFECT_INDEXED_CONSTANT, // a uniform instruction reads the constant whose offset is in `access`
+    EFFECT_BARRIER,          // arrives at a block barrier and waits there
+    EFFECT_BARRIER_ARRIVE,   // arrives and goes on
+    EFFECT_SLEEP,
+    EFFECT_COPIES_ARRIVE, // the mbarrier at the address in `access` is to wait for the warp's cp.async so far
+    EFFECT_COPIES_WAIT,   // the warp tests that mbarrier
+} EffectKind;
+
+typedef enum {
+    ACCESS_LOAD,
+    ACCESS_STORE,
+    ACCESS_ATOMIC,
+    ACCESS_COPY, // cp.async, from these global addresses to shared memory
+} AccessKind;
+
+typedef struct {
+    // For a generic address, the space that it falls in. Local addresses are offsets in the thread's own
+    // memory; the model interleaves the lanes.
+    AccessSpace space;
+    AccessKind kind;
+    uint32_t width;   // bytes a lane: 1 to 16
+    uint32_t lanes;   // those that access memory (ldmatrix: those that give a row of 16)
+    uint32_t assumed; // those whose address is not known; the model clears it before each call
+    uint64_t addresses[EXECUTOR_LANES]; // valid for `lanes`; where one is unknown, what the executor assumes
+} Access;
+
+// Before each call the model sets `kind` to EFFECT_NONE and `assumption` to NULL.
+typedef struct {
+    uint32_t next; // the instruction that the warp issues next, or EXECUTOR_DONE
+    uint32_t mask; // the lanes on the path that issued, whatever their guard predicate says
+    EffectKind kind;
+    // A sentence on what had to be assumed, or is undefined, here. It lasts as long as the executor; the
+    // model lists each once, behind the place of the first instruction that gave it.
+    const char *assumption;
+    uint32_t barrier;         // below EXECUTOR_BARRIERS
+    uint32_t barrier_threads; // how many it waits for; 0: all of the block that have not exited
+    uint32_t sleep_ns;
+    Access access;
+} Effect;
+
+typedef struct Executor Executor;
+
+// The first member of each executor's own struct.
+struct Executor {
+    // Starts a warp, and returns its first instruction's index in the Program, or EXECUTOR_DONE.
+    // A block's warps start in order, so warp 0 resets what belongs to the block.
+    uint32_t (*start)(const Executor *executor, Pages *pages, const WarpPlace *place);
+    // Executes the instruction that the last call for this slot named. `cycle` is what the clock reads.
+    // False, with `error` set, ends the run: a division by zero in a sketch, or a misaligned address.
+    bool (*execute)(const Executor *executor, Pages *pages, uint32_t slot, uint64_t cycle, Effect *effect,
+                    Error *error);
+    // Adds what only the executor knows of a resident warp, such as its known registers. May be NULL.
+    void (*describe)(const Executor *executor, const Pages *pages, uint32_t slot, WarpDetail *detail);
+    void (*free)(Executor *executor);
+};

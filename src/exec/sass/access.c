@@ -1,0 +1,314 @@
+// Loads, stores and copies: their addresses, and the values that they move.
+#include "base/alloc.h"
+#include "exec/sass/handlers.h"
+#include "exec/sass/memory.h"
+#include "exec/sass/numbers.h"
+#include "exec/sass/stand_in.h"
+
+enum {
+    WINDOW_OFFSET_MASK = 0xffffff, // above it, a shared address names a block of the cluster
+    MATRIX_ROWS = 8,
+    MATRIX_ROW_BYTES = 16,
+    ASSUMED_REGION_BITS = 32,
+    ASSUMED_REGIONS = 251,
+};
+
+void access_read_addresses(const Warp *warp, const Address *address, uint64_t *restrict addresses,
+                           uint32_t *known)
+{
+    Values uniform;
+    source_read(warp, &address->uniform, &uniform);
+    *known = source_known(warp, &address->base) & uniform.known;
+    uint64_t offset = uniform.lanes[0] + (uint64_t)address->offset;
+    const Vector *base = address->base.vector == NO_VECTOR ? NULL : &warp->vectors[address->base.vector];
+    if (!base) {
+        for (unsigned lane = 0; lane < WARP_LANES; lane++)
+            addresses[lane] = offset;
+    } else if (address->base.words == 2) {
+        for (unsigned lane = 0; lane < WARP_LANES; lane++)
+            addresses[lane] = ((uint64_t)base[1].lanes[lane] << 32 | base->lanes[lane]) + offset;
+    } else {
+        for (unsigned lane = 0; lane < WARP_LANES; lane++)
+            addresses[lane] = (uint64_t)base->lanes[lane] * address->scale + offset;
+    }
+}
+
+static AccessSpace space_of_generic(uint64_t address)
+{
+    uint64_t window = address >> 32 << 32;
+    return window == ADDRESS_SHARED_WINDOW  ? ACCESS_SHARED
+           : window == ADDRESS_LOCAL_WINDOW ? ACCESS_LOCAL
+                                            : ACCESS_GLOBAL;
+}
+
+static AccessSpace space_of(const Step *step, unsigned which, const Access *access)
+{
+    uint32_t known = access->lanes & ~access->assumed;
+    switch (step->operation->instruction->space) {
+    case SPACE_SHARED:
+        return ACCESS_SHARED;
+    case SPACE_LOCAL:
+        return ACCESS_LOCAL;
+    case SPACE_CONSTANT:
+        return ACCESS_CONSTANT;
+    case SPACE_GENERIC:
+        return known ? space_of_generic(access->addresses[first_lane(known)]) : ACCESS_GLOBAL;
+    default:
+        return step->operation->opcode == OP_LDGSTS && which == 0 ? ACCESS_SHARED : ACCESS_GLOBAL;
+    }
+}
+
+// Lanes that a mask or a hash of their indices would crowd together or scatter follow on from the first.
+static void line_up(uint64_t *addresses, uint32_t lanes, uint32_t width)
+{
+    uint32_t first = first_lane(lanes), previous = first;
+    bool rises = true;
+    FOR_EACH_LANE(lane, lanes & (lanes - 1)) {
+        rises &= addresses[lane] > addresses[previous] &&
+                 !((addresses[lane] ^ addresses[first]) >> BUFFER_ADDRESS_BITS);
+        previous = lane;
+    }
+    FOR_EACH_LANE(lane, rises ? 0 : lanes)
+        addresses[lane] = addresses[first] + (uint64_t)(lane - first) * width;
+}
+
+// Where the stand-ins lead, if that is into a buffer. Ordinary reals are all alike, so they tell no place.
+static bool place_by_stand_ins(Step *step, const Address *address, Access *access)
+{
+    Basis basis;
+    const Warp *shadow = stand_in_for_address(step, address, access->assumed, &basis);
+    if (!shadow || (basis != BASIS_INDEX && basis != BASIS_CHOICE))
+        return false;
+    uint64_t likely[WARP_LANES];
+    uint32_t known;
+    access_read_addresses(shadow, address, likely, &known);
+    uint64_t buffer = (likely[first_lane(access->assumed)] - ADDRESS_BUFFERS) >> BUFFER_ADDRESS_BITS;
+    if (buffer >= step->executor->code->buffer_count)
+        return false;
+    if (basis == BASIS_INDEX)
+        line_up(likely, access->assumed, access->width);
+    FOR_EACH_LANE(lane, access->assumed)
+        access->addresses[lane] = likely[lane] & ~(uint64_t)(access->width - 1);
+    step->effect->assumption =
+        basis == BASIS_INDEX
+            ? "An address depends on unknown indices; they are taken to be 0, 1, 2 and so on, "
+              "so that a plain gather is coalesced."
+            : "Unknown data chooses between addresses; all lanes are taken to choose alike.";
+    return true;
+}
+
+// The best case for each space. In global memory, each instruction and warp has its own stretch.
+static void assume_addresses(Step *step, Access *access)
+{
+    const WarpPlace *place = &step->warp->place;
+    uint64_t start = 0,
+             stride = access->space == ACCESS_GLOBAL || access->space == ACCESS_SHARED ? access->width : 0;
+    if (access->space == ACCESS_GLOBAL) {
+        uint64_t warp = place->block * (uint64_t)step->executor->launch->block_warps + place->warp;
+        start = ADDRESS_ASSUMED + ((uint64_t)(step->index % ASSUMED_REGIONS) << ASSUMED_REGION_BITS) +
+                (uint32_t)(warp * WARP_LANES * stride);
+    }
+    FOR_EACH_LANE(lane, access->assumed)
+        access->addresses[lane] = start + lane * stride;
+    step->effect->assumption =
+        access->space == ACCESS_GLOBAL
+            ? "An address depends on unknown data; the access is taken to be coalesced."
+        : access->space == ACCESS_SHARED
+            ? "A shared address depends on unknown data; the access is taken to have no bank conflict."
+            : "A local or constant address depends on unknown data; the lanes are taken to agree on it.";
+}
+
+Access *access_describe(Step *step, unsigned which, AccessKind kind, uint32_t lanes)
+{
+    const Operation *operation = step->operation;
+    Access *access = &step->effect->access;
+    if (step->doubtful & lanes) {
+        Flag guard = condition_read(step->warp, operation->guard);
+        lanes &= ~(step->doubtful & guard.guessed & ~guard.value);
+        step->effect->assumption = "Whether lanes access memory depends on unknown data; they do, unless "
+                                   "ordinary values would stop them.";
+    }
+    uint32_t known;
+    access_read_addresses(step->warp, &operation->addresses[which], access->addresses, &known);
+    bool moves_matrices = operation->run == access_matrices;
+    step->effect->kind = EFFECT_ACCESS;
+    access->kind = kind;
+    access->width = moves_matrices ? MATRIX_ROW_BYTES : MAX(operation->instruction->access_bytes, 1);
+    access->lanes = lanes;
+    access->assumed = operation->instruction->space == SPACE_TEXTURE ? lanes : lanes & ~known;
+    access->space = space_of(step, which, access);
+    if (access->space != ACCESS_GLOBAL)
+        for (unsigned lane = 0; lane < WARP_LANES; lane++)
+            access->addresses[lane] &= WINDOW_OFFSET_MASK;
+    bool may_gather = access->space == ACCESS_GLOBAL && operation->instruction->space != SPACE_TEXTURE;
+    if (access->assumed && !(may_gather && place_by_stand_ins(step, &operation->addresses[which], access)))
+        assume_addresses(step, access);
+    if (lanes && access->addresses[first_lane(lanes)] & (access->width - 1))
+        step->effect->assumption =
+            "An address is not a multiple of the access's size: a GPU would stop with a misaligned address.";
+    return access;
+}
+
+// The lanes whose contents are worth looking up or keeping.
+static uint32_t lanes_to_visit(const Memory *memory, const Access *access, bool brings_known)
+{
+    uint32_t lanes = access->lanes & ~access->assumed;
+    return lanes && (brings_known || memory_may_know(memory, access->addresses[first_lane(lanes)])) ? lanes
+                                                                                                    : 0;
+}
+
+static bool loads_signed(const Operation *operation)
+{
+    return operation_has(operation, MOD_S8) || operation_has(operation, MOD_S16);
+}
+
+void access_load(Step *step)
+{
+    const Operation *operation = step->operation;
+    const Access *access = access_describe(step, 0, ACCESS_LOAD, step->enabled);
+    Memory memory = memory_open(step, access->space);
+    uint32_t lanes = lanes_to_visit(&memory, access, false);
+    step_forget(step);
+    if (!lanes || operation->result == NO_VECTOR)
+        return;
+    unsigned size = MIN(access->width, 4);
+    for (unsigned word = 0; word < operation->result_words; word++) {
+        Values values;
+        memory_gather(&memory, lanes, access->addresses, 4 * word, size, &values);
+        for (unsigned lane = 0; loads_signed(operation) && !values.is_uniform && lane < WARP_LANES; lane++)
+            values.lanes[lane] = extend(values.lanes[lane], 8 * size, true);
+        step_write_vector(step, (uint16_t)(operation->result + word), 1, &values);
+    }
+}
+
+// A store to an unknown shared address may have hit anything. In the other spaces it is taken to miss what is
+// known, or one array index would wipe out a thread's spills and return addresses.
+static void note_blind_store(Step *step, const Access *access)
+{
+    if (access->assumed && access->space == ACCESS_SHARED)
+        memory_forget_shared(step);
+}
+
+static void forget_bytes(Step *step, const Access *access)
+{
+    Memory memory = memory_open(step, access->space);
+    FOR_EACH_LANE(lane, lanes_to_visit(&memory, access, false))
+        for (unsigned offset = 0; offset < access->width; offset += 4)
+            memory_write(&memory, lane, access->addresses[lane] + offset, 4, 0, false);
+    note_blind_store(step, access);
+}
+
+void access_store(Step *step)
+{
+    const Access *access = access_describe(step, 0, ACCESS_STORE, step->enabled);
+    Memory memory = memory_open(step, access->space);
+    Source source = step->operation->sources[0];
+    unsigned words = source.words, size = MIN(access->width, 4);
+    source.words = 1;
+    if (access->space == ACCESS_GLOBAL && !step->executor->reads_global)
+        return;
+    for (unsigned word = 0; word < words; word++) {
+        if (word > 0 && source.vector != NO_VECTOR)
+            source.vector++;
+        Values values;
+        source_read(step->warp, &source, &values);
+        uint32_t known = values.known & ~step->doubtful;
+        FOR_EACH_LANE(lane, lanes_to_visit(&memory, access, known & access->lanes))
+            memory_write(&memory, lane, access->addresses[lane] + 4 * word, size, values_lane(&values, lane),
+                         known >> lane & 1);
+    }
+    note_blind_store(step, access);
+}
+
+// LDC, LDCU and ULDC. Only an address in a register makes an access that the model has to look at.
+void access_load_constant(Step *step)
+{
+    const Operation *operation = step->operation;
+    const Address *address = &operation->addresses[0];
+    const KnownBytes *bank = &step->executor->banks[address->bank];
+    const Access *access = NULL;
+    if (address->base.vector != NO_VECTOR || address->uniform.vector != NO_VECTOR)
+        access = access_describe(step, 0, ACCESS_LOAD, step->enabled);
+    if (access && operation->instruction->space != SPACE_CONSTANT)
+        step->effect->kind = EFFECT_INDEXED_CONSTANT;
+    unsigned size = MIN(operation->parameter, 4);
+    uint32_t first = first_lane(step->enabled);
+    for (unsigned word = 0; operation->result != NO_VECTOR && word < operation->result_words; word++) {
+        Values values;
+        values.known = 0;
+        values.is_uniform = !access;
+        FOR_EACH_LANE(lane, values.is_uniform ? 1u << first : ALL_LANES) {
+            uint64_t offset = (access ? access->addresses[lane] : (uint64_t)address->offset) + 4 * word,
+                     value;
+            bool is_known =
+                known_bytes_get(bank, offset, size, &value) && !(access && access->assumed >> lane & 1);
+            values.lanes[values.is_uniform ? 0 : lane] = extend(value, 8 * size, loads_signed(operation));
+            values.known |= !is_known ? 0 : values.is_uniform ? ALL_LANES : 1u << lane;
+        }
+        step_write_vector(step, (uint16_t)(operation->result + word), 1, &values);
+    }
+}
+
+// LDSM and STSM: eight lanes give the rows of each matrix.
+void access_matrices(Step *step)
+{
+    const Instruction *instruction = step->operation->instruction;
+    unsigned rows = CLAMP(instruction->access_bytes / 4u, 1, 4) * MATRIX_ROWS;
+    bool stores = instruction->class == CLASS_STORE;
+    const Access *access = access_describe(step, 0, stores ? ACCESS_STORE : ACCESS_LOAD,
+                                           step->enabled & ALL_LANES >> (WARP_LANES - rows));
+    if (stores)
+        forget_bytes(step, access);
+    step_forget(step);
+}
+
+// LDGSTS [shared], [global], P: lanes whose predicate is false fill with zeros and read nothing.
+void access_copy(Step *step)
+{
+    const Operation *operation = step->operation;
+    Access target = *access_describe(step, 0, ACCESS_STORE, step->enabled);
+    Flag reads = operation->condition_count ? condition_read(step->warp, operation->conditions[0])
+                                            : step->warp->flags[FLAG_TRUE];
+    forget_bytes(step, &target);
+    const Access *access =
+        access_describe(step, 1, ACCESS_COPY, step->enabled & (reads.value | ~reads.known));
+    Memory from = memory_open(step, ACCESS_GLOBAL), to = memory_open(step, ACCESS_SHARED);
+    FOR_EACH_LANE(lane,
+                  lanes_to_visit(&from, access, false) & reads.known & ~target.assumed & ~step->doubtful) {
+        uint64_t value;
+        for (unsigned offset = 0; offset < access->width; offset += 4)
+            if (memory_read(&from, lane, access->addresses[lane] + offset, 4, &value))
+                memory_write(&to, lane, target.addresses[lane] + offset, 4, value, true);
+    }
+}
+
+void access_bulk_copy(Step *step)
+{
+    memory_forget_shared(step);
+}
+
+void access_texture(Step *step)
+{
+    access_describe(step, 0, step->operation->instruction->class == CLASS_STORE ? ACCESS_STORE : ACCESS_LOAD,
+                    step->enabled);
+    step->effect->assumption = "A texture or surface access is timed as a coalesced one to global memory.";
+    step_forget(step);
+}
+
+// QSPC.E.S P0, RZ, [R2]: whether a generic address is in shared (S), local (L) or global (G) memory.
+void access_query_space(Step *step)
+{
+    const Operation *operation = step->operation;
+    AccessSpace asked = operation_has(operation, MOD_S)   ? ACCESS_SHARED
+                        : operation_has(operation, MOD_L) ? ACCESS_LOCAL
+                                                          : ACCESS_GLOBAL;
+    uint64_t addresses[WARP_LANES];
+    Flag inside = {.guessed = ALL_LANES};
+    access_read_addresses(step->warp, &operation->addresses[0], addresses, &inside.known);
+    for (unsigned lane = 0; lane < WARP_LANES; lane++)
+        inside.value |= (uint32_t)((inside.known >> lane & 1 ? space_of_generic(addresses[lane])
+                                                             : ACCESS_GLOBAL) == asked)
+                        << lane;
+    step_forget(step);
+    step_write_flag(step, operation->flag_results[0], inside);
+}

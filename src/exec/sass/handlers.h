@@ -1,0 +1,31 @@
+// The handlers of the instructions that are not lanewise, by the file that holds them.
+#pragma once
+
+#include "exec/sass/warp.h"
+
+// compare.c
+Handler compare_integers, compare_reals, compare_to_register, check_division;
+uint32_t compare_orders(const char *mnemonic);
+
+// flags.c
+Handler flags_look_up, flags_to_register, flags_from_register;
+// The function of three flags whose truth table is `table`, known wherever the unknown ones do not matter.
+Flag flags_combine(unsigned table, Flag a, Flag b, Flag c);
+
+// collective.c
+Handler collective_shuffle, collective_vote, collective_match, collective_reduce, collective_elect;
+
+// special.c
+Handler special_read;
+uint32_t special_find(const char *name);
+
+// access.c and atomic.c
+Handler access_load, access_store, access_load_constant, access_matrices, access_copy, access_bulk_copy;
+Handler access_texture, access_query_space, atomic_run;
+
+// branch.c
+Handler branch_direct, branch_indirect, branch_call, branch_return, branch_exit;
+
+// sync.c
+Handler sync_begin, sync_converge, sync_break, sync_move_barrier, sync_warp, sync_yield, sync_sleep;
+Handler sync_barrier, sync_read_reduction, sync_copies_arrive, sync_transaction_barrier;

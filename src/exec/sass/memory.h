@@ -1,0 +1,40 @@
+// What is known of the contents of global, shared and local memory, byte by byte. Only this SM's stores are
+// seen. Global memory starts as `args` and the module's data describe it; the others start unknown.
+#pragma once
+
+#include "exec/sass/warp.h"
+
+// One instruction's way into one space. It remembers the last page, as neighbouring lanes mostly share it.
+typedef struct {
+    const Step *step;
+    AccessSpace space;
+    uint64_t key;
+    const uint8_t *page; // NULL if that page was never written
+    uint8_t *writable;   // the same page, once it is this fork's own
+} Memory;
+
+Memory memory_open(const Step *step, AccessSpace space);
+
+// False if nothing near `address` can be known, so that a whole warp's access can skip its lanes.
+bool memory_may_know(const Memory *memory, uint64_t address);
+
+// `size` is 1, 2, 4 or 8, and the address is rounded down to it. Reading is false unless all bytes are known.
+bool memory_read(Memory *memory, uint32_t lane, uint64_t address, unsigned size, uint64_t *value);
+void memory_write(Memory *memory, uint32_t lane, uint64_t address, unsigned size, uint64_t value,
+                  bool is_known);
+
+// Reads for each of `lanes`, at `offset` from its address.
+void memory_gather(Memory *memory, uint32_t lanes, const uint64_t *addresses, unsigned offset, unsigned size,
+                   Values *values);
+
+void memory_forget_shared(const Step *step);
+
+// Each lane's address, and which of them are known.
+void access_read_addresses(const Warp *warp, const Address *address, uint64_t *restrict addresses,
+                           uint32_t *known);
+// Fills in the effect's access for the `which`th address of the instruction, assuming what it must.
+// `lanes` are those that may take part.
+Access *access_describe(Step *step, unsigned which, AccessKind kind, uint32_t lanes);
+
+// What an atomic or a warp reduction makes of the old value and its operand.
+uint64_t atomic_combine(const Operation *operation, uint64_t old, uint64_t operand);

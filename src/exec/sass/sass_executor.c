@@ -1,0 +1,223 @@
+#include "exec/sass/sass_executor.h"
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "exec/access_kind.h"
+#include "exec/sass/compute.h"
+#include "exec/sass/memory.h"
+#include "exec/sass/paths.h"
+#include "exec/sass/stand_in.h"
+#include "exec/sass/uses.h"
+#include "program/sass/resources.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { STACK_TOP = 0xfffd00 };
+
+static uint32_t start_warp(const Executor *base, Pages *pages, const WarpPlace *place)
+{
+    const SassExecutor *executor = (const SassExecutor *)base;
+    Warp *warp = pages_write(pages, executor->first_warp + place->slot);
+    memset(warp, 0, sizeof *warp);
+    for (unsigned i = 0; i < executor->layout.count; i++)
+        warp->vectors[i].known = 0;
+    warp->place = *place;
+    warp->live = place->lanes;
+    warp->path_count = 1;
+    warp->paths[0].lanes = place->lanes;
+    warp->flags[FLAG_TRUE] = (Flag){ALL_LANES, ALL_LANES, 0};
+    warp->last_return = NO_TARGET;
+    if (place->warp == 0) {
+        Step step = {.executor = executor, .pages = pages, .warp = warp};
+        memory_forget_shared(&step);
+        *step_block(&step) = (Block){0};
+    }
+    return place->lanes ? 0 : EXECUTOR_DONE;
+}
+
+// With every lane's guard false, a memory instruction still passes through its pipe.
+static void skip(Step *step)
+{
+    const Instruction *instruction = step->operation->instruction;
+    if (instruction->space == SPACE_NONE || instruction->space == SPACE_CONSTANT)
+        return;
+    AccessKind kind = access_kind_of(instruction);
+    access_describe(step, kind == ACCESS_COPY, kind, 0);
+}
+
+static uint32_t next_instruction(Step *step)
+{
+    Warp *warp = step->warp;
+    while (warp->path_count > 0 && running_path(warp)->next >= step->executor->program->instruction_count) {
+        step->effect->assumption = "The listing ends before the kernel does; its threads end there.";
+        paths_end(step, running_path(warp)->lanes);
+    }
+    return warp->path_count > 0 ? running_path(warp)->next : EXECUTOR_DONE;
+}
+
+// These two are not inlined, so that the short cut in `execute` saves no registers.
+__attribute__((noinline)) static bool run_step(const SassExecutor *executor, Pages *pages, Warp *warp,
+                                               uint64_t cycle, Effect *effect)
+{
+    Path *path = running_path(warp);
+    const Operation *operation = &executor->operations[path->next];
+    Flag guard = condition_read(warp, operation->guard);
+    Step step = {
+        .executor = executor,
+        .operation = operation,
+        .pages = pages,
+        .warp = warp,
+        .effect = effect,
+        .cycle = cycle,
+        .index = path->next++,
+        .lanes = path->lanes,
+        .enabled = path->lanes & (guard.value | ~guard.known),
+        .doubtful = path->lanes & ~guard.known,
+    };
+    effect->mask = step.lanes;
+    if (step.enabled) {
+        effect->assumption = operation->assumption;
+        (stand_in_is_due(operation, warp) ? stand_in_run : operation->run)(&step);
+    } else {
+        skip(&step);
+    }
+    effect->next = next_instruction(&step);
+    if (effect->next != step.index + 1 && effect->next != EXECUTOR_DONE && effect->kind == EFFECT_NONE)
+        effect->kind = EFFECT_JUMP;
+    return true;
+}
+
+__attribute__((noinline)) static bool unshare_and_run(const SassExecutor *executor, Pages *pages,
+                                                      uint32_t slot, uint64_t cycle, Effect *effect)
+{
+    return run_step(executor, pages, pages_unshare(pages, executor->first_warp + slot), cycle, effect);
+}
+
+// Most of a run is arithmetic on unknown data, which needs no Step.
+static bool execute(const Executor *base, Pages *pages, uint32_t slot, uint64_t cycle, Effect *effect,
+                    Error *error)
+{
+    (void)error;
+    const SassExecutor *executor = (const SassExecutor *)base;
+    if (pages_is_shared(pages, executor->first_warp + slot))
+        return unshare_and_run(executor, pages, slot, cycle, effect);
+    Warp *warp = pages_write(pages, executor->first_warp + slot);
+    Path *path = running_path(warp);
+    const Operation *operation = &executor->operations[path->next];
+    const uint16_t *needs = operation->needs;
+    Vector *vectors = warp->vectors;
+    if (!operation->has_needs || vectors[needs[0]].known & vectors[needs[1]].known & vectors[needs[2]].known)
+        return run_step(executor, pages, warp, cycle, effect);
+    vectors[operation->result].known &= ~path->lanes;
+    effect->mask = path->lanes;
+    effect->next = ++path->next;
+    return true;
+}
+
+static void describe_register(const SassExecutor *executor, const Warp *warp, Register reg,
+                              WarpDetail *detail)
+{
+    const Flag *flag = reg >= REGISTER_P0 ? &warp->flags[reg - REGISTER_P0] : NULL;
+    const Vector *vector = flag ? NULL : &warp->vectors[layout_vector(&executor->layout, reg)];
+    uint32_t known = (flag ? flag->known : vector->known) & warp->live;
+    if (!known || detail->register_count == DETAIL_MAX_REGISTERS)
+        return;
+    RegisterDetail *described = &detail->registers[detail->register_count++];
+    *described = (RegisterDetail){.known = known};
+    register_name(reg, described->name);
+    FOR_EACH_LANE(lane, known)
+        described->values[lane] = flag ? flag->value >> lane & 1 : vector->lanes[lane];
+}
+
+static void describe(const Executor *base, const Pages *pages, uint32_t slot, WarpDetail *detail)
+{
+    const SassExecutor *executor = (const SassExecutor *)base;
+    const Warp *warp = pages_read(pages, executor->first_warp + slot);
+    const VectorLayout *layout = &executor->layout;
+    const RegisterRange files[] = {
+        {REGISTER_R0, layout->uniform},
+        {REGISTER_P0, PREDICATE_COUNT},
+        {REGISTER_UR0, (uint16_t)(layout->convergence - layout->uniform)},
+        {REGISTER_UP0, PREDICATE_COUNT},
+    };
+    detail->has_lanes = true;
+    detail->existing_lanes = warp->place.lanes;
+    detail->live_lanes = warp->live;
+    detail->active_lanes = warp->path_count ? warp->paths[warp->path_count - 1].lanes : 0;
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        for (Register reg = files[i].first; reg < files[i].first + files[i].count; reg++)
+            describe_register(executor, warp, reg, detail);
+}
+
+static void free_executor(Executor *base)
+{
+    SassExecutor *executor = (SassExecutor *)base;
+    known_bytes_free(&executor->banks[0]);
+    free(executor->operations);
+    free(executor);
+}
+
+// What the driver writes in front of the parameters.
+static void put_launch_constants(SassExecutor *executor)
+{
+    const Launch *launch = executor->launch;
+    DriverConstants at = resources_driver_constants(executor->program->architecture);
+    KnownBytes *bank = &executor->banks[0];
+    known_bytes_put(bank, at.block_shape, &launch->block, sizeof launch->block);
+    known_bytes_put(bank, at.grid_shape, &launch->grid, sizeof launch->grid);
+    known_bytes_put(bank, at.shared_window, &(uint64_t){ADDRESS_SHARED_WINDOW}, sizeof(uint64_t));
+    known_bytes_put(bank, at.local_window, &(uint64_t){ADDRESS_LOCAL_WINDOW}, sizeof(uint64_t));
+    known_bytes_put(bank, at.stack_top, &(uint32_t){STACK_TOP}, sizeof(uint32_t));
+    known_bytes_put(bank, at.dynamic_shared_bytes, &launch->dynamic_smem, sizeof(uint32_t));
+}
+
+static void apply_uses(SassExecutor *executor)
+{
+    size_t count = executor->program->instruction_count;
+    uint8_t *uses = uses_find(executor->operations, count);
+    for (size_t i = 0; i < count; i++) {
+        Operation *operation = &executor->operations[i];
+        if (!(uses[i] & USE_UPPER_HALF))
+            integer_drop_upper_half(operation);
+        operation->stand_in = stand_in_choose(operation, uses[i]);
+        operation->has_needs &= !operation->stand_in && i + 1 < count;
+    }
+    free(uses);
+}
+
+static bool reads_global(const Instruction *instruction)
+{
+    return (instruction->space == SPACE_GLOBAL || instruction->space == SPACE_GENERIC) &&
+           (instruction->write_count > 0 || instruction->class == CLASS_ASYNC_COPY);
+}
+
+Executor *sass_executor_new(const ExecutorSetup *setup, const Settings *settings, Error *error)
+{
+    (void)settings, (void)error;
+    const Program *program = setup->program;
+    SassExecutor *executor = alloc_new(1, sizeof *executor);
+    *executor = (SassExecutor){
+        .executor = {.start = start_warp, .execute = execute, .describe = describe, .free = free_executor},
+        .program = program,
+        .code = program->behaviour,
+        .launch = setup->launch,
+        .sm = setup->sm,
+        .layout = operation_layout(program),
+        .operations = alloc_new(program->instruction_count, sizeof(Operation)),
+    };
+    memcpy(executor->banks, executor->code->banks, sizeof executor->banks);
+    executor->banks[0] = known_bytes_copy(&executor->code->banks[0]);
+    put_launch_constants(executor);
+    for (size_t i = 0; i < program->instruction_count; i++) {
+        operation_decode(program, i, &executor->layout, executor->banks, &executor->operations[i]);
+        executor->reads_global |= reads_global(&program->instructions[i]);
+    }
+    apply_uses(executor);
+    size_t warp_bytes = sizeof(Warp) + executor->layout.count * sizeof(Vector);
+    executor->first_warp = pages_add(setup->pages, setup->warp_slots, warp_bytes);
+    executor->first_shadow = pages_add(setup->pages, setup->warp_slots, warp_bytes);
+    executor->first_block = pages_add(setup->pages, setup->block_slots, sizeof(Block));
+    executor->device = pages_add(setup->pages, 1, sizeof(Device));
+    return &executor->executor;
+}

@@ -1,0 +1,163 @@
+// Instructions that make lanes or warps wait for one another.
+#include "base/alloc.h"
+#include "exec/sass/handlers.h"
+#include "exec/sass/memory.h"
+#include "exec/sass/paths.h"
+
+// The first enabled lane's value of a source, or `otherwise` if it is unknown.
+static uint32_t scalar_source(const Step *step, unsigned which, uint32_t otherwise)
+{
+    Values values;
+    source_read(step->warp, &step->operation->sources[which], &values);
+    uint32_t lane = first_lane(step->enabled);
+    return which < step->operation->source_count && values.known >> lane & 1
+               ? (uint32_t)values_lane(&values, lane)
+               : otherwise;
+}
+
+static void write_members(const Step *step, uint16_t barrier, uint32_t members)
+{
+    Values values;
+    values.known = ALL_LANES;
+    values.is_uniform = true;
+    values.lanes[0] = members;
+    if (barrier != NO_VECTOR)
+        step_write_vector(step, barrier, 1, &values);
+}
+
+// BSSY. Each lane keeps its own copy of a convergence barrier's members, as it would of a register.
+void sync_begin(Step *step)
+{
+    write_members(step, step->operation->sources[0].vector, step->enabled);
+}
+
+void sync_converge(Step *step)
+{
+    uint16_t barrier = step->operation->sources[0].vector;
+    if (step->warp->path_count > 1 && barrier != NO_VECTOR)
+        paths_wait(step, step->enabled, (Path){.wait = WAIT_CONVERGENCE, .barrier = barrier});
+}
+
+// The lanes leave the barrier, so that its other members stop waiting for them. A guard that is unknown here
+// belongs to the branch that follows, and lanes that are not waited for can do no harm.
+void sync_break(Step *step)
+{
+    const Operation *operation = step->operation;
+    uint32_t leaving = step->enabled & ~step->doubtful;
+    if (operation->condition_count) {
+        Flag also = condition_read(step->warp, operation->conditions[0]);
+        leaving &= also.value & also.known;
+    }
+    if (!leaving || operation->sources[0].vector == NO_VECTOR)
+        return;
+    Vector *members = &step->warp->vectors[operation->sources[0].vector];
+    uint32_t before = members->lanes[first_lane(leaving)];
+    for (unsigned lane = 0; lane < WARP_LANES; lane++)
+        members->lanes[lane] &= members->lanes[lane] == before ? ~leaving : ALL_LANES;
+    paths_settle(step);
+}
+
+// BMOV saves a barrier's members to a register, or restores them.
+void sync_move_barrier(Step *step)
+{
+    Values values;
+    source_read(step->warp, &step->operation->sources[0], &values);
+    step_write(step, &values);
+    if (operation_has(step->operation, MOD_CLEAR))
+        write_members(step, step->operation->sources[0].vector, 0);
+}
+
+// Lanes may bring different masks: each group waits for its own.
+void sync_warp(Step *step)
+{
+    if (step->warp->path_count == 1)
+        return;
+    Values masks;
+    source_read(step->warp, &step->operation->sources[0], &masks);
+    uint32_t awaited =
+        step->operation->source_count && !operation_has(step->operation, MOD_ALL) ? 0 : ALL_LANES;
+    FOR_EACH_LANE(lane, step->enabled & masks.known)
+        awaited |= (uint32_t)values_lane(&masks, lane);
+    paths_wait(step, step->enabled, (Path){.wait = WAIT_WARP, .awaited = awaited});
+}
+
+void sync_yield(Step *step)
+{
+    if (step->warp->path_count == 1)
+        return;
+    paths_yield(step->warp);
+    paths_settle(step);
+}
+
+void sync_sleep(Step *step)
+{
+    step->effect->kind = EFFECT_SLEEP;
+    step->effect->sleep_ns = scalar_source(step, 0, 0);
+    sync_yield(step);
+}
+
+static void add_votes(Step *step)
+{
+    Warp *warp = step->warp;
+    Reduction *reduction = &step_block(step)->reductions[warp->reductions % 2];
+    if (reduction->number != warp->reductions + 1)
+        *reduction = (Reduction){.number = warp->reductions + 1, .is_known = true};
+    Flag votes = condition_read(warp, step->operation->conditions[0]);
+    reduction->threads += (uint32_t)__builtin_popcount(step->enabled);
+    reduction->votes += (uint32_t)__builtin_popcount(step->enabled & votes.value);
+    reduction->is_known &= !(step->enabled & ~votes.known);
+    reduction->needs_all = operation_has(step->operation, MOD_AND);
+}
+
+void sync_barrier(Step *step)
+{
+    Path wait = {.wait = WAIT_BARRIER,
+                 .barrier = scalar_source(step, 0, 0) % EXECUTOR_BARRIERS,
+                 .awaited = scalar_source(step, 1, 0)};
+    if (operation_has(step->operation, MOD_ARV)) {
+        step->effect->kind = EFFECT_BARRIER_ARRIVE;
+        step->effect->barrier = wait.barrier;
+        step->effect->barrier_threads = wait.awaited;
+        return;
+    }
+    bool reduces = operation_has(step->operation, MOD_RED);
+    if (reduces)
+        add_votes(step);
+    paths_wait(step, step->enabled, wait);
+    step->warp->reductions += reduces && step->effect->kind == EFFECT_BARRIER;
+}
+
+// B2R.RESULT: the count and the verdict of the last BAR.RED.
+void sync_read_reduction(Step *step)
+{
+    const Reduction *reduction = &step_block(step)->reductions[(step->warp->reductions + 1) % 2];
+    bool is_known = reduction->is_known && reduction->number == step->warp->reductions;
+    bool verdict = reduction->needs_all ? reduction->votes == reduction->threads : reduction->votes > 0;
+    step_write_uniform(step, reduction->votes, is_known);
+    step_write_flag(step, step->operation->flag_results[0],
+                    (Flag){verdict ? ALL_LANES : 0, is_known ? ALL_LANES : 0, 0});
+}
+
+static void name_mbarrier(Step *step, EffectKind kind)
+{
+    Access *access = &step->effect->access;
+    uint32_t known;
+    access_read_addresses(step->warp, &step->operation->addresses[0], access->addresses, &known);
+    access->lanes = step->enabled & known;
+    step->effect->kind = access->lanes ? kind : EFFECT_NONE;
+}
+
+// ARRIVES.LDGSTSBAR
+void sync_copies_arrive(Step *step)
+{
+    name_mbarrier(step, EFFECT_COPIES_ARRIVE);
+}
+
+// SYNCS: an mbarrier, whose tests always succeed here. `parameter` is 1 for a test.
+void sync_transaction_barrier(Step *step)
+{
+    if (step->operation->parameter)
+        name_mbarrier(step, EFFECT_COPIES_WAIT);
+    step_forget(step);
+    step_write_flag(step, step->operation->flag_results[0], (Flag){ALL_LANES, ALL_LANES, 0});
+}

@@ -1,0 +1,193 @@
+#include "exec/sass/uses.h"
+
+#include "base/alloc.h"
+#include "exec/sass/compute.h"
+#include "exec/sass/handlers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PASS_LIMIT = 64, USE_REAL = USE_SINGLE | USE_DOUBLE, USE_ANY = UINT8_MAX };
+
+// The uses that each register's present value has yet to meet.
+typedef struct {
+    uint8_t of[REGISTER_COUNT];
+} Uses;
+
+typedef struct {
+    const Operation *operations;
+    size_t count;
+    Uses **at_target;            // by instruction; NULL where no branch or call leads
+    Uses after_calls, at_starts; // where a return may lead, and where any other jump by register
+    bool has_grown;
+} Analysis;
+
+bool uses_pass_through(const Operation *operation)
+{
+    Handler *run = operation->run;
+    if (operation->opcode == OP_FSETP) // which may test the high word of a double
+        return operation->sources[1].vector == NO_VECTOR;
+    if (operation->lanewise)
+        return operation->opcode == OP_F2I || (operation->reading == READS_INTEGER &&
+                                               operation->opcode != OP_I2F && operation->opcode != OP_I2FP);
+    return run == compute_move || run == compute_select || run == compare_integers || run == flags_look_up ||
+           run == flags_to_register || run == flags_from_register || run == collective_shuffle ||
+           run == collective_vote || run == collective_match || run == collective_reduce;
+}
+
+static bool merge(Uses *restrict into, const Uses *restrict from, uint8_t mask)
+{
+    uint8_t added = 0;
+    for (unsigned reg = 0; reg < REGISTER_COUNT; reg++) {
+        added |= from->of[reg] & mask & (uint8_t)~into->of[reg];
+        into->of[reg] |= from->of[reg] & mask;
+    }
+    return added != 0;
+}
+
+static void add_use(Uses *uses, Register first, unsigned count, unsigned use)
+{
+    for (unsigned i = 0; first != REGISTER_NONE && i < count; i++)
+        uses->of[first + i] |= (uint8_t)use;
+}
+
+static bool permutes_upper_half(const Operation *operation, unsigned source, unsigned result_use)
+{
+    uint64_t selector = operation->sources[1].value;
+    bool reads = !source_is_fixed(&operation->sources[1]);
+    for (unsigned byte = 0; byte < (result_use & USE_UPPER_HALF ? 4 : 2); byte++)
+        reads |= (selector >> 4 * byte & 6) == 2 * source + 2;
+    return reads;
+}
+
+// ptxas keeps a bool, a char or a short in the lower half of a register, beside whatever was there.
+static bool reads_upper_half(const Operation *operation, unsigned source, unsigned result_use)
+{
+    const Instruction *instruction = operation->instruction;
+    bool result_needs = result_use & USE_UPPER_HALF || instruction->write_count > 1 ||
+                        operation->result_words > 1 || operation->flag_results[0] != FLAG_TRUE ||
+                        operation_has(operation, MOD_HI);
+    switch (operation->opcode) {
+    case OP_PRMT:
+        return !operation->lanewise || permutes_upper_half(operation, source, result_use);
+    case OP_LOP3:
+        return result_needs &&
+               !(operation->parameter == TABLE_AND && source_is_fixed(&operation->sources[1]) &&
+                 operation->sources[1].value <= UINT16_MAX);
+    case OP_MOV:
+    case OP_SEL:
+    case OP_IADD:
+    case OP_IADD3:
+    case OP_VIADD:
+    case OP_IMAD:
+        return result_needs;
+    default:
+        return strstr(instruction->mnemonic, "16x2") && instruction->space == SPACE_NONE
+                   ? result_needs
+                   : instruction->class != CLASS_STORE || instruction->access_bytes > 2;
+    }
+}
+
+static unsigned real_use(const Operation *operation, unsigned result_use)
+{
+    if (operation->run == compute_move || operation->run == compute_select ||
+        operation->run == collective_shuffle)
+        return result_use & USE_REAL;
+    return operation->reading == READS_SINGLE                                              ? USE_SINGLE
+           : operation->reading == READS_DOUBLE || operation->reading == READS_DOUBLE_HIGH ? USE_DOUBLE
+                                                                                           : 0;
+}
+
+static void add_reads(Uses *uses, const Operation *operation, unsigned result_use)
+{
+    const Instruction *instruction = operation->instruction;
+    bool decides = instruction->class == CLASS_BRANCH || instruction->class == CLASS_EXIT ||
+                   instruction->space != SPACE_NONE;
+    bool is_global = instruction->space == SPACE_GLOBAL || instruction->space == SPACE_GENERIC;
+    unsigned steers = result_use & USE_STEERS, flag_use = decides ? USE_STEERS : steers;
+    unsigned value_use = (uses_pass_through(operation) ? steers : 0) | real_use(operation, result_use);
+    add_use(uses, operation->sass->guard.reg, 1, flag_use);
+    for (unsigned i = operation->sass->result_count, source = 0; i < operation->sass->operand_count; i++) {
+        const Operand *operand = &operation->operands[i];
+        unsigned address_use = USE_UPPER_HALF | (is_global ? USE_STEERS : 0);
+        if (operand->kind == OPERAND_PREDICATE || operand->kind == OPERAND_PREDICATES) {
+            add_use(uses, operand->reg, operand->words, flag_use);
+        } else if (operand->kind == OPERAND_REGISTER) {
+            add_use(uses, operand->reg, operand->words,
+                    value_use | (reads_upper_half(operation, source, result_use) ? USE_UPPER_HALF : 0));
+        } else {
+            unsigned words = operand->kind == OPERAND_ADDRESS ? operand->words : 1;
+            add_use(uses, operand->reg, operand->narrow_base ? 1 : words, address_use);
+            add_use(uses, operand->uniform, words, address_use);
+        }
+        source += operand->kind != OPERAND_PREDICATE;
+    }
+}
+
+// Returns the uses of the results, which a write without a guard ends.
+static uint8_t take_writes(Uses *uses, const Operation *operation)
+{
+    const Instruction *instruction = operation->instruction;
+    uint8_t result_use = 0;
+    for (unsigned i = 0; i < instruction->write_count; i++) {
+        RegisterRange range = instruction->writes[i];
+        for (Register reg = range.first; reg < range.first + range.count; reg++)
+            result_use |= uses->of[reg];
+        if (operand_is_true(&operation->sass->guard) && operation->opcode != OP_R2P)
+            memset(uses->of + range.first, 0, range.count);
+    }
+    return result_use;
+}
+
+// Turns the uses at the next instruction into those after this one, wherever it leads.
+static void join_successors(Analysis *analysis, const Operation *operation, Uses *uses)
+{
+    const SassInstruction *sass = operation->sass;
+    if (operation->opcode == OP_CALL)
+        analysis->has_grown |= merge(&analysis->after_calls, uses, USE_ANY & ~USE_REAL);
+    if (!sass->falls_through) {
+        analysis->has_grown |= merge(&analysis->at_starts, uses, USE_STEERS);
+        *uses = (Uses){0};
+    }
+    if (sass->target != NO_TARGET) {
+        merge(uses, analysis->at_target[sass->target], USE_ANY);
+    } else if (operation->opcode == OP_RET) {
+        merge(uses, &analysis->after_calls, USE_ANY);
+    } else if (operation->instruction->class == CLASS_BRANCH) {
+        merge(uses, &analysis->at_starts, USE_ANY);
+        add_use(uses, REGISTER_R0, REGISTER_P0, USE_UPPER_HALF);
+    }
+}
+
+static void run_pass(Analysis *analysis, uint8_t *result_uses)
+{
+    Uses uses = {0};
+    analysis->has_grown = false;
+    for (size_t i = analysis->count; i-- > 0;) {
+        const Operation *operation = &analysis->operations[i];
+        join_successors(analysis, operation, &uses);
+        result_uses[i] = take_writes(&uses, operation);
+        add_reads(&uses, operation, result_uses[i]);
+        if (analysis->at_target[i])
+            analysis->has_grown |= merge(analysis->at_target[i], &uses, USE_ANY);
+    }
+}
+
+uint8_t *uses_find(const Operation *operations, size_t count)
+{
+    Analysis analysis = {operations, count, alloc_new(count, sizeof(Uses *)), .has_grown = true};
+    uint8_t *result_uses = alloc_new(count, 1);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t target = operations[i].sass->target;
+        if (target != NO_TARGET && !analysis.at_target[target])
+            analysis.at_target[target] = alloc_new(1, sizeof(Uses));
+    }
+    for (unsigned pass = 0; analysis.has_grown && pass < PASS_LIMIT; pass++)
+        run_pass(&analysis, result_uses);
+    for (size_t i = 0; i < count; i++) {
+        result_uses[i] |= analysis.has_grown ? USE_UPPER_HALF : 0; // the one use that must not be missed
+        free(analysis.at_target[i]);
+    }
+    free(analysis.at_target);
+    return result_uses;
+}

@@ -1,0 +1,169 @@
+// Private to the SASS executor: the state of warps and blocks, and one instruction's view of it.
+#pragma once
+
+#include "exec/executor.h"
+#include "exec/sass/operation.h"
+
+#define ALL_LANES UINT32_MAX
+#define FOR_EACH_LANE(lane, mask)                                                                            \
+    for (uint32_t lane##_rest = (mask), lane; lane##_rest && ((lane) = first_lane(lane##_rest), true);       \
+         lane##_rest &= lane##_rest - 1)
+
+// `mask` is not 0.
+static inline uint32_t first_lane(uint32_t mask)
+{
+    return (uint32_t)__builtin_ctz(mask);
+}
+
+// What the stand-in of an unknown value rests on, from the firmest to the weakest.
+enum {
+    BASIS_KNOWN,
+    BASIS_CHOICE,   // known values, between which unknown data chose: the bounds of a binary search
+    BASIS_ORDINARY, // ordinary reals, too, or a guess that two values differ
+    BASIS_INDEX,    // integers from memory, too
+};
+typedef uint8_t Basis;
+
+// One register across the lanes.
+typedef struct {
+    uint32_t known;
+    bool is_uniform; // all lanes are alike
+    Basis basis;
+    uint32_t lanes[WARP_LANES];
+} Vector;
+
+// One predicate across the lanes. Where it is not known but `guessed`, `value` is what ordinary data would
+// give.
+typedef struct {
+    uint32_t value, known, guessed;
+} Flag;
+
+typedef enum { WAIT_NOTHING, WAIT_CONVERGENCE, WAIT_WARP, WAIT_BARRIER } PathWait;
+
+// Lanes that run together.
+typedef struct {
+    uint32_t next; // instruction index
+    uint32_t lanes;
+    PathWait wait;
+    uint32_t barrier; // the vector of a convergence barrier, or a block barrier's number
+    uint32_t awaited; // WARPSYNC's mask, or a block barrier's thread count
+} Path;
+
+enum { GUESS_COUNTERS = 32 };
+
+typedef struct {
+    WarpPlace place;
+    uint32_t live;
+    uint32_t path_count; // the last path is the one that runs
+    Path paths[WARP_LANES];
+    Flag flags[FLAG_COUNT];
+    Basis flag_bases[FLAG_COUNT];
+    uint32_t outbid;                  // lanes whose latest compare-and-swap came second at its address
+    uint32_t yields;                  // since paths last met
+    uint32_t reductions;              // BAR.RED instructions so far
+    uint32_t last_return;             // the instruction after the latest call
+    uint32_t guesses[GUESS_COUNTERS]; // by a hash of the branch
+    bool local_is_tracked, has_shadow;
+    Vector vectors[];
+} Warp;
+
+// What BAR.RED gathers. A warp can be one ahead of the slowest, so a block has two.
+typedef struct {
+    uint32_t number; // the value of `reductions` that it is for
+    uint32_t threads, votes;
+    bool is_known, needs_all;
+} Reduction;
+
+typedef struct {
+    uint32_t shared_known_end; // no byte of shared memory from here on is known
+    Reduction reductions[2];
+} Block;
+
+// Global memory as a whole.
+typedef struct {
+    uint32_t tracked_pages;
+    uint64_t lost_buffers; // bit N % 64: a store to buffer N could not be tracked
+    uint64_t heap_used;
+} Device;
+
+typedef struct {
+    Executor executor;
+    const Program *program;
+    const SassCode *code;
+    const Launch *launch;
+    uint32_t sm;
+    bool reads_global; // else what is stored there need not be kept
+    VectorLayout layout;
+    KnownBytes banks[CONSTANT_BANKS]; // only bank 0 is its own
+    Operation *operations;
+    PageId first_warp, first_shadow, first_block, device;
+} SassExecutor;
+
+struct Step {
+    const SassExecutor *executor;
+    const Operation *operation;
+    Pages *pages;
+    Warp *warp;
+    Effect *effect;
+    uint64_t cycle;
+    uint32_t index;
+    uint32_t lanes;    // of the path
+    uint32_t enabled;  // those whose guard is true or unknown
+    uint32_t doubtful; // those whose guard is unknown
+};
+
+// A source or a result across the lanes, up to 64 bits wide.
+typedef struct {
+    uint32_t known;
+    bool is_uniform; // lanes[0] stands for all
+    uint64_t lanes[WARP_LANES];
+} Values;
+
+static inline Path *running_path(Warp *warp)
+{
+    return &warp->paths[warp->path_count - 1];
+}
+
+static inline Block *step_block(const Step *step)
+{
+    return pages_write(step->pages, step->executor->first_block + step->warp->place.block_slot);
+}
+
+static inline Flag condition_read(const Warp *warp, FlagSource condition)
+{
+    Flag flag = warp->flags[condition.flag];
+    flag.value ^= condition.invert ? ALL_LANES : 0;
+    return flag;
+}
+
+static inline uint32_t source_known(const Warp *warp, const Source *source)
+{
+    if (source->vector == NO_VECTOR)
+        return source->is_known ? ALL_LANES : 0;
+    const Vector *vector = &warp->vectors[source->vector];
+    return source->words == 2 ? vector[0].known & vector[1].known : vector->known;
+}
+
+static inline void lanes_fill(uint32_t *lanes, uint32_t value)
+{
+    for (unsigned i = 0; i < WARP_LANES; i++)
+        lanes[i] = value;
+}
+
+static inline uint64_t values_lane(const Values *values, uint32_t lane)
+{
+    return values->lanes[values->is_uniform ? 0 : lane];
+}
+
+void source_read(const Warp *warp, const Source *source, Values *values);
+// Gives every lane its own copy of a uniform value.
+void values_spread(Values *values);
+
+// These write the enabled lanes, and leave the doubtful ones unknown.
+void step_write_vector(const Step *step, uint16_t first, unsigned words, const Values *values);
+void step_write(const Step *step, const Values *values); // to the operation's result
+void step_write_uniform(const Step *step, uint64_t value, bool is_known);
+void step_write_flag(const Step *step, uint8_t index, Flag value);
+
+// Makes all that the instruction writes unknown.
+void step_forget(Step *step);

@@ -1,0 +1,88 @@
+#include "formats/csv/row.h"
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "base/unicode.h"
+
+#include <csv.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void start_field(CsvRow *row)
+{
+    if (row->started)
+        buffer_add_char(row->out, ',');
+    row->started = true;
+}
+
+bool csv_needs_guard(const char *text)
+{
+    return *text && strchr("=+-@'", *text);
+}
+
+static bool is_plain(const char *text)
+{
+    while (*text >= ' ' && *text <= '~')
+        text++;
+    return !*text;
+}
+
+void csv_row_text(CsvRow *row, const char *text)
+{
+    start_field(row);
+    Buffer safe = {0};
+    if (csv_needs_guard(text) || !is_plain(text)) {
+        buffer_add(&safe, csv_needs_guard(text) ? "'" : "");
+        unicode_add_harmless(&safe, text);
+        text = buffer_text(&safe);
+    }
+    size_t length = strlen(text);
+    if (strpbrk(text, ",;\"\t\r\n")) {
+        size_t size = csv_write(NULL, 0, text, length);
+        char *quoted = alloc_new(size, 1);
+        csv_write(quoted, size, text, length);
+        buffer_append(row->out, quoted, size);
+        free(quoted);
+    } else {
+        buffer_append(row->out, text, length);
+    }
+    buffer_free(&safe);
+}
+
+// printf would take most of the time of a long export.
+static void add_digits(Buffer *out, uint64_t value)
+{
+    char digits[20], *start = digits + sizeof digits;
+    do
+        *--start = (char)('0' + value % 10);
+    while (value /= 10);
+    buffer_append(out, start, (size_t)(digits + sizeof digits - start));
+}
+
+void csv_row_integer(CsvRow *row, int64_t value)
+{
+    start_field(row);
+    if (value < 0)
+        buffer_add_char(row->out, '-');
+    add_digits(row->out, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+}
+
+void csv_row_unsigned(CsvRow *row, uint64_t value)
+{
+    start_field(row);
+    add_digits(row->out, value);
+}
+
+void csv_row_real(CsvRow *row, double value)
+{
+    start_field(row);
+    if (!isnan(value))
+        buffer_printf(row->out, "%.15g", value);
+}
+
+void csv_row_end(CsvRow *row)
+{
+    buffer_add_char(row->out, '\n');
+    row->started = false;
+}

@@ -1,0 +1,5 @@
+sources += files(
+  'cairo.c',
+  'posix.c',
+  'process.c',
+)

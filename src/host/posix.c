@@ -1,0 +1,5 @@
+#include "host/posix.h"
+
+#include "base/progress.h"
+
+const Host posix_host = {.seconds = progress_seconds};

@@ -1,8 +1,0 @@
-// Runs a sketch's loops, conditions and address expressions for the model.
-#pragma once
-
-#include "gpu/settings.h"
-#include "model/executor.h"
-
-// The ExecutorMaker for a program of kind PROGRAM_SKETCH. It cannot fail.
-Executor *sketch_executor_new(const ExecutorSetup *setup, const Settings *settings, Error *error);

@@ -1,0 +1,186 @@
+// Blocks take their places on the SM whole, and the next waits for room.
+#include "model/sm/hold.h"
+
+#include <string.h>
+
+enum { MAX_EMPTY_BLOCKS = 100000 }; // they take no time, so the limit on cycles would not end the run
+
+// Where warps give their slots back one by one, a block needs an aligned group of neighbouring slots in every
+// scheduler. This is the first row of the scheduler's group of slots that is free soonest, and when that is.
+static uint32_t free_group(const Sm *sm, uint32_t scheduler, Cycle *free)
+{
+    const Plan *plan = sm->plan;
+    uint32_t rows = (uint32_t)plan->launch.block_warps, best = scheduler;
+    *free = CYCLE_NONE;
+    for (uint32_t first = scheduler; first < rows * (uint32_t)plan->launch.blocks_per_sm; first += rows) {
+        Cycle latest = 0;
+        for (uint32_t row = first; row < first + rows && latest < *free; row += plan->schedulers)
+            latest = sm->warps[row].is_resident ? CYCLE_NONE : MAX(latest, sm->warps[row].slot_free);
+        if (latest < *free) {
+            *free = latest;
+            best = first;
+        }
+    }
+    return best;
+}
+
+// The first free slot of the scheduler whose turn it is, or else of the next that has one.
+static uint32_t free_row(const Sm *sm, uint32_t scheduler)
+{
+    const Plan *plan = sm->plan;
+    for (;; scheduler++)
+        for (uint32_t row = scheduler % plan->schedulers; row < plan->rows; row += plan->schedulers)
+            if (!sm->warps[row].is_resident && row < (uint32_t)plan->machine.sm.max_warps)
+                return row;
+}
+
+static uint32_t emptiest_scheduler(const Sm *sm)
+{
+    uint32_t count = sm->plan->schedulers, best = sm->core->first_scheduler % count;
+    for (uint32_t i = 1; i < count; i++) {
+        uint32_t index = (sm->core->first_scheduler + i) % count;
+        if (sm->schedulers[index].resident < sm->schedulers[best].resident)
+            best = index;
+    }
+    return best;
+}
+
+static uint32_t place_warp(Sm *sm, const WarpPlace *place)
+{
+    const Plan *plan = sm->plan;
+    uint32_t row = place->slot;
+    Warp *warp = &sm->warps[row];
+    *warp = (Warp){
+        .cell = {.block = (uint32_t)place->block,
+                 .warp = place->warp,
+                 .mask = place->lanes,
+                 .has_mask = true},
+        .next = plan->executor->start(plan->executor, sm->pages, place),
+        .last = ID_NONE,
+        .last_issued = CYCLE_NONE,
+        .rank = scheduler_first_rank(sm, place->warp),
+        .lanes = place->lanes,
+        .block_slot = (uint16_t)place->block_slot,
+        .row = row,
+        .scheduler = row % plan->schedulers,
+        .scoreboard = row * plan->register_count,
+        .timers = row / 64 * WHEEL_SETS,
+        .row_bit = 1ULL << row % 64,
+        .barrier = NO_BARRIER,
+        .is_resident = true,
+    };
+    memset(warp_scoreboard(sm, row), 0, plan->register_count * sizeof(Pending));
+    sm->accesses[row].access.lanes = 0;
+    if (plan->counts_groups)
+        memset(pages_write(sm->pages, sm->layout->history + row), 0, sizeof(CounterHistory));
+    sm->schedulers[warp->scheduler].resident++;
+    sm->core->resident++;
+
+    return row;
+}
+
+static void start_warp(Sm *sm, const WarpPlace *place)
+{
+    uint32_t row = place_warp(sm, place);
+    Warp *warp = &sm->warps[row];
+    const BlockTiming *timing = &sm->plan->timing->block;
+    if (warp->next == EXECUTOR_DONE) {
+        barrier_note_exit(sm, warp);
+    } else {
+        Cycle fetched = sm->core->now + timing->first_fetch + place->warp * timing->warp_interval;
+        warp_hold_until(warp, HOLD_FETCH, fetched);
+        if (sm->plan->is_compiled)
+            fetch_jump(sm, warp, fetched);
+        warp_prepare(sm, warp);
+    }
+    warp_settle(sm, warp);
+}
+
+static void start_block(Sm *sm, uint32_t block_slot)
+{
+    const Plan *plan = sm->plan;
+    Core *core = sm->core;
+    int64_t index = launch_nth_block_on_sm(&plan->launch, (int)plan->sm, (int64_t)core->blocks_started++);
+    uint32_t warps = (uint32_t)(launch_threads_in_block(&plan->launch, index) + WARP_LANES - 1) / WARP_LANES;
+    uint32_t groups[TIMELINE_MAX_SCHEDULERS] = {0};
+    Cycle free;
+    for (uint32_t scheduler = 0; plan->frees_warps && scheduler < plan->schedulers; scheduler++)
+        groups[scheduler] = free_group(sm, scheduler, &free);
+    sm->blocks[block_slot] = (Block){.warps = warps, .resident = warps, .live = warps};
+    const BlockTiming *timing = &plan->timing->block;
+    core->launch_free = core->now + (core->blocks_started < plan->first_wave ? timing->first_interval
+                                                                             : timing->block_interval);
+    for (uint32_t number = 0; number < warps; number++) {
+        uint32_t scheduler =
+            plan->frees_warps ? core->first_scheduler % plan->schedulers : emptiest_scheduler(sm);
+        uint32_t row = plan->frees_warps ? groups[scheduler] + number - number % plan->schedulers
+                                         : free_row(sm, scheduler);
+        core->first_scheduler = scheduler + 1;
+        start_warp(sm, &(WarpPlace){row, block_slot, (uint64_t)index, number,
+                                    launch_warp_lanes(&plan->launch, index, (int)number)});
+    }
+    core->empty_blocks = sm->blocks[block_slot].resident == 0 ? core->empty_blocks + 1 : 0;
+    if (core->empty_blocks > MAX_EMPTY_BLOCKS) {
+        error_set(sm->error, "over %d blocks in a row issue no instruction", MAX_EMPTY_BLOCKS);
+        sm_stop(sm, SM_FAILED);
+    }
+    // On an H100 a block's warp 0 does not keep to one scheduler.
+    if (timing->block_interval > 0 && warps % plan->schedulers == 0)
+        core->first_scheduler++;
+}
+
+// When the next block can start, and in which place.
+static Cycle next_start(const Sm *sm, uint32_t *block_slot)
+{
+    Cycle earliest = CYCLE_NONE;
+    if (sm->core->blocks_started == sm->plan->blocks)
+        return earliest;
+    for (uint32_t slot = 0; slot < sm->plan->block_slots; slot++) {
+        if (sm->blocks[slot].resident == 0 && sm->blocks[slot].free < earliest) {
+            earliest = sm->blocks[slot].free;
+            *block_slot = slot;
+        }
+    }
+    for (uint32_t scheduler = 0;
+         sm->plan->frees_warps && scheduler < sm->plan->schedulers && earliest != CYCLE_NONE; scheduler++) {
+        Cycle free;
+        free_group(sm, scheduler, &free);
+        earliest = MAX(earliest, free);
+    }
+    bool is_first_wave = sm->core->blocks_started < sm->plan->first_wave;
+    return is_first_wave && !sm->plan->is_compiled ? earliest : MAX(earliest, sm->core->launch_free);
+}
+
+void blocks_launch(Sm *sm)
+{
+    uint32_t block_slot = 0;
+    // Blocks with nothing to issue end at once; a cycle takes only so many, so that time passes.
+    for (uint32_t started = 0; started < sm->plan->block_slots; started++) {
+        if (next_start(sm, &block_slot) > sm->core->now)
+            break;
+        start_block(sm, block_slot);
+    }
+    sm->core->next_launch = next_start(sm, &block_slot);
+}
+
+void warp_leave(Sm *sm, uint32_t row)
+{
+    Warp *warp = &sm->warps[row];
+    Scheduler *scheduler = &sm->schedulers[warp->scheduler];
+    Block *block = &sm->blocks[warp->block_slot];
+    bool was_told = warp->cell.state != STATE_UNUSED;
+    warp->is_resident = false;
+    warp->cell = WARP_CELL_UNUSED;
+    if (was_told)
+        sm->sink->change(sm->sink, sm->core->now, row, &warp->cell);
+
+    scheduler->resident--;
+    sm->core->resident--;
+    warp->slot_free = sm->core->now + sm->plan->timing->block.turnaround;
+    if (--block->resident == 0)
+        block->free = warp->slot_free;
+    if (block->resident == 0 && sm->core->resident == 0 && sm->core->blocks_started == sm->plan->blocks)
+        sm_stop(sm, SM_FINISHED);
+    else if (block->resident == 0 || sm->plan->frees_warps)
+        sm->core->next_launch = MIN(sm->core->next_launch, warp->slot_free);
+}

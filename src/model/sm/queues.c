@@ -1,0 +1,151 @@
+// The queues in front of the load/store unit.
+#include "model/sm/sm.h"
+
+#include "base/alloc.h"
+
+enum {
+    SOURCE_READ_CYCLES = 8, // Huerta et al., arXiv 2503.20481, section 5.4
+    MERGING_DISTANCE = 8,   // instructions: the fields of a structure are stored closer together than this
+};
+
+// Adds an entry, and returns when the queue next has room.
+static Cycle queue_push(Queue *queue, uint32_t depth, Cycle leaves)
+{
+    queue->leaves[queue->oldest] = leaves;
+    queue->oldest = queue->oldest + 1 < depth ? queue->oldest + 1 : 0;
+    return queue->leaves[queue->oldest];
+}
+
+static bool follows_store(const Sm *sm, const Warp *warp, const AccessRecord *before, const Access *access)
+{
+    return access->kind == ACCESS_STORE && sm->plan->is_compiled && before->access.lanes &&
+           before->access.kind == ACCESS_STORE && before->access.space == access->space &&
+           warp->last > before->instruction && warp->last - before->instruction <= MERGING_DISTANCE;
+}
+
+static void count_access(Sm *sm, const Access *access, AccessCost cost)
+{
+    RunCounts *counts = &sm->core->access_counts;
+    if (access->space == ACCESS_SHARED) {
+        // With 16 banks each half of a warp makes a request of its own.
+        bool has_two_halves =
+            sm->plan->timing->array.banks < WARP_LANES && access->lanes >> 16 && access->lanes << 16;
+        counts->shared_requests += has_two_halves ? 2 : 1;
+        counts->shared_passes += cost.actual;
+        counts->least_shared_passes += cost.ideal;
+    } else if (access->space == ACCESS_GLOBAL && access->kind == ACCESS_LOAD) {
+        counts->load_requests++;
+        counts->load_sectors += cost.actual;
+        counts->least_load_sectors += cost.ideal;
+    } else if (access->space == ACCESS_GLOBAL && access->kind == ACCESS_STORE) {
+        counts->store_requests++;
+        counts->store_sectors += cost.actual;
+        counts->least_store_sectors += cost.ideal;
+    }
+}
+
+static Completion access_memory(Sm *sm, uint32_t row, const Access *access, Cycle arrival)
+{
+    Warp *warp = &sm->warps[row];
+    AccessRecord *record = &sm->accesses[row];
+    MemoryRequest request = {
+        .access = access,
+        .instruction = warp->last,
+        .row = row,
+        .issued = sm->core->now,
+        .arrival = arrival,
+        .is_first_wave = sm->core->blocks_started <= sm->plan->first_wave,
+        .store_before = follows_store(sm, warp, record, access) ? &record->access : NULL,
+    };
+    AccessCost cost;
+    Completion completion = memory_access(&sm->memory, &request, &cost);
+    if (access->lanes == 0)
+        return completion;
+    record->cost = cost;
+    record->access = *access;
+    record->instruction = warp->last;
+    record->issued = sm->core->now;
+
+    count_access(sm, access, cost);
+    if (access->kind == ACCESS_COPY)
+        warp->copies_done = MAX(warp->copies_done, completion.done);
+    if (access->kind == ACCESS_STORE || access->kind == ACCESS_ATOMIC) {
+        warp->stores_done = MAX(warp->stores_done, completion.done);
+        warp->drained = MAX(warp->drained, completion.busy_until + sm->plan->timing->block.store_drain);
+    }
+    return completion;
+}
+
+static Completion execute_queued(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect, Cycle arrival)
+{
+    Warp *warp = &sm->warps[row];
+    if (effect->kind == EFFECT_ACCESS)
+        return access_memory(sm, row, &effect->access, arrival);
+    if (cost->class == CLASS_SPECIAL || cost->class == CLASS_LOAD)
+        return memory_pass(&sm->memory, &(MemoryRequest){.instruction = warp->last,
+                                                         .row = row,
+                                                         .issued = sm->core->now,
+                                                         .arrival = arrival});
+    Cycle turn = arrival;
+    if (cost->class == CLASS_BARRIER) {
+        turn = memory_carry_barrier(&sm->memory, sm->core->now, arrival);
+        turn = barrier_take_turn(sm, MAX(turn, warp->queued_until));
+    }
+    return (Completion){.turn = turn, .done = turn + cost->latency, .sources_read = turn + 1};
+}
+
+// A sketch has no real registers, and so no conflicts at their ports.
+static uint32_t port_delay(Sm *sm, Scheduler *scheduler, uint32_t most_cycles)
+{
+    return sm->plan->is_compiled ? scheduler_port_delay(scheduler, sm->core->now, most_cycles) : 0;
+}
+
+// The result comes back by a path that two schedulers share, and through the register file's write ports.
+static void return_result(Sm *sm, Scheduler *scheduler, Scheduler *pair, const Cost *cost,
+                          Completion *completion)
+{
+    const Timing *timing = sm->plan->timing;
+    completion->done += port_delay(sm, scheduler, timing->port.result * cost->write_count);
+    if (completion->passes == 0 || cost->class != CLASS_LOAD || cost->pipe != PIPE_LSU)
+        return;
+    pair->return_free =
+        MAX(sm->core->now, pair->return_free) + completion->passes * timing->array.return_cycles;
+    if (cost->unit == UNIT_MIO && cost->write_count > 1)
+        pair->return_free += port_delay(sm, scheduler, timing->port.wide);
+}
+
+// An instruction passes its scheduler's queue and, on the way to L1 or shared memory, one that it shares.
+Completion queue_take(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect)
+{
+    Warp *warp = &sm->warps[row];
+    Scheduler *scheduler = &sm->schedulers[warp->scheduler], *pair = &sm->schedulers[warp->scheduler / 2 * 2];
+    const Timing *timing = sm->plan->timing;
+    bool is_lg = cost->unit == UNIT_LG;
+    Queue *own = is_lg ? &scheduler->lg : &scheduler->mio, *shared = is_lg ? &sm->core->lg : &pair->pair_mio;
+    Cycle at_head = MAX(sm->core->now, own->head_free);
+    own->head_free = at_head + cost->interval + (is_lg ? port_delay(sm, scheduler, timing->port.address) : 0);
+    Completion completion = execute_queued(sm, row, cost, effect, MAX(at_head, pair->return_free));
+    if (completion.source == SERVED_NOWHERE && completion.turn - sm->core->now > cost->latency)
+        completion.source = SERVED_QUEUE;
+    return_result(sm, scheduler, pair, cost, &completion);
+    if (cost->unit == UNIT_NONE)
+        return completion;
+    if (timing->queue.mio == 0) {
+        scheduler->units[UNIT_MIO].free = MAX(own->head_free, completion.busy_until);
+        return completion;
+    }
+    Cycle leaves = completion.turn;
+    if (cost->class == CLASS_BARRIER || cost->pipe == PIPE_ADU) {
+        own->head_free = MAX(own->head_free, leaves); // it waits for its unit at the head of the queue
+    } else if (effect->kind == EFFECT_ACCESS) {
+        leaves = MAX(at_head, shared->leaves[shared->oldest]);
+        queue_push(shared, is_lg ? timing->queue.shared_lg : timing->queue.pair_mio, completion.turn);
+        warp->queued_until = is_lg ? warp->queued_until : leaves;
+    }
+    scheduler->units[cost->unit].free =
+        queue_push(own, is_lg ? timing->queue.lg : timing->queue.mio, leaves + 1);
+    if (!is_lg && scheduler->units[UNIT_MIO].free > sm->core->now + 1)
+        warp_give_way(sm, warp);
+    completion.sources_read = leaves + cost->interval + SOURCE_READ_CYCLES;
+    return completion;
+}

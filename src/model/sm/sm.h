@@ -1,0 +1,325 @@
+// The state of one SM, and the steps that the parts of the model take on it.
+//
+// When an instruction issues, the model works out at once when its result arrives and when its warp may go
+// on. A warp therefore needs attention only at a few cycles, which it books in a timer wheel.
+#pragma once
+
+#include "model/plan.h"
+#include "model/sm/lsu.h"
+
+// What can hold a warp, whatever its scheduler does. Of several, the first gives the state.
+typedef enum {
+    HOLD_ISSUE, // its own instruction is still in the issue slot
+    HOLD_BARRIER,
+    HOLD_PAUSE, // asleep, or at a fence
+    HOLD_BRANCH_LEAD,
+    HOLD_BRANCH,
+    HOLD_FETCH,
+    HOLD_DRAIN,
+    HOLD_STALL_COUNT, // this and the next are the common ones
+    HOLD_DEPENDENCY,
+    HOLD_CONSTANT,
+    HOLD_COUNT
+} Hold;
+
+enum {
+    NO_BARRIER = 0xff,
+    COUNTER_GROUP_MMA = COUNTER_COUNT, // wgmma's groups, which DEPBAR-like waits count too
+    COUNTER_HISTORY = 16,
+    MBARRIERS = 16, // neighbouring ones that are told apart
+    QUEUE_MAX_DEPTH = 64,
+    WHEEL_CYCLES = 64,
+    WHEEL_SETS = WHEEL_CYCLES + 1,
+};
+
+// A result on its way, to a register or a counter.
+typedef struct {
+    Cycle ready;
+    Cycle issued;
+    uint32_t producer;
+    uint16_t resource; // a register's number in the plan, or REGISTER_COUNT + a counter's
+    uint8_t state;     // WarpState
+    uint8_t source;    // Served
+} Pending;
+
+typedef struct {
+    WarpCell cell; // as last told
+    uint32_t next; // instruction, or EXECUTOR_DONE
+    uint32_t last; // the one that it issued last, or ID_NONE
+    Cycle last_issued;
+    uint64_t rank; // the policy prefers the least
+    Cycle until[HOLD_COUNT];
+    Cycle rare_until; // the latest of all but the common ones
+    Cycle wake;       // where its timer is beyond the wheel
+    Pending dependency;
+    Pending counters[COUNTER_COUNT];
+    Cycle barrier_from; // when its barrier starts to hold it; CYCLE_NONE while that is put off
+    Cycle barrier_issued;
+    uint32_t barrier_instruction;
+    Cycle queued_until; // when its latest shared access leaves its scheduler's queue
+    Cycle copies_done, stores_done, drained;
+    Cycle slot_free; // once it has left
+    uint32_t lanes;  // that exist
+    uint32_t code_line;
+    Cycle next_line_ready;
+    uint32_t row, scheduler;
+    uint32_t scoreboard, timers; // where its own start, in Sm's arrays
+    uint64_t row_bit;            // in a set of timers
+    uint16_t block_slot;
+    uint8_t barrier; // at which it waits, or NO_BARRIER
+    uint8_t last_barrier;
+    uint8_t pause_state;
+    uint8_t unit;        // of `next`
+    uint8_t stall_ahead; // a Hold: see Core.stalls_ahead
+    bool is_resident, is_ready, has_exited;
+    bool missed_index; // the constant that holds it is one that `last` read by an index
+} Warp;
+
+// When the last few increments of each of a warp's counters drop, the latest first.
+typedef struct {
+    Pending raised[COUNTER_COUNT + 1][COUNTER_HISTORY];
+    Cycle mbarrier_copies[MBARRIERS]; // when the copies that it has tied to each mbarrier are done
+} CounterHistory;
+
+typedef struct {
+    Cycle free;
+    Cycle issued; // the latest instruction to take it
+    uint32_t instruction, row;
+} UnitUse;
+
+// When each of the last `depth` entries leaves, in a ring.
+typedef struct {
+    Cycle leaves[QUEUE_MAX_DEPTH];
+    uint32_t oldest;
+    Cycle head_free;
+} Queue;
+
+typedef struct {
+    Cycle wake;       // no pass is needed before this
+    Cycle issue_free; // when both the issue slot and the dispatcher are
+    Cycle dispatch_free;
+    uint32_t first_ready, ready_count; // warps that nothing of their own holds, listed in Sm.ready
+    uint32_t last_row;                 // that issued
+    uint32_t resident;
+    UnitUse units[UNIT_COUNT];
+    Cycle fma_lite_free;
+    Cycle bank_free[2], port_free;
+    Cycle strained_until;   // the latest of those three
+    uint32_t tensor_excess; // hundredths of a cycle still to pay
+
+    Cycle load_sampled;        // when `arithmetic_load` was worked out
+    uint64_t sampled_busy;     // the pipes' busy cycles then
+    uint32_t arithmetic_load;  // in 256ths of the cycles before that
+    uint32_t port_delay_carry; // 256ths of a cycle still to pay
+
+    Queue mio, lg;
+    // It shares these with the next scheduler: the queue behind its own, and the way back from the load/store
+    // unit.
+    Queue pair_mio;
+    Cycle return_free;
+    uint64_t busy[UNIT_COUNT]; // cycles
+} Scheduler;
+
+typedef struct {
+    uint16_t arrived, waiting; // warps
+    uint32_t threads;          // that it asks for; 0 for the whole block
+    Cycle latest;              // of the arrivals
+} Barrier;
+
+typedef struct {
+    uint32_t warps, resident, live; // live: not yet exited
+    Cycle free;                     // when a new block may take the place
+    Barrier barriers[EXECUTOR_BARRIERS];
+} Block;
+
+typedef enum { SM_RUNNING, SM_FINISHED, SM_DEADLOCKED, SM_FAILED } SmStatus;
+
+typedef struct {
+    Cycle now; // every cycle before it is done
+    SmStatus status;
+    Cycle end; // of the present sm_run
+    uint64_t instructions, idle_lanes;
+    RunCounts access_counts;
+    uint64_t awake; // bit i: scheduler i may have a ready warp
+    // Rows whose stall starts in the cycle after their issue and has yet to be told.
+    uint16_t stalls_ahead[TIMELINE_MAX_SCHEDULERS];
+    uint32_t stall_ahead_count;
+    Cycle stalls_ahead_cycle;
+    uint64_t blocks_started;
+    uint64_t turns; // counts up, to rank warps
+    uint32_t resident;
+    uint32_t empty_blocks;    // the latest, in a row, that had nothing to issue
+    uint32_t first_scheduler; // of the next block
+    Cycle next_launch, launch_free;
+    uint64_t wheel_used; // bit c % WHEEL_CYCLES: some timer is set for cycle c
+    Cycle next_far;      // the earliest timer beyond the wheel
+    Cycle barrier_free;
+    Cycle code_free;
+    uint64_t code_lines_taken;
+    Queue lg;
+} Core;
+
+// A line of instructions.
+typedef struct {
+    Cycle ready;
+    uint64_t stamp; // how many lines the cache had taken in, with this one; 0 if it never held it
+} CodeLine;
+
+typedef struct {
+    Access access;
+    AccessCost cost;
+    uint32_t instruction;
+    Cycle issued;
+} AccessRecord;
+
+// Where the SM's state lies among the pages.
+typedef struct {
+    PageId core, schedulers, warps, blocks, ready, timers, scoreboards, history, accesses, code;
+    MemoryLayout memory;
+} SmLayout;
+
+// A handle on one fork of the state.
+typedef struct {
+    const Plan *plan;
+    const SmLayout *layout;
+    Pages *pages;
+    const Executor *executor; // the plan's, as are the costs
+    const Cost *costs;
+    ChangeSink *sink;
+    // Where control bits steer, only an explanation needs the results of simple instructions in the
+    // scoreboard.
+    bool notes_every_result;
+    bool ranks_by_issue;
+    bool tells_ahead;   // the sink may be told of the next cycle with this one
+    Notes *assumptions; // may be NULL
+    const char **noted; // by instruction: the assumption last listed for it
+    Error *error;
+
+    Core *core;
+    Scheduler *schedulers;
+    Warp *warps; // by row
+    Block *blocks;
+    uint16_t *ready; // rows: `slots` for each scheduler
+    // For 64 rows at a time: a set for each cycle of the wheel, and one for beyond.
+    uint64_t *timers;
+    uint32_t set_words;
+    uint32_t lone_count; // 1 if a scheduler with one ready warp is done once that has issued
+    Effect effect;       // between issues, it has no kind, assumption or assumed lanes
+    Pending *scoreboards;
+    AccessRecord *accesses;
+    CodeLine *code;
+    Memory memory;
+} Sm;
+
+// sm.c
+SmLayout sm_add_pages(const Plan *plan, Pages *pages);
+// Points the handle into `pages`. Needed again after each fork of them.
+void sm_attach(Sm *sm, Pages *pages);
+void sm_reset(Sm *sm);
+// Runs the cycles before `end`, but stops between cycles once about so many instructions have issued.
+void sm_run(Sm *sm, Cycle end, uint64_t instruction_limit);
+// False once all that is left is for warps to leave.
+bool sm_has_more_to_issue(const Sm *sm);
+RunCounts sm_counts(const Sm *sm);
+
+// scheduler.c
+void scheduler_step(Sm *sm, Scheduler *scheduler);
+uint64_t scheduler_first_rank(Sm *sm, uint32_t warp_in_block);
+// For a warp of machine code that jumps.
+void warp_yield_turn(Sm *sm, Warp *warp);
+// For one that has filled the load/store queue: the warps that wait for room there take turns.
+void warp_give_way(Sm *sm, Warp *warp);
+// The stall that the scheduler's own state gives a ready warp, or STATE_NOT_SELECTED.
+WarpState scheduler_obstacle(const Sm *sm, const Scheduler *scheduler, const Warp *warp, Cycle cycle);
+
+// dispatch.c
+// The instruction that the warp has just issued keeps the scheduler from its next for so many cycles.
+void scheduler_stall_dispatch(Sm *sm, Scheduler *scheduler, const Warp *warp, Cycle cycles);
+// How much of `most_cycles` the scheduler's recent arithmetic costs an instruction that yields to it.
+uint32_t scheduler_port_delay(Scheduler *scheduler, Cycle now, uint32_t most_cycles);
+
+// effects.c
+void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost);
+
+// queues.c
+// For an instruction that goes to the load/store unit.
+Completion queue_take(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect);
+
+// fetch.c: these hold a warp until it has its next instruction, which lies in another line.
+size_t fetch_state_bytes(const Plan *plan);
+void fetch_onward(Sm *sm, Warp *warp);
+void fetch_jump(Sm *sm, Warp *warp, Cycle asked);
+
+// barrier.c
+// When the barrier unit deals with an arrival that reaches it at `cycle`.
+Cycle barrier_take_turn(Sm *sm, Cycle cycle);
+void barrier_arrive(Sm *sm, uint32_t row, const Effect *effect, Cycle arrival);
+// For a warp that its barrier has yet to hold, once its next instruction is known.
+void barrier_end_deferral(Sm *sm, Warp *warp);
+void barrier_note_exit(Sm *sm, Warp *warp);
+uint32_t barrier_warps_needed(const Block *block, const Barrier *barrier);
+// Who waits for what, in a sentence that the caller frees.
+char *barrier_describe_deadlock(const Sm *sm);
+
+// blocks.c
+void blocks_launch(Sm *sm);
+void warp_leave(Sm *sm, uint32_t row);
+
+// busiest.c: sets `busiest_unit` and its cycles.
+void sm_name_busiest(const Sm *sm, RunFacts *facts);
+
+// explain.c: for the cycle that has just run.
+void sm_explain(const Sm *sm, uint32_t row, Cycle cycle, WarpDetail *detail);
+
+// For all but the common holds.
+static inline void warp_hold_until(Warp *warp, Hold hold, Cycle cycle)
+{
+    warp->until[hold] = cycle;
+    if (cycle > warp->rare_until)
+        warp->rare_until = cycle;
+}
+
+// Has the warp looked at again in `cycle`, which is after the present one.
+static inline void sm_set_timer(Sm *sm, Warp *warp, Cycle cycle)
+{
+    Core *core = sm->core;
+    if (cycle - core->now < WHEEL_CYCLES) {
+        core->wheel_used |= 1ULL << cycle % WHEEL_CYCLES;
+        sm->timers[warp->timers + cycle % WHEEL_CYCLES] |= warp->row_bit;
+    } else {
+        warp->wake = cycle;
+        core->next_far = cycle < core->next_far ? cycle : core->next_far;
+        sm->timers[warp->timers + WHEEL_CYCLES] |= warp->row_bit;
+    }
+}
+
+// Ends the run with the present cycle.
+static inline void sm_stop(Sm *sm, SmStatus status)
+{
+    sm->core->status = status;
+    sm->core->end = sm->core->now + 1;
+}
+
+static inline void warp_tell_issue(Sm *sm, Warp *warp)
+{
+    warp->cell.state = STATE_SELECTED;
+    warp->cell.instruction = warp->last;
+    warp->cell.waits_for = ID_NONE;
+    sm->sink->change(sm->sink, sm->core->now, warp->row, &warp->cell);
+}
+
+// Tells a state other than `selected`, unless nothing has changed.
+static inline void warp_tell(Sm *sm, Warp *warp, WarpState state, uint32_t waits_for)
+{
+    if (warp->cell.state == state && warp->cell.waits_for == waits_for)
+        return;
+    warp->cell.state = (uint8_t)state;
+    warp->cell.waits_for = waits_for;
+    warp->cell.instruction = warp->next == EXECUTOR_DONE ? warp->last : warp->next;
+    sm->sink->change(sm->sink, sm->core->now, warp->row, &warp->cell);
+}
+
+static inline Pending *warp_scoreboard(const Sm *sm, uint32_t row)
+{
+    return &sm->scoreboards[sm->warps[row].scoreboard];
+}

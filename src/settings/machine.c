@@ -1,0 +1,127 @@
+// Laying the user's settings over a machine.
+#include "settings/resolve.h"
+
+#include "gpu/machine_table.h"
+
+// The field that a setting stands for: one of the three is set, or none.
+typedef struct {
+    uint32_t *cycles;
+    int *count;
+    int64_t *rate;
+} MachineField;
+
+static MachineField field_of(Machine *machine, SettingId id)
+{
+    const MachineField fields[SETTING_COUNT] = {
+        [SETTING_LATENCY_ALU] = {.cycles = &machine->latency.alu},
+        [SETTING_LATENCY_SFU] = {.cycles = &machine->latency.sfu},
+        [SETTING_LATENCY_SHARED] = {.cycles = &machine->latency.shared},
+        [SETTING_LATENCY_GLOBAL] = {.cycles = &machine->latency.global},
+        [SETTING_LATENCY_TENSOR] = {.cycles = &machine->latency.tensor},
+        [SETTING_LATENCY_FP64] = {.cycles = &machine->latency.fp64},
+        [SETTING_LATENCY_CONSTANT] = {.cycles = &machine->latency.constant},
+        [SETTING_LATENCY_L1] = {.cycles = &machine->latency.l1},
+        [SETTING_LATENCY_L2] = {.cycles = &machine->latency.l2},
+        [SETTING_ISSUE_CYCLES] = {.cycles = &machine->issue_cycles},
+        [SETTING_ISSUE_CYCLES_LOAD] = {.cycles = &machine->issue_cycles_load},
+        [SETTING_INTERVAL_FP32] = {.cycles = &machine->interval.fp32},
+        [SETTING_INTERVAL_INT] = {.cycles = &machine->interval.integer},
+        [SETTING_INTERVAL_SFU] = {.cycles = &machine->interval.sfu},
+        [SETTING_INTERVAL_FP64] = {.cycles = &machine->interval.fp64},
+        [SETTING_INTERVAL_LSU] = {.cycles = &machine->interval.lsu},
+        [SETTING_INTERVAL_TENSOR] = {.cycles = &machine->interval.tensor},
+        [SETTING_MEMORY_BANDWIDTH] = {.rate = &machine->memory_bandwidth},
+        [SETTING_SMS] = {.count = &machine->sms},
+        [SETTING_SCHEDULERS] = {.count = &machine->sm.schedulers},
+        [SETTING_MAX_WARPS] = {.count = &machine->sm.max_warps},
+        [SETTING_MAX_BLOCKS] = {.count = &machine->sm.max_blocks},
+        [SETTING_MAX_REGS] = {.count = &machine->sm.max_regs},
+        [SETTING_MAX_SMEM] = {.count = &machine->sm.max_smem},
+        [SETTING_MAX_BLOCK_THREADS] = {.count = &machine->sm.max_block_threads},
+        [SETTING_COPY_ENGINES] = {.count = &machine->streams.copy_engines},
+        [SETTING_LAUNCH_NS] = {.count = &machine->streams.launch_ns},
+        [SETTING_CREATE_NS] = {.count = &machine->streams.create_ns},
+        [SETTING_LINK_BANDWIDTH] = {.rate = &machine->streams.link_bandwidth},
+    };
+    return fields[id];
+}
+
+bool machine_setting(const Machine *machine, SettingId id, int64_t *value)
+{
+    Machine copy = *machine;
+    MachineField field = field_of(&copy, id);
+    if (field.cycles)
+        *value = *field.cycles;
+    else if (field.count)
+        *value = *field.count;
+    else if (field.rate)
+        *value = *field.rate;
+    else if (id == SETTING_GPU)
+        *value = machine_find(machine->name);
+    else if (id == SETTING_POLICY)
+        *value = machine->policy;
+    else if (id == SETTING_DEFAULT_STREAM)
+        *value = machine->streams.default_stream;
+    else if (id == SETTING_CLOCK_MHZ)
+        *value = machine->clock_hz / HZ_PER_MHZ;
+    else if (id == SETTING_MAX_THREADS)
+        *value = machine->sm.max_warps * WARP_LANES;
+    else
+        return false;
+    return true;
+}
+
+static void apply_fields(const Settings *settings, Machine *machine)
+{
+    for (SettingId id = 0; id < SETTING_COUNT; id++) {
+        MachineField field = settings->given[id] ? field_of(machine, id) : (MachineField){0};
+        if (field.cycles)
+            *field.cycles = (uint32_t)settings->numbers[id];
+        if (field.count)
+            *field.count = (int)settings->numbers[id];
+        if (field.rate)
+            *field.rate = settings->numbers[id];
+    }
+}
+
+// What a block may take follows what the user gave the SM.
+static void follow_limits(const Settings *settings, Machine *machine)
+{
+    SmLimits *sm = &machine->sm;
+    if (settings_has(settings, SETTING_MAX_THREADS))
+        sm->max_warps = (int)(settings->numbers[SETTING_MAX_THREADS] / WARP_LANES);
+    if (settings_has(settings, SETTING_MAX_REGS))
+        sm->max_block_regs = sm->max_regs;
+    if (settings_has(settings, SETTING_MAX_SMEM))
+        sm->max_block_smem = sm->max_smem - sm->reserved_smem;
+    if (machine->capability == 0 && !settings_has(settings, SETTING_MAX_BLOCK_THREADS))
+        sm->max_block_threads = sm->max_warps * WARP_LANES;
+    for (SettingId id = SETTING_SCHEDULERS; id <= SETTING_MAX_BLOCK_THREADS; id++)
+        machine->invented |= settings_has(settings, id);
+    machine->validated &= !machine->invented;
+}
+
+bool machine_resolve(const Settings *settings, Machine *machine, Error *error)
+{
+    *machine = machine_as_built((int)settings_number(settings, SETTING_GPU, 0));
+    apply_fields(settings, machine);
+    follow_limits(settings, machine);
+    machine->clock_hz =
+        settings_number(settings, SETTING_CLOCK_MHZ, machine->clock_hz / HZ_PER_MHZ) * HZ_PER_MHZ;
+    machine->policy = (Policy)settings_number(settings, SETTING_POLICY, machine->policy);
+    machine->streams.default_stream =
+        (DefaultStream)settings_number(settings, SETTING_DEFAULT_STREAM, DEFAULT_STREAM_LEGACY);
+    if (!settings_has(settings, SETTING_ISSUE_CYCLES_LOAD))
+        machine->issue_cycles_load = machine->issue_cycles;
+
+    const SmLimits *sm = &machine->sm;
+    if (settings_number(settings, SETTING_MAX_THREADS, 0) % WARP_LANES != 0)
+        return error_set(error, "max-threads must be a whole number of warps: a multiple of %d", WARP_LANES);
+    if (sm->schedulers > sm->max_warps)
+        return error_set(error, "%d schedulers need a warp slot each, and max-warps is %d", sm->schedulers,
+                         sm->max_warps);
+    if (sm->max_smem && sm->max_smem <= sm->reserved_smem)
+        return error_set(error, "max-smem must be more than the %d bytes that %s reserves for each block",
+                         sm->reserved_smem, machine->name);
+    return true;
+}

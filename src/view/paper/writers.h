@@ -1,0 +1,20 @@
+// A drawing as the bytes of a file.
+#pragma once
+
+#include "base/buffer.h"
+#include "view/paper/drawing.h"
+
+#define WRITER_FONTS "DejaVu Sans Mono, Menlo, Consolas, Liberation Mono, monospace"
+
+// The length of a dash, and of the gap after it.
+static inline double brush_dash(const Brush *brush)
+{
+    return 1.5 + 1.5 * brush->line_width;
+}
+
+void write_svg(const Drawing *drawing, Buffer *out);
+
+// These need cairo; without it they fail with a message that says so.
+bool writers_have_cairo(Error *error);
+bool write_png(const Drawing *drawing, Buffer *out, Error *error);
+bool write_pdf(const Drawing *pages, size_t page_count, Buffer *out, Error *error);

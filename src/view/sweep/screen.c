@@ -1,0 +1,168 @@
+// The Sweep view: the result at every value of the knob, beside the textbook's estimate.
+#include "base/alloc.h"
+#include "base/text.h"
+#include "report/sweep.h"
+#include "view/canvas/widgets.h"
+#include "view/shell/pane.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FEWEST_PLOT_ROWS = 9, MOST_PLOT_ROWS = 28 };
+
+static bool applies(const View *view)
+{
+    const Run *run = workspace_run(view_workspace(view));
+    return run && run_is_modelled(run);
+}
+
+// The point that the run on screen stands for, or NULL.
+static const SweepPoint *present_point(const Sweep *sweep, const Run *run)
+{
+    Settings now, at_point = {0};
+    run_settings_in_force(run, &now);
+    char value[SETTING_TEXT_MAX], point_value[SETTING_TEXT_MAX];
+    settings_format(&now, sweep->name, value, sizeof value);
+    for (size_t i = 0; i < sweep->count; i++) {
+        settings_set(&at_point, sweep->name, sweep->points[i].value, NULL);
+        settings_format(&at_point, sweep->name, point_value, sizeof point_value);
+        if (strcmp(value, point_value) == 0)
+            return &sweep->points[i];
+    }
+    return NULL;
+}
+
+static PlotMark mark_of(const Sweep *sweep, const SweepPoint *point, const char *what, Style ink,
+                        char label[80])
+{
+    if (!point || !point->is_done)
+        return (PlotMark){NAN, NULL, ink};
+    text_print(label, 80, "%s %s: %s", what, point->value,
+               point->failure ? "cannot run" : sweep_result_text(sweep, point).text);
+    return (PlotMark){point->number, label, ink};
+}
+
+// A curve that stays low gets a shorter axis, or it would be a flat line.
+static double share_axis_top(const Sweep *sweep)
+{
+    static const double tops[] = {0.01, 0.02, 0.04, 0.1, 0.2, 0.4};
+    double highest = 0;
+    for (size_t i = 0; i < sweep->count; i++)
+        highest = fmax(highest, fmax(sweep->points[i].result, sweep->points[i].estimate));
+    for (size_t i = 0; i < COUNT_OF(tops) && sweep_is_complete(sweep); i++)
+        if (highest <= tops[i])
+            return tops[i];
+    return 1;
+}
+
+static void draw_curve(Canvas *canvas, Rect rect, const Sweep *sweep, const SweepPoint *present)
+{
+    bool is_warps = sweep->kind == RUN_MODEL || sweep->kind == RUN_TRACE;
+    double *x = alloc_new(3 * sweep->count, sizeof *x), *result = x + sweep->count,
+           *estimate = result + sweep->count;
+    double longest_ns = 0;
+    for (size_t i = 0; i < sweep->count; i++)
+        longest_ns = fmax(longest_ns, sweep->points[i].result);
+    const char *span_title = longest_ns >= 1e6 ? "span, ms" : "span, us";
+    for (size_t i = 0; i < sweep->count; i++) {
+        x[i] = sweep->points[i].number;
+        result[i] = sweep->points[i].result / (is_warps ? 1 : longest_ns >= 1e6 ? 1e6 : 1e3);
+        estimate[i] = sweep->points[i].estimate;
+    }
+    PlotSeries series[] = {
+        {"simulated", x, result, sweep->count, STYLE_INK(HUE_SELECTED), false},
+        {"Little's law", x, estimate, sweep->count, ROLE_TEXT | STYLE_BOLD, true},
+    };
+    const SweepPoint *knee = sweep_knee(sweep);
+    char labels[2][80];
+    PlotMark marks[] = {
+        mark_of(sweep, present == knee ? NULL : present, "now", ROLE_TEXT, labels[0]),
+        mark_of(sweep, knee, "knee", ROLE_GOOD, labels[1]),
+    };
+    Plot plot = {sweep->name, is_warps ? sweep_result_name(sweep) : span_title,
+                 is_warps,    is_warps ? share_axis_top(sweep) : 0,
+                 series,      is_warps ? 2 : 1,
+                 marks,       COUNT_OF(marks)};
+    widget_plot(canvas, rect, &plot);
+    free(x);
+}
+
+// Names have no axis, so each gets a bar.
+static void draw_bars(Canvas *canvas, Rect rect, const Sweep *sweep, const SweepPoint *present)
+{
+    double full = 1;
+    int label_width = 0;
+    for (size_t i = 0; i < sweep->count; i++) {
+        full = fmax(full, sweep->points[i].result);
+        label_width = MAX(label_width, canvas_text_width(sweep->points[i].value) + 4);
+    }
+    Rect title = rect_take_top(&rect, 1);
+    canvas_printf(canvas, title.x, title.y, ROLE_MUTED, "%s by %s", sweep_result_name(sweep), sweep->name);
+    ListCursor list = {present ? (int)(present - sweep->points) : 0, 0};
+    widget_scroll(canvas, rect, &list, (int)sweep->count);
+    for (int row = 0; row < rect.height && list.top + row < (int)sweep->count; row++) {
+        const SweepPoint *point = &sweep->points[list.top + row];
+        char label[96], value[24];
+        text_print(label, sizeof label, "%s %s", point == present ? "▸" : " ", point->value);
+        text_print(value, sizeof value, "%10s",
+                   point->failure   ? "cannot run"
+                   : point->is_done ? sweep_result_text(sweep, point).text
+                                    : "");
+        widget_meter(canvas, rect.x, rect.y + row, rect.width - 2, MIN(label_width, rect.width / 2), label,
+                     point->result / full, STYLE_INK(HUE_SELECTED), value);
+    }
+}
+
+static void draw(View *view, Canvas *canvas, Rect rect)
+{
+    const Sweep *sweep = workspace_sweep(view_workspace(view));
+    if (!sweep || view_hides_answer(view)) {
+        widget_prose(canvas, rect, ROLE_MUTED,
+                     sweep ? "The curve is hidden until the answer is revealed."
+                           : "Pick a setting with `w`, or give its values, as in `:sweep warps=1:16`.");
+        return;
+    }
+    Buffer headline = {0}, working = {0};
+    if (sweep_is_complete(sweep)) {
+        sweep_headline(sweep, &headline);
+        sweep_explanation(sweep, &working);
+    } else {
+        buffer_printf(&headline, "Running %s: %zu of %zu values.", sweep->name, sweep->done, sweep->count);
+    }
+    int rows = widget_statement(NULL, rect, headline.data, buffer_text(&working));
+    rows = CLAMP(rect.height - FEWEST_PLOT_ROWS - 1, 1, rows);
+    int wanted = sweep->is_numeric ? MOST_PLOT_ROWS : (int)sweep->count + 1;
+    Rect picture =
+        rect_take_top(&rect, MIN(rect.height - rows - (rect.height > FEWEST_PLOT_ROWS + 1), wanted));
+    const SweepPoint *present = present_point(sweep, workspace_run(view_workspace(view)));
+    (sweep->is_numeric ? draw_curve : draw_bars)(canvas, picture, sweep, present);
+    rect_take_top(&rect, rect.height > rows);
+    widget_statement(canvas, rect, headline.data, buffer_text(&working));
+    buffer_free(&headline);
+    buffer_free(&working);
+}
+
+// Left and right move the run along the curve.
+static bool act(View *view, Action action)
+{
+    Workspace *workspace = view_workspace(view);
+    const Sweep *sweep = workspace_sweep(workspace);
+    int direction =
+        action == ACTION_BACK || action == ACTION_UP ? -1 : action == ACTION_FORWARD || action == ACTION_DOWN;
+    if (!sweep || direction == 0)
+        return false;
+    const SweepPoint *present = present_point(sweep, workspace_run(workspace));
+    int index = present ? CLAMP((int)(present - sweep->points) + direction, 0, (int)sweep->count - 1) : 0;
+    view_obey(view, "set %s %s", sweep->name, sweep->points[index].value);
+    return true;
+}
+
+const Pane sweep_pane = {
+    .name = "sweep",
+    .title = "Sweep",
+    .hints = "←→|along the curve|w|another setting",
+    .applies = applies,
+    .draw = draw,
+    .act = act,
+};
