@@ -10,6 +10,7 @@
 #include "exec/pages.h"
 #include "gpu/launch.h"
 #include "program/program.h"
+#include "settings/settings.h"
 #include "timeline/detail.h"
 
 enum { EXECUTOR_LANES = 32, EXECUTOR_BARRIERS = 16 };
@@ -94,3 +95,6 @@ struct Executor {
     void (*describe)(const Executor *executor, const Pages *pages, uint32_t slot, WarpDetail *detail);
     void (*free)(Executor *executor);
 };
+
+// Makes the executor for a program; `settings` holds its `args` and lets. NULL, with `error` set, on failure.
+typedef Executor *ExecutorMaker(const ExecutorSetup *setup, const Settings *settings, Error *error);

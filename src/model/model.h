@@ -7,9 +7,6 @@
 #include "settings/settings.h"
 #include "timeline/source.h"
 
-// Makes the executor for a program; `settings` holds its `args` and lets. NULL, with `error` set, on failure.
-typedef Executor *ExecutorMaker(const ExecutorSetup *setup, const Settings *settings, Error *error);
-
 typedef struct {
     const Program *program; // outlives the model
     const Machine *machine; // copied, as is the launch, which has been resolved

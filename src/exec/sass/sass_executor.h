@@ -2,6 +2,6 @@
 // branch or an address is settled by an assumption, which the effect names.
 #pragma once
 
-#include "model/model.h"
+#include "exec/executor.h"
 
 ExecutorMaker sass_executor_new;
