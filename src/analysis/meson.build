@@ -4,6 +4,7 @@ sources += files(
   'occupancy_curve.c',
   'occupancy_words.c',
   'verdict.c',
+  'why.c',
   'profile/profile.c',
   'profile/verdict.c',
   'profile/words.c',

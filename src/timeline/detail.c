@@ -15,7 +15,8 @@ enum {
 
 Wait wait_unknown(WarpState state)
 {
-    return (Wait){.state = state, .producer = ID_NONE, .issued = CYCLE_NONE, .ready = CYCLE_NONE};
+    return (Wait){
+        .state = state, .reg = REGISTER_NONE, .producer = ID_NONE, .issued = CYCLE_NONE, .ready = CYCLE_NONE};
 }
 
 void detail_clear(WarpDetail *detail)
@@ -124,7 +125,8 @@ typedef struct Arrival {
     Cycle cycle;
 } Arrival;
 
-// A warp arrives by issuing the barrier or, where issues are not all seen, by starting to wait at it.
+// In a trace, a warp arrives by issuing the barrier or, where issues are not all seen, by starting to wait at
+// it.
 static bool note_arrival(void *context, SlotId slot, const Span *span)
 {
     Arrival *last = context;
@@ -146,7 +148,7 @@ bool timeline_cause(Timeline *timeline, SlotId slot, Cycle cycle, SlotId *cause_
     Span span = timeline_span(timeline, slot, cycle);
     if (!state_is_stalled(span.cell.state))
         return false;
-    if (span.cell.state == STATE_BARRIER) {
+    if (span.cell.state == STATE_BARRIER && !timeline->source.detail) {
         Cycle from = span.end - MIN(span.end - span.start, ARRIVAL_SEARCH_CYCLES);
         Arrival last = {.facts = timeline_facts(timeline), .wait = span, .from = from};
         timeline_visit(timeline, from, span.end, note_arrival, &last, NULL);
@@ -155,8 +157,9 @@ bool timeline_cause(Timeline *timeline, SlotId slot, Cycle cycle, SlotId *cause_
         if (last.found)
             return true;
     }
+    // Who opens a barrier is known only at the end of the wait.
     WarpDetail detail;
-    timeline_detail(timeline, slot, cycle, &detail);
+    timeline_detail(timeline, slot, span.cell.state == STATE_BARRIER ? span.end - 1 : cycle, &detail);
     *cause_slot = detail.cause.producer_slot;
     *cause_cycle = detail.cause.issued;
     if (detail.cause.issued != CYCLE_NONE)

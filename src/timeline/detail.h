@@ -2,6 +2,7 @@
 // A plain value without pointers. A trace fills only what its rows tell.
 #pragma once
 
+#include "program/program.h"
 #include "timeline/span.h"
 
 enum {
@@ -9,19 +10,55 @@ enum {
     DETAIL_MAX_PENDING = 32,
     DETAIL_MAX_REGISTERS = 96,
     DETAIL_MAX_BLOCK_WARPS = 64,
-    DETAIL_NOTE_SIZE = 160
 };
 
 typedef enum Answer { ANSWER_UNKNOWN, ANSWER_YES, ANSWER_NO } Answer;
 
+typedef enum CauseKind {
+    CAUSE_UNSTATED, // a trace gives only the state, and perhaps the producer
+    CAUSE_READ_AFTER_WRITE,
+    CAUSE_WRITE_AFTER_WRITE,
+    CAUSE_WRITE_AFTER_READ,
+    CAUSE_SCOREBOARD,  // on the compiler's orders, with no register in common
+    CAUSE_STALL_COUNT, // likewise
+    CAUSE_BRANCH,
+    CAUSE_FETCH,
+    CAUSE_CONSTANT,
+    CAUSE_INDEXED_CONSTANT,
+    CAUSE_DRAIN,
+    CAUSE_FENCE,
+    CAUSE_SLEEP,
+    CAUSE_BARRIER,
+    CAUSE_UNIT,
+} CauseKind;
+
+// Where a result comes from, or what holds it up most.
+typedef enum Served {
+    SERVED_NOWHERE,
+    SERVED_QUEUE,
+    SERVED_BANKS_IN_CONFLICT,
+    SERVED_CONSTANT_IN_TURN,
+    SERVED_L1,
+    SERVED_L1_FILL,
+    SERVED_L2,
+    SERVED_DRAM,
+    SERVED_DRAM_QUEUE,
+    SERVED_ATOMIC_IN_TURN,
+    SERVED_BEHIND_ATOMICS,
+    SERVED_COUNT
+} Served;
 // Something that a warp waits for, or would if it needed it.
 typedef struct Wait {
+    CauseKind kind;
     WarpState state;                 // the stall that it causes
-    char resource[DETAIL_NAME_SIZE]; // "R1", "SB2", "FP64 pipe", "barrier 0"; may be empty
-    uint32_t producer;               // instruction index, or ID_NONE
-    SlotId producer_slot;            // where the producer issued: another warp's for a busy pipe
-    Cycle issued;                    // when it did, or CYCLE_NONE
-    Cycle ready;                     // the first cycle that it no longer holds up, or CYCLE_NONE
+    Register reg;                    // of a dependence, or REGISTER_NONE
+    char resource[DETAIL_NAME_SIZE]; // to show: "R1", "SB2", "FP64 pipe"; may be empty
+    Served served;
+    // The issue that causes it: another warp's for a busy unit, and for a barrier that which opens it.
+    uint32_t producer; // instruction index, or ID_NONE
+    SlotId producer_slot;
+    Cycle issued; // or CYCLE_NONE
+    Cycle ready;  // the first cycle that it no longer holds up, or CYCLE_NONE
 } Wait;
 
 typedef enum AccessSpace {
@@ -85,7 +122,6 @@ typedef struct WarpDetail {
     BarrierDetail barrier;
     RegisterDetail registers[DETAIL_MAX_REGISTERS]; // those with a known lane
     uint32_t register_count;
-    char note[DETAIL_NOTE_SIZE]; // a further sentence ("The load missed L1."), or empty
 } WarpDetail;
 
 // Nothing known: an unused cell, every index ID_NONE, every cycle CYCLE_NONE.

@@ -1,5 +1,9 @@
 #include "timeline/facts.h"
 
+#include "base/text.h"
+
+#include <string.h>
+
 const char *provenance_name(Provenance provenance)
 {
     static const char *const names[PROVENANCE_COUNT] = {
@@ -40,4 +44,28 @@ uint32_t facts_slot_number(const RunFacts *facts, uint32_t slot)
 const InstructionLabel *facts_instruction(const RunFacts *facts, uint32_t index)
 {
     return index < facts->instruction_count ? &facts->instructions[index] : NULL;
+}
+
+ShortText warp_cell_label(const WarpCell *cell)
+{
+    ShortText label = {""};
+    bool has_block = cell->block != ID_NONE && cell->block != 0;
+    if (cell->warp != ID_NONE && has_block)
+        text_print(label.text, sizeof label.text, "B%u W%u", cell->block, cell->warp);
+    else if (cell->warp != ID_NONE)
+        text_print(label.text, sizeof label.text, "W%u", cell->warp);
+    return label;
+}
+
+ShortText facts_opcode_label(const RunFacts *facts, uint32_t instruction)
+{
+    ShortText label = {""};
+    const InstructionLabel *known = facts_instruction(facts, instruction);
+    if (!known)
+        return label;
+    text_assign(label.text, sizeof label.text, known->opcode);
+    char *modifiers = strchr(label.text, '.');
+    if (modifiers && modifiers != label.text)
+        *modifiers = '\0';
+    return label;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/units.h"
 #include "timeline/span.h"
 
 enum { TIMELINE_MAX_SCHEDULERS = 64, TIMELINE_MAX_ROWS = 4096 };
@@ -95,3 +96,7 @@ uint32_t facts_slot_number(const RunFacts *facts, uint32_t slot);
 
 // NULL for ID_NONE.
 const InstructionLabel *facts_instruction(const RunFacts *facts, uint32_t index);
+// The opcode without its modifiers, "LDG"; "" for ID_NONE.
+ShortText facts_opcode_label(const RunFacts *facts, uint32_t instruction);
+// "W3", or "B2 W3" outside block 0; "" where the warp is not known.
+ShortText warp_cell_label(const WarpCell *cell);

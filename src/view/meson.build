@@ -20,8 +20,6 @@ sources += files(
   'diagram/paper_listing.c',
   'diagram/paper_text.c',
   'diagram/screen.c',
-  'diagram/stall.c',
-  'diagram/story.c',
   'diagram/summary.c',
   'lanes/access.c',
   'lanes/cost.c',

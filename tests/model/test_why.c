@@ -30,6 +30,8 @@ START_TEST(a_stall_names_the_register_that_ends_last)
 {
     WarpDetail *detail =
         detail_of(write_file("k.warp", "LDS R2, [tid * 8]\nLDG R1, [R0]\nFMUL R3, R2, R1\n"), 0, 10);
+    ck_assert_int_eq(detail->cause.kind, CAUSE_READ_AFTER_WRITE);
+    ck_assert_uint_eq(detail->cause.reg, REGISTER_R0 + 1);
     ck_assert_str_eq(detail->cause.resource, "R1");
     ck_assert_uint_eq(detail->cause.producer, 1);
     ck_assert_uint_eq(detail->cause.issued, 1);
@@ -73,10 +75,63 @@ START_TEST(a_stall_count_names_the_register_behind_it)
     for (Cycle cycle = 1000; cycle < 1016; cycle++) {
         WarpDetail *detail = detail_with(source_path("tests/accuracy/basics/kernels/fma_chain.sass"),
                                          "ptr f32:1 i32:20", 0, cycle);
-        named +=
-            detail->cell.state == STATE_WAIT && detail->pending_count > 0 && detail->cause.resource[0] == 'R';
+        named += detail->cell.state == STATE_WAIT && detail->pending_count > 0 &&
+                 detail->cause.kind == CAUSE_READ_AFTER_WRITE;
     }
     ck_assert_int_ge(named, 1);
+}
+END_TEST
+
+START_TEST(a_write_waits_for_the_write_before_it)
+{
+    Wait cause = detail_of(write_file("k.warp", "LDG R1, [R0]\nMOV R1, R2\n"), 0, 10)->cause;
+    ck_assert_int_eq(cause.kind, CAUSE_WRITE_AFTER_WRITE);
+    ck_assert_uint_eq(cause.reg, REGISTER_R0 + 1);
+}
+END_TEST
+
+START_TEST(a_barrier_that_an_exit_opens_names_that_exit)
+{
+    const char *sketch =
+        "warps 2\nlatency-global 30\nif warp == 1\nLDG R1, [R0]\nMOV R2, R1\nEXIT\nend\nBAR\nNOP\n";
+    Run *run = run_open_kernel(&posix_host, write_file("k.warp", sketch), &(Settings){0}, NULL, NULL);
+    ck_assert(run && run_finish(run, NULL, NULL));
+    SlotId slot;
+    Cycle cycle;
+    ck_assert(timeline_cause(run->timeline, (SlotId){0, 0}, 10, &slot, &cycle));
+    ck_assert_uint_eq(slot.slot, 1);
+    WarpCell cell = timeline_cell(run->timeline, slot, cycle);
+    ck_assert_int_eq(cell.state, STATE_SELECTED);
+    ck_assert_str_eq(facts_opcode_label(timeline_facts(run->timeline), cell.instruction).text, "EXIT");
+    run_release(run);
+}
+END_TEST
+
+// The state is Nsight Compute's word for a stall, and the cause is the model's: neither may be missing.
+START_TEST(every_stall_of_compiled_code_has_a_cause_that_issued_before_it)
+{
+    Settings *settings = alloc_new(1, sizeof *settings);
+    ck_assert(settings_set(settings, "block", "256", NULL));
+    Run *run = run_open_kernel(&posix_host, source_path("tests/accuracy/basics/kernels/reduce_tree.sass"),
+                               settings, NULL, NULL);
+    ck_assert(run && run_finish(run, NULL, NULL));
+    static WarpDetail detail;
+    uint32_t kinds = 0;
+    for (Cycle cycle = 0; cycle < timeline_end(run->timeline); cycle += 3) {
+        timeline_detail(run->timeline, (SlotId){0, 0}, cycle, &detail);
+        if (!state_is_stalled(detail.cell.state))
+            continue;
+        const Wait *cause = &detail.cause;
+        kinds |= 1U << cause->kind;
+        ck_assert_int_eq(cause->state, detail.cell.state);
+        ck_assert_msg(cause->kind != CAUSE_UNSTATED, "cycle %d", (int)cycle);
+        if (cause->issued != CYCLE_NONE)
+            ck_assert_uint_eq(timeline_cell(run->timeline, cause->producer_slot, cause->issued).instruction,
+                              cause->producer);
+    }
+    ck_assert_int_ge(__builtin_popcount(kinds), 4);
+    run_release(run);
+    free(settings);
 }
 END_TEST
 
@@ -105,6 +160,9 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_busy_pipe_names_the_warp_that_took_it);
     tcase_add_test(tests, a_barrier_shows_who_has_arrived_who_is_late_and_who_has_left);
     tcase_add_test(tests, a_stall_count_names_the_register_behind_it);
+    tcase_add_test(tests, a_write_waits_for_the_write_before_it);
+    tcase_add_test(tests, a_barrier_that_an_exit_opens_names_that_exit);
+    tcase_add_test(tests, every_stall_of_compiled_code_has_a_cause_that_issued_before_it);
     tcase_add_test(tests, the_verdict_judges_an_access_by_its_width);
     return suite;
 }

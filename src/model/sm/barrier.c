@@ -19,8 +19,14 @@ static bool can_open(const Block *block, const Barrier *barrier)
     return barrier->arrived > 0 && (barrier->arrived >= needed || only_exited_are_missing);
 }
 
-static void open_barrier(Sm *sm, uint32_t block_slot, uint32_t number)
+static Issue last_issue(const Warp *warp)
 {
+    return (Issue){warp->last_issued, warp->last, warp->row};
+}
+
+static void open_barrier(Sm *sm, const Warp *opener, uint32_t number)
+{
+    uint32_t block_slot = opener->block_slot;
     Block *block = &sm->blocks[block_slot];
     Cycle opens = MAX(block->barriers[number].latest, sm->core->now + 1) + sm->plan->timing->control.barrier;
     block->barriers[number] = (Barrier){0};
@@ -30,6 +36,7 @@ static void open_barrier(Sm *sm, uint32_t block_slot, uint32_t number)
         if (!warp->is_resident || warp->block_slot != block_slot || warp->barrier != number)
             continue;
         warp->barrier = NO_BARRIER;
+        warp->barrier_cause = last_issue(opener);
         warp->until[HOLD_BARRIER] = opens;
         warp->rare_until = warp->until[HOLD_CONSTANT];
         for (Hold hold = 0; hold < HOLD_STALL_COUNT; hold++)
@@ -43,13 +50,13 @@ static void open_barrier(Sm *sm, uint32_t block_slot, uint32_t number)
 }
 
 // A warp that a barrier lets go may have nothing left to do, and its exit may open another.
-static void open_barriers(Sm *sm, uint32_t block_slot)
+static void open_barriers(Sm *sm, const Warp *opener)
 {
-    Block *block = &sm->blocks[block_slot];
+    Block *block = &sm->blocks[opener->block_slot];
     for (uint32_t number = 0; number < EXECUTOR_BARRIERS;) {
         uint32_t live = block->live;
         if (block->barriers[number].arrived > 0 && can_open(block, &block->barriers[number]))
-            open_barrier(sm, block_slot, number);
+            open_barrier(sm, opener, number);
         number = block->live == live ? number + 1 : 0;
     }
 }
@@ -77,13 +84,14 @@ void barrier_arrive(Sm *sm, uint32_t row, const Effect *effect, Cycle arrival)
         barrier->waiting++;
         warp->barrier = warp->last_barrier = (uint8_t)(effect->barrier % EXECUTOR_BARRIERS);
         warp->barrier_instruction = warp->last;
+        warp->barrier_cause = last_issue(warp);
         warp->barrier_issued = warp->barrier_from = core->now;
         warp_hold_until(warp, HOLD_BARRIER, CYCLE_NONE);
         if (cost->defers && sm->plan->uses_control)
             warp->barrier_from = CYCLE_NONE;
     }
     if (can_open(block, barrier))
-        open_barriers(sm, warp->block_slot);
+        open_barriers(sm, warp);
 }
 
 // After BAR.SYNC.DEFER_BLOCKING a warp goes on with plain arithmetic, which no other warp can see. This is
@@ -106,7 +114,7 @@ void barrier_note_exit(Sm *sm, Warp *warp)
         return;
     warp->has_exited = true;
     sm->blocks[warp->block_slot].live--;
-    open_barriers(sm, warp->block_slot);
+    open_barriers(sm, warp);
 }
 
 static bool waits_at(const Sm *sm, uint32_t block_slot, uint32_t number, uint32_t warp_in_block)

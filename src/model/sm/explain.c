@@ -1,4 +1,4 @@
-// Puts the model's own reasons for a warp's state into the words and numbers of a WarpDetail.
+// Puts the model's own reasons for a warp's state into a WarpDetail.
 #include "base/text.h"
 #include "model/sm/hold.h"
 
@@ -10,11 +10,31 @@ static SlotId slot_of(const Sm *sm, uint32_t row)
     return (SlotId){row % sm->plan->schedulers, row / sm->plan->schedulers};
 }
 
+static void name_register(Wait *wait, CauseKind kind, Register reg)
+{
+    wait->kind = kind;
+    wait->reg = reg;
+    register_name(reg, wait->resource);
+}
+
+static Wait wait_for_issue(const Sm *sm, CauseKind kind, WarpState state, Issue issue, Cycle ready)
+{
+    Wait wait = wait_unknown(state);
+    wait.kind = kind;
+    wait.producer = issue.instruction;
+    wait.producer_slot = slot_of(sm, issue.row);
+    wait.issued = issue.instruction == ID_NONE ? CYCLE_NONE : issue.cycle;
+    wait.ready = ready;
+    return wait;
+}
+
 static Wait pending_wait(const Sm *sm, uint32_t row, const Pending *pending)
 {
-    Wait wait = {pending->state, "", pending->producer, slot_of(sm, row), pending->issued, pending->ready};
+    Issue issue = {pending->issued, pending->producer, row};
+    Wait wait = wait_for_issue(sm, CAUSE_SCOREBOARD, pending->state, issue, pending->ready);
+    wait.served = pending->source;
     if (pending->resource < REGISTER_COUNT)
-        register_name(sm->plan->registers[pending->resource], wait.resource);
+        name_register(&wait, CAUSE_READ_AFTER_WRITE, sm->plan->registers[pending->resource]);
     else if (pending->resource == REGISTER_COUNT + COUNTER_GROUP_MMA)
         text_assign(wait.resource, sizeof wait.resource, "a wgmma group");
     else
@@ -22,45 +42,79 @@ static Wait pending_wait(const Sm *sm, uint32_t row, const Pending *pending)
     return wait;
 }
 
-// Control bits name a counter or a count of cycles; a reader wants the register behind it.
-static const Pending *register_behind(const Sm *sm, uint32_t row, uint32_t producer, Cycle cycle)
+static bool ranges_hold(const RegisterRange *ranges, unsigned count, Register reg)
 {
-    const Warp *warp = &sm->warps[row];
-    if (warp->next == EXECUTOR_DONE)
-        return NULL;
+    for (unsigned i = 0; i < count; i++)
+        if (reg >= ranges[i].first && reg < ranges[i].first + ranges[i].count)
+            return true;
+    return false;
+}
+
+// Control bits name a scoreboard or a count of cycles; a reader wants the register behind it.
+static Register result_behind(const Sm *sm, const Warp *warp, uint32_t producer, Cycle cycle)
+{
     const Cost *cost = &sm->plan->costs[warp->next];
     for (unsigned i = 0; i < cost->register_count; i++) {
-        const Pending *pending = &warp_scoreboard(sm, row)[cost->registers[i]];
+        const Pending *pending = &warp_scoreboard(sm, warp->row)[cost->registers[i]];
         if (pending->ready > cycle && pending->producer == producer)
-            return pending;
+            return sm->plan->registers[pending->resource];
     }
-    return NULL;
+    return REGISTER_NONE;
+}
+
+static Register source_overwritten(const Instruction *writer, const Instruction *reader)
+{
+    for (const RegisterRange *range = writer->writes; range < writer->writes + writer->write_count; range++)
+        for (Register reg = range->first; reg < range->first + range->count; reg++)
+            if (ranges_hold(reader->reads, reader->read_count, reg))
+                return reg;
+    return REGISTER_NONE;
+}
+
+// Finds the register, if there is one, through which the warp's next instruction depends on the producer.
+static void name_dependence(const Sm *sm, const Warp *warp, Cycle cycle, Wait *wait)
+{
+    if (warp->next == EXECUTOR_DONE || wait->producer == ID_NONE)
+        return;
+    const Instruction *next = &sm->plan->program->instructions[warp->next],
+                      *producer = &sm->plan->program->instructions[wait->producer];
+    // A stall count covers a result only if that takes a fixed time.
+    if (wait->kind == CAUSE_STALL_COUNT && producer->class != CLASS_MATH)
+        return;
+    Register reg = wait->reg != REGISTER_NONE ? wait->reg : result_behind(sm, warp, wait->producer, cycle);
+    if (reg != REGISTER_NONE) {
+        bool is_read = ranges_hold(next->reads, next->read_count, reg);
+        name_register(wait, is_read ? CAUSE_READ_AFTER_WRITE : CAUSE_WRITE_AFTER_WRITE, reg);
+    } else if (wait->kind == CAUSE_SCOREBOARD &&
+               (reg = source_overwritten(next, producer)) != REGISTER_NONE) {
+        name_register(wait, CAUSE_WRITE_AFTER_READ, reg);
+    }
+}
+
+static CauseKind kind_of(const Warp *warp, Hold hold)
+{
+    static const CauseKind kinds[HOLD_COUNT] = {
+        [HOLD_BARRIER] = CAUSE_BARRIER, [HOLD_BRANCH_LEAD] = CAUSE_STALL_COUNT,
+        [HOLD_BRANCH] = CAUSE_BRANCH,   [HOLD_FETCH] = CAUSE_FETCH,
+        [HOLD_DRAIN] = CAUSE_DRAIN,     [HOLD_STALL_COUNT] = CAUSE_STALL_COUNT,
+    };
+    if (hold == HOLD_PAUSE)
+        return warp->pause_state == STATE_SLEEPING ? CAUSE_SLEEP : CAUSE_FENCE;
+    if (hold == HOLD_CONSTANT)
+        return warp->missed_index ? CAUSE_INDEXED_CONSTANT : CAUSE_CONSTANT;
+    return kinds[hold];
 }
 
 static Wait hold_wait(const Sm *sm, uint32_t row, Hold hold, Cycle cycle)
 {
-    static const char *const resources[HOLD_COUNT] = {
-        [HOLD_BRANCH_LEAD] = "the branch",      [HOLD_BRANCH] = "the branch",
-        [HOLD_FETCH] = "instruction cache",     [HOLD_DRAIN] = "its stores",
-        [HOLD_STALL_COUNT] = "the stall count", [HOLD_CONSTANT] = "constant cache",
-    };
     const Warp *warp = &sm->warps[row];
-    Wait wait = {hold_state(warp, hold), "",         hold_producer(warp, hold),
-                 slot_of(sm, row),       CYCLE_NONE, warp->until[hold]};
-    if (resources[hold])
-        text_assign(wait.resource, sizeof wait.resource, resources[hold]);
-    if (hold == HOLD_DEPENDENCY) {
-        wait = pending_wait(sm, row, &warp->dependency);
-    } else if (hold == HOLD_BARRIER) {
-        wait.issued = warp->barrier_issued;
-        text_print(wait.resource, sizeof wait.resource, "barrier %u", warp->last_barrier);
-    } else if (wait.producer != ID_NONE) {
-        wait.issued = warp->last_issued;
-    }
-    bool hides_register = sm->plan->uses_control && (hold == HOLD_DEPENDENCY || hold == HOLD_STALL_COUNT);
-    const Pending *behind = hides_register ? register_behind(sm, row, wait.producer, cycle) : NULL;
-    if (behind)
-        register_name(sm->plan->registers[behind->resource], wait.resource);
+    Issue issue = hold == HOLD_BARRIER ? warp->barrier_cause
+                                       : (Issue){warp->last_issued, hold_producer(warp, hold), row};
+    Wait wait = hold == HOLD_DEPENDENCY ? pending_wait(sm, row, &warp->dependency)
+                                        : wait_for_issue(sm, kind_of(warp, hold), hold_state(warp, hold),
+                                                         issue, warp->until[hold]);
+    if (hold == HOLD_DEPENDENCY || hold == HOLD_STALL_COUNT)
+        name_dependence(sm, warp, cycle, &wait);
     return wait;
 }
 
@@ -93,12 +147,8 @@ static void explain_unit(const Sm *sm, uint32_t row, Cycle cycle, WarpDetail *de
     // What another warp took in this very cycle was free when the scheduler looked.
     if (state == STATE_NOT_SELECTED || (!warp->is_ready && use->issued == cycle))
         return;
-    Wait wait = {state,
-                 "",
-                 use->instruction,
-                 slot_of(sm, use->row),
-                 use->issued,
-                 unit == UNIT_NONE ? scheduler->dispatch_free : use->free};
+    Wait wait = wait_for_issue(sm, CAUSE_UNIT, state, (Issue){use->issued, use->instruction, use->row},
+                               unit == UNIT_NONE ? scheduler->dispatch_free : use->free);
     text_assign(wait.resource, sizeof wait.resource, unit_name(unit));
     fail_condition(detail, CONDITION_UNIT, wait);
 }
@@ -115,8 +165,6 @@ static void explain_conditions(const Sm *sm, uint32_t row, Cycle cycle, WarpDeta
          hold = warp_hold(warp, hold + 1, cycle))
         fail_condition(detail, condition_of(hold), hold_wait(sm, row, hold, cycle));
     explain_unit(sm, row, cycle, detail);
-    if (warp_hold(warp, HOLD_BARRIER, cycle) == HOLD_DEPENDENCY)
-        text_assign(detail->note, sizeof detail->note, served_sentence(warp->dependency.source));
 }
 
 static int by_issue(const void *a, const void *b)

@@ -18,24 +18,6 @@ void memory_attach(Memory *memory, const Plan *plan, const MemoryLayout *layout,
     *memory = (Memory){plan, layout, pages, pages_write(pages, layout->servers)};
 }
 
-const char *served_sentence(Served source)
-{
-    static const char *const sentences[SERVED_COUNT] = {
-        [SERVED_NOWHERE] = "",
-        [SERVED_QUEUE] = "That instruction had to queue for the load/store unit.",
-        [SERVED_BANKS_IN_CONFLICT] = "The lanes of that access conflict in the banks and take turns.",
-        [SERVED_CONSTANT_IN_TURN] = "The lanes of that load read different constants and take turns.",
-        [SERVED_L1] = "That load hits in L1.",
-        [SERVED_L1_FILL] = "An earlier load is already bringing that line into L1.",
-        [SERVED_L2] = "That access is served by L2.",
-        [SERVED_DRAM] = "That load goes to DRAM.",
-        [SERVED_DRAM_QUEUE] = "That load queues for DRAM's bandwidth.",
-        [SERVED_ATOMIC_IN_TURN] = "Atomics on one address take turns.",
-        [SERVED_BEHIND_ATOMICS] = "That load waits behind atomics that take turns in L2.",
-    };
-    return sentences[source];
-}
-
 static uint32_t latency_of(const Memory *memory, const MemoryRequest *request, uint32_t usual)
 {
     uint32_t own = memory->plan->program->instructions[request->instruction].latency_cycles;

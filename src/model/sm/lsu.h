@@ -7,22 +7,6 @@
 #include "exec/access_shape.h"
 #include "model/plan.h"
 
-// Where a result comes from, or what holds it up most.
-typedef enum {
-    SERVED_NOWHERE,
-    SERVED_QUEUE,
-    SERVED_BANKS_IN_CONFLICT,
-    SERVED_CONSTANT_IN_TURN,
-    SERVED_L1,
-    SERVED_L1_FILL,
-    SERVED_L2,
-    SERVED_DRAM,
-    SERVED_DRAM_QUEUE,
-    SERVED_ATOMIC_IN_TURN,
-    SERVED_BEHIND_ATOMICS,
-    SERVED_COUNT
-} Served;
-
 typedef struct {
     Cycle turn;       // when its unit starts on it
     Cycle busy_until; // and is done with it
@@ -110,6 +94,3 @@ void memory_open_barrier(Memory *memory, Cycle cycle);
 
 // When the unit that serves constants starts on the target of an indirect branch issued at `cycle`.
 Cycle memory_look_up_target(Memory *memory, Cycle cycle);
-
-// What a reader should know about a result from there, or "".
-const char *served_sentence(Served source);

@@ -43,6 +43,11 @@ typedef struct {
 } Pending;
 
 typedef struct {
+    Cycle cycle;
+    uint32_t instruction, row;
+} Issue;
+
+typedef struct {
     WarpCell cell; // as last told
     uint32_t next; // instruction, or EXECUTOR_DONE
     uint32_t last; // the one that it issued last, or ID_NONE
@@ -56,7 +61,8 @@ typedef struct {
     Cycle barrier_from; // when its barrier starts to hold it; CYCLE_NONE while that is put off
     Cycle barrier_issued;
     uint32_t barrier_instruction;
-    Cycle queued_until; // when its latest shared access leaves its scheduler's queue
+    Issue barrier_cause; // the arrival or exit that opened it; until then, its own arrival
+    Cycle queued_until;  // when its latest shared access leaves its scheduler's queue
     Cycle copies_done, stores_done, drained;
     Cycle slot_free; // once it has left
     uint32_t lanes;  // that exist

@@ -128,8 +128,7 @@ static void draw_checklist(const Details *details, Rect rect)
 
 static bool is_awaited(const Details *details, const Wait *wait)
 {
-    return state_is_stalled(details->detail.cell.state) &&
-           text_same(wait->resource, details->detail.cause.resource);
+    return wait->reg == details->detail.cause.reg;
 }
 
 static void draw_pending(const Details *details, Rect row, const Wait *wait)
