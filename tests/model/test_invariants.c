@@ -288,11 +288,11 @@ static const struct {
     {"basics/kernels/reduce_tree.sass", "4000", "256", "ptr ptr"},
     {"basics/kernels/matmul_tiled.sass", "20x20", "16x16", "ptr ptr ptr i32:320"},
     {"basics/kernels/hmma_chain.sass", "1", "512", "ptr i32:100"},
-    {"course/kernels/async_pipeline.sass", "264", "256", "ptr ptr i32:8"},
-    {"course/kernels/conv_2d.sass", "16x64", "32x8", "ptr ptr ptr i32:512"},
-    {"third/kernels/particles_aos.sass", "1024", "128", "ptr f32:0.01"},
-    {"third/kernels/segment_sum.sass", "4096", "256", "ptr ptr i32:64 i32:512"},
-    {"wide/kernels/coulomb_slice.sass", "20x40", "16x8", "ptr i32:40 f32:0.1"},
+    {"tuned/kernels/async_pipeline.sass", "264", "256", "ptr ptr i32:8"},
+    {"tuned/kernels/conv_2d.sass", "16x64", "32x8", "ptr ptr ptr i32:512"},
+    {"tuned/kernels/particles_aos.sass", "1024", "128", "ptr f32:0.01"},
+    {"tuned/kernels/segment_sum.sass", "4096", "256", "ptr ptr i32:64 i32:512"},
+    {"tuned/kernels/coulomb_slice.sass", "20x40", "16x8", "ptr i32:40 f32:0.1"},
 };
 
 START_TEST(compiled_kernels_keep_the_rules)
