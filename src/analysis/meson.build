@@ -5,6 +5,8 @@ sources += files(
   'occupancy_words.c',
   'verdict.c',
   'why.c',
+  'profile/derive.c',
+  'profile/producers.c',
   'profile/profile.c',
   'profile/verdict.c',
   'profile/words.c',

@@ -2,8 +2,8 @@
 
 #include "base/output.h"
 #include "base/unicode.h"
+#include "formats/json.h"
 #include "host/posix.h"
-#include "report/common.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,5 @@
 #include "cli/command.h"
 #include "report/run.h"
-#include "report/streams.h"
 
 static int print_schedule_json(const Schedule *schedule)
 {

@@ -1,7 +1,7 @@
 #include "formats/perfetto.h"
 
 #include "base/text.h"
-#include "report/common.h"
+#include "formats/json.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,49 +2,6 @@
 
 #include "base/unicode.h"
 
-#include <math.h>
-
-enum { JSON_FORMAT = 1 };
-
-static int append_json(const char *bytes, size_t length, void *buffer)
-{
-    buffer_append(buffer, bytes, length);
-    return 0;
-}
-
-void report_add_json(Buffer *out, json_t *json, size_t flags)
-{
-    json_dump_callback(json, append_json, out, flags | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
-    json_decref(json);
-}
-
-json_t *report_json_text(const char *text)
-{
-    if (!text)
-        return json_null();
-    Buffer valid = {0};
-    char bytes[5];
-    for (uint32_t character; (character = unicode_next(&text));)
-        buffer_append(&valid, bytes, unicode_encode(character, bytes));
-    json_t *json = json_string(buffer_text(&valid));
-    buffer_free(&valid);
-    return json;
-}
-
-json_t *report_json_real(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-json_t *report_json_start(const char *kind, Provenance source, const Notes *assumptions)
-{
-    json_t *sentences = json_array();
-    for (size_t i = 0; i < assumptions->count; i++)
-        json_array_append_new(sentences, report_json_text(assumptions->items[i]));
-    return json_pack("{s:i, s:s, s:s, s:o}", "format", JSON_FORMAT, "kind", kind, "source",
-                     provenance_name(source), "assumptions", sentences);
-}
-
 void report_add_hanging(Buffer *out, const char *text, int column)
 {
     const char *rest = NULL;

@@ -1,5 +1,7 @@
 sources += files(
   'common.c',
+  'lesson.c',
+  'lesson_values.c',
   'map.c',
   'occupancy.c',
   'profile.c',

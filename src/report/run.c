@@ -5,8 +5,6 @@
 #include "report/common.h"
 #include "report/profile.h"
 #include "report/run_sides.h"
-#include "report/streams.h"
-#include "report/warps.h"
 
 #include <math.h>
 

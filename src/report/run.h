@@ -1,6 +1,8 @@
-// The report on a run of any kind, and on two runs side by side.
+// The report on a run of any kind, and on two runs side by side. Text is appended to `out`, wrapped for a
+// terminal. JSON is the whole object, from `format` on, and is the caller's to release.
 #pragma once
 
+#include "base/output.h"
 #include "workspace/run.h"
 
 #include <jansson.h>
@@ -12,3 +14,11 @@ json_t *run_report_json(const Run *run);
 bool runs_check_comparable(const Run *a, const Run *b, Error *error);
 void runs_comparison_text(const Run *a, const Run *b, Buffer *out);
 json_t *runs_comparison_json(const Run *a, const Run *b);
+
+// The reports of each kind. `title` names the input.
+void report_warps_text(const Timeline *timeline, const char *title, Buffer *out);
+json_t *report_warps_json(const Timeline *timeline);
+void streams_report_text(const Schedule *schedule, Buffer *out);
+json_t *streams_report_json(const Schedule *schedule);
+// The same, written an operation at a time, since millions of them do not fit in memory as one object.
+bool streams_report_write_json(const Schedule *schedule, Output *output);

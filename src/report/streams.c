@@ -1,4 +1,4 @@
-#include "report/streams.h"
+#include "report/run.h"
 
 #include "analysis/streams/explain.h"
 #include "analysis/streams/verdict.h"
@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
+#include "formats/gpu_trace/operation_json.h"
 #include "report/common.h"
 
 #include <math.h>
@@ -29,29 +30,29 @@ static ShortText share_of_span(const Schedule *schedule, int64_t ns)
     return units_percent(schedule_span_ns(schedule) ? (double)ns / (double)schedule_span_ns(schedule) : NAN);
 }
 
-static void add_figure(Buffer *out, const char *label, int64_t ns, const char *remark)
+static void add_time(Buffer *out, const char *label, int64_t ns, const char *remark)
 {
     buffer_add(out, "  ");
     unicode_add_padded(out, label, 22);
     buffer_printf(out, "%11s%s%s\n", units_time((double)ns).text, *remark ? "   " : "", remark);
 }
 
-static void add_figures(const Schedule *schedule, Buffer *out)
+static void add_times(const Schedule *schedule, Buffer *out)
 {
     char text[160];
     int64_t span = schedule_span_ns(schedule);
     buffer_add_char(out, '\n');
-    add_figure(out, "span", span,
-               text_print(text, sizeof text, "%s ns, first start to last end", units_count(span).text));
-    add_figure(out, "serial", schedule->serial_ns, "the same operations back to back");
+    add_time(out, "span", span,
+             text_print(text, sizeof text, "%s ns, first start to last end", units_count(span).text));
+    add_time(out, "serial", schedule->serial_ns, "the same operations back to back");
     text_print(text, sizeof text, "the span is %sx as fast as serial",
                units_real(schedule_speedup(schedule)).text);
-    add_figure(out, "overlap won", schedule->serial_ns - schedule->busy_ns,
-               schedule->serial_ns == schedule->busy_ns ? "nothing overlaps"
-               : schedule->serial_ns > span             ? text
-                                                        : "idle time takes it all back");
-    add_figure(out, "GPU idle", span - schedule->busy_ns,
-               share_of_span(schedule, span - schedule->busy_ns).text);
+    add_time(out, "overlap won", schedule->serial_ns - schedule->busy_ns,
+             schedule->serial_ns == schedule->busy_ns ? "nothing overlaps"
+             : schedule->serial_ns > span             ? text
+                                                      : "idle time takes it all back");
+    add_time(out, "GPU idle", span - schedule->busy_ns,
+             share_of_span(schedule, span - schedule->busy_ns).text);
     int64_t *busy = schedule_engine_busy_ns(schedule);
     for (const Track *track = schedule->tracks; track < schedule->tracks + schedule->track_count; track++) {
         if (track->kind != TRACK_ENGINE || track->lane > 0)
@@ -59,8 +60,8 @@ static void add_figures(const Schedule *schedule, Buffer *out)
         Buffer label = {0};
         explain_track(schedule, track, &label);
         buffer_add(&label, " busy");
-        add_figure(out, buffer_text(&label), busy[track->owner],
-                   share_of_span(schedule, busy[track->owner]).text);
+        add_time(out, buffer_text(&label), busy[track->owner],
+                 share_of_span(schedule, busy[track->owner]).text);
         buffer_free(&label);
     }
     free(busy);
@@ -115,7 +116,7 @@ void streams_report_text(const Schedule *schedule, Buffer *out)
     buffer_add(&words, ".");
     report_add_paragraph(out, &words);
     if (schedule->operation_count) {
-        add_figures(schedule, out);
+        add_times(schedule, out);
         bool all_critical = schedule->critical_count == schedule->operation_count;
         add_list(schedule, all_critical ? "Operations, all on the critical path" : "Critical path",
                  schedule->critical_path, schedule->critical_count, true, out);
@@ -125,51 +126,6 @@ void streams_report_text(const Schedule *schedule, Buffer *out)
     Notes assumptions = assumptions_of(schedule);
     report_add_assumptions(out, &assumptions);
     notes_free(&assumptions);
-}
-
-Provenance streams_provenance(const Schedule *schedule)
-{
-    return schedule->measured ? PROVENANCE_MEASURED : PROVENANCE_MODEL;
-}
-
-static json_t *known_integer(int64_t value)
-{
-    return value == SCHEDULE_UNKNOWN ? json_null() : json_integer(value);
-}
-
-static json_t *known_shape(const uint32_t sides[3])
-{
-    return sides[0] ? json_pack("[I, I, I]", (json_int_t)sides[0], (json_int_t)sides[1], (json_int_t)sides[2])
-                    : json_null();
-}
-
-json_t *streams_operation_json(const Schedule *schedule, int index)
-{
-    const Operation *operation = &schedule->operations[index];
-    const Stream *stream = &schedule->streams[operation->stream];
-    Buffer wait = {0};
-    explain_wait(schedule, index, &wait);
-    json_t *json = json_object();
-    json_object_set_new(json, "name", report_json_text(operation->name));
-    json_object_set_new(json, "stream", report_json_text(stream->name));
-    json_object_set_new(json, "start_ns", json_integer(schedule->origin_ns + operation->start_ns));
-    json_object_set_new(json, "end_ns", json_integer(schedule->origin_ns + operation->end_ns));
-    json_object_set_new(json, "waited_for", report_json_text(wait.data));
-    json_object_set_new(json, "kind", json_string(operation_kind_name(operation->kind)));
-    json_object_set_new(json, "device", report_json_text(schedule->devices[stream->device]));
-    json_object_set_new(json, "engine", json_string(schedule->engines[operation->engine].name));
-    json_object_set_new(json, "critical", json_boolean(operation->critical));
-    if (operation->kind == OPERATION_KERNEL) {
-        json_object_set_new(json, "grid", known_shape(operation->grid));
-        json_object_set_new(json, "block", known_shape(operation->block));
-        json_object_set_new(json, "has_code", json_boolean(operation->code_path));
-    } else {
-        json_object_set_new(json, "bytes", known_integer(operation->bytes));
-        json_object_set_new(json, "pageable",
-                            operation->memory_unknown ? json_null() : json_boolean(operation->pageable));
-    }
-    buffer_free(&wait);
-    return json;
 }
 
 // All but `operations`.

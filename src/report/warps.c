@@ -1,4 +1,4 @@
-#include "report/warps.h"
+#include "report/run.h"
 
 #include "analysis/metrics.h"
 #include "analysis/verdict.h"

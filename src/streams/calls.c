@@ -14,9 +14,9 @@ typedef struct {
     Scope scope;
     size_t lines_read;
     Error *error;
-} Reader;
+} CallReader;
 
-static bool read_lines(Reader *reader, size_t first, size_t end, bool in_block);
+static bool read_lines(CallReader *reader, size_t first, size_t end, bool in_block);
 
 uint32_t calls_name(CallList *list, const char *name)
 {
@@ -27,12 +27,12 @@ uint32_t calls_name(CallList *list, const char *name)
     return strcmp(name, "0") == 0 ? NAME_DEFAULT : id;
 }
 
-static bool fail_at(Reader *reader, size_t index)
+static bool fail_at(CallReader *reader, size_t index)
 {
     return error_locate(reader->error, reader->script->name, reader->script->lines[index].number);
 }
 
-static bool count_line(Reader *reader, size_t index)
+static bool count_line(CallReader *reader, size_t index)
 {
     if (++reader->lines_read <= MAX_LINES_READ && reader->list->count <= STREAM_PROGRAM_MAX_CALLS)
         return true;
@@ -41,12 +41,12 @@ static bool count_line(Reader *reader, size_t index)
     return fail_at(reader, index);
 }
 
-static bool read_body(Reader *reader, size_t index)
+static bool read_body(CallReader *reader, size_t index)
 {
     return read_lines(reader, index + 1, reader->script->lines[index].closer, true);
 }
 
-static bool evaluate(Reader *reader, const char *text, int64_t *value)
+static bool evaluate(CallReader *reader, const char *text, int64_t *value)
 {
     Buffer expanded = {0};
     bool known = script_expand(text, scope_resolve, &reader->scope, &expanded, reader->error) &&
@@ -55,7 +55,7 @@ static bool evaluate(Reader *reader, const char *text, int64_t *value)
     return known;
 }
 
-static bool read_repeat(Reader *reader, size_t index)
+static bool read_repeat(CallReader *reader, size_t index)
 {
     RepeatHeader header;
     Scope *scope = &reader->scope;
@@ -77,7 +77,7 @@ static bool read_repeat(Reader *reader, size_t index)
     return true;
 }
 
-static bool read_if(Reader *reader, size_t index)
+static bool read_if(CallReader *reader, size_t index)
 {
     for (; reader->script->lines[index].closer; index = reader->script->lines[index].closer) {
         char *condition = script_condition(&reader->script->lines[index]);
@@ -92,7 +92,7 @@ static bool read_if(Reader *reader, size_t index)
     return true;
 }
 
-static bool read_call(Reader *reader, size_t index)
+static bool read_call(CallReader *reader, size_t index)
 {
     const ScriptLine *line = &reader->script->lines[index];
     CallList *list = reader->list;
@@ -110,7 +110,7 @@ static bool read_call(Reader *reader, size_t index)
     return true;
 }
 
-static bool read_line(Reader *reader, size_t index, bool in_block)
+static bool read_line(CallReader *reader, size_t index, bool in_block)
 {
     const ScriptLine *line = &reader->script->lines[index];
     if (text_same(line->word, "repeat"))
@@ -122,7 +122,7 @@ static bool read_line(Reader *reader, size_t index, bool in_block)
     return read_call(reader, index);
 }
 
-static bool read_lines(Reader *reader, size_t first, size_t end, bool in_block)
+static bool read_lines(CallReader *reader, size_t first, size_t end, bool in_block)
 {
     size_t names = reader->scope.count;
     for (size_t index = first; index < end; index = script_block_end(reader->script, index) + 1)
@@ -141,7 +141,7 @@ bool calls_read(CallList *list, const char *text, size_t length, const Settings 
     for (size_t i = 0; i < COUNT_OF(fixed_names); i++)
         calls_name(list, fixed_names[i]);
     Script script;
-    Reader reader = {.list = list, .script = &script, .scope = {.overrides = overrides}, .error = error};
+    CallReader reader = {.list = list, .script = &script, .scope = {.overrides = overrides}, .error = error};
     bool read =
         script_parse(&script, list->file, text, length, error) && read_lines(&reader, 0, script.count, false);
     if (read)

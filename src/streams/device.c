@@ -17,9 +17,9 @@ static int engine_for(const StreamFeatures *features, OperationKind kind)
     return kind == OPERATION_COPY_D2D && features->copy_engines >= 3 ? DEVICE_COPY_WITHIN : DEVICE_COPY_IN;
 }
 
-void device_init(Device *device, Schedule *schedule, const StreamFeatures *features)
+void device_init(StreamDevice *device, Schedule *schedule, const StreamFeatures *features)
 {
-    *device = (Device){.schedule = schedule, .features = features};
+    *device = (StreamDevice){.schedule = schedule, .features = features};
     int engines = features->copy_engines;
     for (int i = 0; i < DEVICE_ENGINES; i++)
         device->engines[i].last_started = device->engines[i].last_ended = SCHEDULE_NONE;
@@ -32,7 +32,7 @@ void device_init(Device *device, Schedule *schedule, const StreamFeatures *featu
         device->engines[DEVICE_COPY_WITHIN].row = schedule_engine(schedule, 0, "copy d2d");
 }
 
-void device_free(Device *device)
+void device_free(StreamDevice *device)
 {
     free(device->nodes);
     free(device->edges);
@@ -44,12 +44,12 @@ void device_free(Device *device)
     heap_free(&device->woken);
 }
 
-static Operation *operation_of(const Device *device, int node)
+static Operation *operation_of(const StreamDevice *device, int node)
 {
     return &device->schedule->operations[device->nodes[node].operation];
 }
 
-static DeviceEngine *engine_of(Device *device, int node)
+static DeviceEngine *engine_of(StreamDevice *device, int node)
 {
     return &device->engines[engine_for(device->features, operation_of(device, node)->kind)];
 }
@@ -60,7 +60,7 @@ static int64_t room_of(const Operation *operation)
     return operation->share > 0 ? MAX(1, (int64_t)floor(operation->share * WHOLE_ROOM + 1e-6)) : WHOLE_ROOM;
 }
 
-int device_add(Device *device, Node node)
+int device_add(StreamDevice *device, Node node)
 {
     node.unmet = 1;
     node.first_edge = node.batch = SCHEDULE_NONE;
@@ -68,7 +68,7 @@ int device_add(Device *device, Node node)
     return (int)ARRAY_PUSH(device->nodes, device->node_count, device->node_capacity, node);
 }
 
-void device_order(Device *device, int before, int after, WaitKind rule)
+void device_order(StreamDevice *device, int before, int after, WaitKind rule)
 {
     if (before == SCHEDULE_NONE || device->nodes[before].done)
         return;
@@ -78,18 +78,18 @@ void device_order(Device *device, int before, int after, WaitKind rule)
     device->nodes[after].unmet++;
 }
 
-int device_batch(Device *device, int node, bool extends)
+int device_batch(StreamDevice *device, int node, bool extends)
 {
-    Batch *last = device->batch_count ? &device->batches[device->batch_count - 1] : NULL;
+    KernelBatch *last = device->batch_count ? &device->batches[device->batch_count - 1] : NULL;
     if (extends && last && last->first + last->count == node && last->ended == 0)
         last->count++;
     else
         ARRAY_PUSH(device->batches, device->batch_count, device->batch_capacity,
-                   (Batch){.first = node, .count = 1});
+                   (KernelBatch){.first = node, .count = 1});
     return device->nodes[node].batch = (int)device->batch_count - 1;
 }
 
-static void meet_one(Device *device, int index)
+static void meet_one(StreamDevice *device, int index)
 {
     Node *node = &device->nodes[index];
     if (--node->unmet > 0)
@@ -101,13 +101,13 @@ static void meet_one(Device *device, int index)
 }
 
 // A marker passes on what held it, since it is nothing that a user could be pointed to.
-static Hold hold_through(const Node *node, WaitKind rule)
+static NodeWait hold_through(const Node *node, WaitKind rule)
 {
-    Hold hold = node->hold;
+    NodeWait hold = node->hold;
     if (hold.wait == WAIT_SIGNAL && node->operation != SCHEDULE_NONE)
         return hold;
     if (node->operation != SCHEDULE_NONE)
-        return (Hold){rule, node->operation, SCHEDULE_NONE, NULL};
+        return (NodeWait){rule, node->operation, SCHEDULE_NONE, NULL};
     if (rule != WAIT_STREAM)
         hold.wait = rule;
     if (rule == WAIT_EVENT)
@@ -115,7 +115,7 @@ static Hold hold_through(const Node *node, WaitKind rule)
     return hold;
 }
 
-static void tell_dependents(Device *device, int index)
+static void tell_dependents(StreamDevice *device, int index)
 {
     Node *node = &device->nodes[index];
     node->done = true;
@@ -123,7 +123,7 @@ static void tell_dependents(Device *device, int index)
         heap_push(&device->woken, (HeapEntry){.value = index});
     for (int at = node->first_edge; at != SCHEDULE_NONE; at = device->edges[at].next) {
         Node *after = &device->nodes[device->edges[at].to];
-        Hold hold = hold_through(node, device->edges[at].rule);
+        NodeWait hold = hold_through(node, device->edges[at].rule);
         // Of several that end together, the order of its own stream is the plainest reason.
         if (device->now_ns > after->ready_ns || hold.wait == WAIT_STREAM ||
             after->hold.cause == SCHEDULE_NONE)
@@ -133,7 +133,7 @@ static void tell_dependents(Device *device, int index)
     }
 }
 
-static bool has_room(const Device *device, const DeviceEngine *engine, int node)
+static bool has_room(const StreamDevice *device, const DeviceEngine *engine, int node)
 {
     int most = device->features->concurrent_kernels;
     return engine->filled + room_of(operation_of(device, node)) <= WHOLE_ROOM &&
@@ -141,7 +141,7 @@ static bool has_room(const Device *device, const DeviceEngine *engine, int node)
 }
 
 // Whether a node that cannot start leaves a part of the GPU empty that it could have begun on.
-static bool is_too_large(const Device *device, const DeviceEngine *engine, int node)
+static bool is_too_large(const StreamDevice *device, const DeviceEngine *engine, int node)
 {
     int most = device->features->concurrent_kernels;
     return !device->nodes[node].unmet && engine->filled < WHOLE_ROOM - WHOLE_ROOM / 100 &&
@@ -149,20 +149,20 @@ static bool is_too_large(const Device *device, const DeviceEngine *engine, int n
 }
 
 // Why a node that was ready earlier starts only now.
-static Hold engine_hold(const Device *device, const DeviceEngine *engine, const Node *node)
+static NodeWait engine_hold(const StreamDevice *device, const DeviceEngine *engine, const Node *node)
 {
     bool idled = device->features->in_order_queues && engine->last_idle_end_ns > node->ready_ns;
     if (idled || engine->last_end_ns != device->now_ns || engine->last_ended == SCHEDULE_NONE)
-        return (Hold){WAIT_QUEUE, engine->last_started, SCHEDULE_NONE, NULL};
+        return (NodeWait){WAIT_QUEUE, engine->last_started, SCHEDULE_NONE, NULL};
     bool is_compute = engine == &device->engines[DEVICE_COMPUTE];
-    return (Hold){is_compute ? WAIT_ROOM : WAIT_ENGINE, engine->last_ended, SCHEDULE_NONE, NULL};
+    return (NodeWait){is_compute ? WAIT_ROOM : WAIT_ENGINE, engine->last_ended, SCHEDULE_NONE, NULL};
 }
 
-static void start(Device *device, DeviceEngine *engine, int index)
+static void start(StreamDevice *device, DeviceEngine *engine, int index)
 {
     Node *node = &device->nodes[index];
     Operation *operation = operation_of(device, index);
-    Hold hold = node->ready_ns < device->now_ns ? engine_hold(device, engine, node) : node->hold;
+    NodeWait hold = node->ready_ns < device->now_ns ? engine_hold(device, engine, node) : node->hold;
     operation->wait = hold.wait;
     operation->cause = hold.cause;
     operation->cause_call = hold.cause_call;
@@ -170,7 +170,7 @@ static void start(Device *device, DeviceEngine *engine, int index)
     operation->engine = engine->row;
     operation->start_ns = device->now_ns;
     operation->end_ns = device->now_ns + node->duration_ns;
-    node->hold = HOLD_NOTHING;
+    node->hold = NODE_WAIT_NOTHING;
     if (!engine->running && engine->last_end_ns < device->now_ns)
         engine->last_idle_end_ns = device->now_ns;
     engine->running++;
@@ -180,7 +180,7 @@ static void start(Device *device, DeviceEngine *engine, int index)
 }
 
 // The head of a queue holds back those behind it, whether it lacks room or is not yet ready.
-static void settle(Device *device)
+static void settle(StreamDevice *device)
 {
     while (device->finished.count)
         tell_dependents(device, heap_pop(&device->finished).value);
@@ -196,7 +196,7 @@ static void settle(Device *device)
     }
 }
 
-void device_submit(Device *device, int node)
+void device_submit(StreamDevice *device, int node)
 {
     if (device->features->in_order_queues && device->nodes[node].operation != SCHEDULE_NONE)
         heap_push(&engine_of(device, node)->queue, (HeapEntry){.value = node});
@@ -204,26 +204,26 @@ void device_submit(Device *device, int node)
     settle(device);
 }
 
-static void signal_end(Device *device, int index)
+static void signal_end(StreamDevice *device, int index)
 {
     const Node *node = &device->nodes[index];
-    Batch alone = {.first = index, .count = 1};
-    Batch *batch = node->batch == SCHEDULE_NONE ? &alone : &device->batches[node->batch];
+    KernelBatch alone = {.first = index, .count = 1};
+    KernelBatch *batch = node->batch == SCHEDULE_NONE ? &alone : &device->batches[node->batch];
     if (++batch->ended < batch->count)
         return;
     for (int member = batch->first; member < batch->first + batch->count; member++) {
         if (operation_of(device, member)->end_ns < device->now_ns)
-            device->nodes[member].hold = (Hold){WAIT_SIGNAL, node->operation, SCHEDULE_NONE, NULL};
+            device->nodes[member].hold = (NodeWait){WAIT_SIGNAL, node->operation, SCHEDULE_NONE, NULL};
         heap_push(&device->finished, (HeapEntry){.value = member});
     }
 }
 
-int64_t device_next_ns(const Device *device)
+int64_t device_next_ns(const StreamDevice *device)
 {
     return device->running.count ? device->running.entries[0].key : INT64_MAX;
 }
 
-void device_advance(Device *device, int64_t ns)
+void device_advance(StreamDevice *device, int64_t ns)
 {
     device->now_ns = ns;
     while (device_next_ns(device) <= ns) {

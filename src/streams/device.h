@@ -10,9 +10,9 @@ typedef struct {
     WaitKind wait;
     int cause, cause_call;
     const char *event;
-} Hold;
+} NodeWait;
 
-#define HOLD_NOTHING ((Hold){WAIT_NOTHING, SCHEDULE_NONE, SCHEDULE_NONE, NULL})
+#define NODE_WAIT_NOTHING ((NodeWait){WAIT_NOTHING, SCHEDULE_NONE, SCHEDULE_NONE, NULL})
 
 // An operation, or a marker that takes no time: an event's record, a wait for one, or a host's
 // synchronisation.
@@ -26,7 +26,7 @@ typedef struct {
     int unmet; // the nodes that it still waits for, and one more until it is submitted
     int first_edge;
     int64_t ready_ns;
-    Hold hold;
+    NodeWait hold;
     int batch; // of kernels that signal together, or SCHEDULE_NONE
     bool done;
 } Node;
@@ -39,7 +39,7 @@ typedef struct {
 // Kernels issued back to back, on a GPU where they signal together. They are consecutive nodes.
 typedef struct {
     int first, count, ended;
-} Batch;
+} KernelBatch;
 
 typedef struct {
     int row;    // in Schedule.engines
@@ -59,29 +59,29 @@ typedef struct {
     int64_t now_ns;
     Node *nodes;
     Edge *edges;
-    Batch *batches;
+    KernelBatch *batches;
     size_t node_count, node_capacity, edge_count, edge_capacity, batch_count, batch_capacity;
     DeviceEngine engines[DEVICE_ENGINES];
     Heap running;  // by end
     Heap finished; // nodes whose dependents have yet to be told
     Heap woken;    // nodes with a thread to release, for the host to take
-} Device;
+} StreamDevice;
 
-void device_init(Device *device, Schedule *schedule, const StreamFeatures *features);
-void device_free(Device *device);
+void device_init(StreamDevice *device, Schedule *schedule, const StreamFeatures *features);
+void device_free(StreamDevice *device);
 
 // Adds a node, of which the caller has set the first five fields and `hold`. Then name what it comes after,
 // and submit it.
-int device_add(Device *device, Node node);
-void device_order(Device *device, int before, int after, WaitKind rule);
-void device_submit(Device *device, int node);
+int device_add(StreamDevice *device, Node node);
+void device_order(StreamDevice *device, int before, int after, WaitKind rule);
+void device_submit(StreamDevice *device, int node);
 
 // Makes a kernel, not yet submitted, signal together with the last batch if it `extends` that, and if none of
 // those has ended; else it starts a new batch. Returns its batch.
-int device_batch(Device *device, int node, bool extends);
+int device_batch(StreamDevice *device, int node, bool extends);
 
 // When the next operation ends; INT64_MAX if none runs.
-int64_t device_next_ns(const Device *device);
+int64_t device_next_ns(const StreamDevice *device);
 
 // Moves on to `ns`, which is no later than that, and starts what then can.
-void device_advance(Device *device, int64_t ns);
+void device_advance(StreamDevice *device, int64_t ns);

@@ -9,23 +9,23 @@
 // "Concurrent Execution between Host and Device"; unverified).
 enum { STAGED_AT_ONCE_BYTES = 64 << 10, CALLS_A_TICK = 4096 };
 
-typedef enum { STEP_FAILED, STEP_RETURNED, STEP_BLOCKED } Step;
+typedef enum { CALL_FAILED, CALL_RETURNED, CALL_BLOCKED } CallOutcome;
 
-static HostCall *open_call(Host *host, int thread)
+static HostCall *open_call(HostState *host, int thread)
 {
     return &host->schedule->calls[host->threads[thread].open_call];
 }
 
-static void make_runnable(Host *host, int thread, int64_t ns)
+static void make_runnable(HostState *host, int thread, int64_t ns)
 {
     heap_push(&host->runnable, (HeapEntry){ns, (int64_t)host->threads[thread].next, thread});
 }
 
-static int add_marker(Host *host, int waking, const char *event)
+static int add_marker(HostState *host, int waking, const char *event)
 {
     return device_add(
         &host->device,
-        (Node){.operation = SCHEDULE_NONE, .waking = waking, .event = event, .hold = HOLD_NOTHING});
+        (Node){.operation = SCHEDULE_NONE, .waking = waking, .event = event, .hold = NODE_WAIT_NOTHING});
 }
 
 // cudaMemcpy and cudaMemcpyAsync, after "API synchronization behavior" in the CUDA runtime's manual.
@@ -50,7 +50,7 @@ static void describe_launch(Operation *operation, const Call *call)
         memcpy(operation->block, &settings.block, sizeof operation->block);
 }
 
-static Step enqueue(Host *host, int thread, const Call *call, int stream_index)
+static CallOutcome enqueue(HostState *host, int thread, const Call *call, int stream_index)
 {
     HostStream *stream = &host->streams[stream_index];
     Operation *operation = schedule_add_operation(host->schedule, call->operation, call->label, stream->row);
@@ -63,7 +63,7 @@ static Step enqueue(Host *host, int thread, const Call *call, int stream_index)
         describe_launch(operation, call);
     open_call(host, thread)->operation = host->schedule->operation_count - 1;
 
-    Device *device = &host->device;
+    StreamDevice *device = &host->device;
     int node =
         device_add(device, (Node){.operation = host->schedule->operation_count - 1,
                                   .waking = holds_host(call) ? thread : SCHEDULE_NONE,
@@ -75,10 +75,10 @@ static Step enqueue(Host *host, int thread, const Call *call, int stream_index)
         stream->batch = device_batch(device, node, stream->batch != (int)device->batch_count - 1);
     host_append(host, stream_index, node);
     device_submit(device, node);
-    return holds_host(call) ? STEP_BLOCKED : STEP_RETURNED;
+    return holds_host(call) ? CALL_BLOCKED : CALL_RETURNED;
 }
 
-static Step record_or_wait(Host *host, const Call *call, int stream)
+static CallOutcome record_or_wait(HostState *host, const Call *call, int stream)
 {
     Meaning *event = &host->meanings[call->name];
     int node = add_marker(host, SCHEDULE_NONE, call->label);
@@ -93,14 +93,14 @@ static Step record_or_wait(Host *host, const Call *call, int stream)
     }
     host_append(host, stream, node);
     device_submit(&host->device, node);
-    return STEP_RETURNED;
+    return CALL_RETURNED;
 }
 
-static Step on_stream(Host *host, int thread, const Call *call)
+static CallOutcome on_stream(HostState *host, int thread, const Call *call)
 {
     int stream = host_find_stream(host, thread, call->stream);
     if (stream == SCHEDULE_NONE)
-        return STEP_FAILED;
+        return CALL_FAILED;
     open_call(host, thread)->stream = host->streams[stream].row;
     if (call->kind == CALL_ENQUEUE)
         return enqueue(host, thread, call, stream);
@@ -108,15 +108,15 @@ static Step on_stream(Host *host, int thread, const Call *call)
     return record_or_wait(host, call, stream);
 }
 
-static bool names_event(const Host *host, uint32_t name)
+static bool names_event(const HostState *host, uint32_t name)
 {
     return host->meanings[name].is_event && host->meanings[name].stream == SCHEDULE_NONE;
 }
 
-static Step synchronise(Host *host, int thread, const Call *call)
+static CallOutcome synchronise(HostState *host, int thread, const Call *call)
 {
     HostCall *record = open_call(host, thread);
-    Device *device = &host->device;
+    StreamDevice *device = &host->device;
     int node = add_marker(host, thread, NULL);
     if (call->name == NAME_NONE || call->name == NAME_DEVICE) {
         record->kind = HOST_SYNC_DEVICE;
@@ -131,36 +131,36 @@ static Step synchronise(Host *host, int thread, const Call *call)
     } else {
         int stream = host_find_stream(host, thread, call->name);
         if (stream == SCHEDULE_NONE)
-            return STEP_FAILED;
+            return CALL_FAILED;
         record->stream = host->streams[stream].row;
         host_order_after_stream(host, stream, node);
     }
     device_submit(device, node);
-    return STEP_BLOCKED;
+    return CALL_BLOCKED;
 }
 
-static Step create_or_destroy(Host *host, int thread, const Call *call)
+static CallOutcome create_or_destroy(HostState *host, int thread, const Call *call)
 {
     if (call->kind == CALL_DESTROY && names_event(host, call->name)) {
         open_call(host, thread)->event = call->label;
         host->meanings[call->name].record = SCHEDULE_NONE;
         host->meanings[call->name].event_destroyed_line = call->line;
-        return STEP_RETURNED;
+        return CALL_RETURNED;
     }
     if (call->kind == CALL_DESTROY && call->name < NAME_DEVICE) {
         error_set(host->error, "a default stream cannot be destroyed");
-        return STEP_FAILED;
+        return CALL_FAILED;
     }
     int stream = call->kind == CALL_CREATE ? host_create_stream(host, call)
                                            : host_find_stream(host, thread, call->name);
     if (stream == SCHEDULE_NONE)
-        return STEP_FAILED;
+        return CALL_FAILED;
     open_call(host, thread)->stream = host->streams[stream].row;
     host->meanings[call->name].destroyed_line = call->kind == CALL_DESTROY ? call->line : 0;
-    return STEP_RETURNED;
+    return CALL_RETURNED;
 }
 
-static Step start_thread(Host *host, const char *name, size_t first, size_t end, Hold hold)
+static CallOutcome start_thread(HostState *host, const char *name, size_t first, size_t end, NodeWait hold)
 {
     HostThread thread = {.row = schedule_thread(host->schedule, name),
                          .next = first,
@@ -171,14 +171,14 @@ static Step start_thread(Host *host, const char *name, size_t first, size_t end,
                          .hold = hold};
     if (thread.row == SCHEDULE_NONE) {
         error_set(host->error, "more than %d threads", SCHEDULE_MAX_STREAMS);
-        return STEP_FAILED;
+        return CALL_FAILED;
     }
     make_runnable(host, (int)ARRAY_PUSH(host->threads, host->thread_count, host->thread_capacity, thread),
                   host->device.now_ns);
-    return STEP_RETURNED;
+    return CALL_RETURNED;
 }
 
-static Step fork_thread(Host *host, int starter, const Call *call)
+static CallOutcome fork_thread(HostState *host, int starter, const Call *call)
 {
     Meaning *meaning = &host->meanings[call->name];
     meaning->thread = (int)host->thread_count;
@@ -186,26 +186,26 @@ static Step fork_thread(Host *host, int starter, const Call *call)
     meaning->threads_started++;
     char *name =
         text_format(meaning->threads_started > 1 ? "%s #%d" : "%s", call->label, meaning->threads_started);
-    Step step = start_thread(host, name, (size_t)(call - host->list->calls) + 1, call->next,
-                             host->threads[starter].hold);
+    CallOutcome step = start_thread(host, name, (size_t)(call - host->list->calls) + 1, call->next,
+                                    host->threads[starter].hold);
     free(name);
     return step;
 }
 
 // A thread may join only those that it started, so that joins cannot form a ring.
-static Step join(Host *host, int thread, const Call *call)
+static CallOutcome join(HostState *host, int thread, const Call *call)
 {
     int other = host->meanings[call->name].thread;
     open_call(host, thread)->event = call->label;
     if (other == SCHEDULE_NONE || host->meanings[call->name].starter != thread) {
         error_set(host->error, "this thread has started no thread '%.60s'", call->label);
-        return STEP_FAILED;
+        return CALL_FAILED;
     }
     host->threads[other].joiner = thread;
-    return host->threads[other].ended ? STEP_RETURNED : STEP_BLOCKED;
+    return host->threads[other].ended ? CALL_RETURNED : CALL_BLOCKED;
 }
 
-static bool check_event_lives(Host *host, const Call *call)
+static bool check_event_lives(HostState *host, const Call *call)
 {
     Meaning *meaning = &host->meanings[call->name];
     if (call->kind == CALL_RECORD || call->kind == CALL_EVENT)
@@ -217,10 +217,10 @@ static bool check_event_lives(Host *host, const Call *call)
                      meaning->event_destroyed_line);
 }
 
-static Step perform(Host *host, int thread, const Call *call)
+static CallOutcome perform(HostState *host, int thread, const Call *call)
 {
     if (!check_event_lives(host, call))
-        return STEP_FAILED;
+        return CALL_FAILED;
     switch (call->kind) {
     case CALL_ENQUEUE:
     case CALL_RECORD:
@@ -236,12 +236,12 @@ static Step perform(Host *host, int thread, const Call *call)
     case CALL_THREAD:
         return fork_thread(host, thread, call);
     default:
-        return STEP_RETURNED;
+        return CALL_RETURNED;
     }
 }
 
 // Enters the call in the schedule, and returns the time that it takes before it has its effect.
-static int64_t begin_call(Host *host, HostThread *thread, const Call *call)
+static int64_t begin_call(HostState *host, HostThread *thread, const Call *call)
 {
     static const HostCallKind kinds[] = {
         [CALL_ENQUEUE] = HOST_ENQUEUE, [CALL_CREATE] = HOST_CREATE,    [CALL_DESTROY] = HOST_DESTROY,
@@ -262,24 +262,24 @@ static int64_t begin_call(Host *host, HostThread *thread, const Call *call)
     thread->open_call = host->schedule->call_count - 1;
     if (ns > 0 && call->kind != CALL_ENQUEUE &&
         (call->kind == CALL_BUSY || host->schedule->operation_count > 0))
-        thread->hold = (Hold){WAIT_HOST_BUSY, thread->hold.cause, thread->open_call, NULL};
+        thread->hold = (NodeWait){WAIT_HOST_BUSY, thread->hold.cause, thread->open_call, NULL};
     return ns;
 }
 
-static void release(Host *host, int index, int cause)
+static void release(HostState *host, int index, int cause)
 {
     HostThread *thread = &host->threads[index];
     HostCall *record = open_call(host, index);
     if (host->device.now_ns > record->end_ns) {
         record->end_ns = host->device.now_ns;
         record->cause = cause;
-        thread->hold = (Hold){cause == SCHEDULE_NONE ? WAIT_HOST_BUSY : WAIT_HOST_BLOCKED, cause,
-                              thread->open_call, NULL};
+        thread->hold = (NodeWait){cause == SCHEDULE_NONE ? WAIT_HOST_BUSY : WAIT_HOST_BLOCKED, cause,
+                                  thread->open_call, NULL};
     }
     make_runnable(host, index, host->device.now_ns);
 }
 
-static bool run_thread(Host *host, int index)
+static bool run_thread(HostState *host, int index)
 {
     HostThread *thread = &host->threads[index];
     if (thread->next >= thread->end) {
@@ -295,15 +295,15 @@ static bool run_thread(Host *host, int index)
         return true;
     }
     thread->next = call->next;
-    Step step = perform(host, index, call);
-    if (step == STEP_RETURNED)
+    CallOutcome step = perform(host, index, call);
+    if (step == CALL_RETURNED)
         make_runnable(host, index, host->device.now_ns);
-    return step != STEP_FAILED || error_locate(host->error, host->list->file, call->line);
+    return step != CALL_FAILED || error_locate(host->error, host->list->file, call->line);
 }
 
-static bool run_all(Host *host, Progress *progress)
+static bool run_all(HostState *host, Progress *progress)
 {
-    Device *device = &host->device;
+    StreamDevice *device = &host->device;
     for (size_t turn = 1;; turn++) {
         while (device->woken.count) {
             const Node *node = &device->nodes[heap_pop(&device->woken).value];
@@ -327,13 +327,13 @@ static bool run_all(Host *host, Progress *progress)
 bool calls_run(const CallList *list, const StreamFeatures *features, Progress *progress, Error *error)
 {
     size_t names = interner_count(list->names);
-    Host host = {.list = list,
-                 .schedule = list->schedule,
-                 .meanings = alloc_new(names, sizeof(Meaning)),
-                 .legacy = SCHEDULE_NONE,
-                 .fence = SCHEDULE_NONE,
-                 .all_work = SCHEDULE_NONE,
-                 .error = error};
+    HostState host = {.list = list,
+                      .schedule = list->schedule,
+                      .meanings = alloc_new(names, sizeof(Meaning)),
+                      .legacy = SCHEDULE_NONE,
+                      .fence = SCHEDULE_NONE,
+                      .all_work = SCHEDULE_NONE,
+                      .error = error};
     for (size_t i = 0; i < names; i++)
         host.meanings[i] =
             (Meaning){.stream = SCHEDULE_NONE, .record = SCHEDULE_NONE, .thread = SCHEDULE_NONE};
@@ -341,7 +341,7 @@ bool calls_run(const CallList *list, const StreamFeatures *features, Progress *p
         host.meanings[call->name].is_event |=
             call->kind == CALL_RECORD || call->kind == CALL_WAIT || call->kind == CALL_EVENT;
     device_init(&host.device, list->schedule, features);
-    start_thread(&host, "main", 0, list->count, HOLD_NOTHING);
+    start_thread(&host, "main", 0, list->count, NODE_WAIT_NOTHING);
     bool ran = run_all(&host, progress);
     device_free(&host.device);
     heap_free(&host.runnable);

@@ -31,14 +31,14 @@ typedef struct {
     int open_call;     // the host call that it is in, or SCHEDULE_NONE
     bool call_is_paid; // the time that its next call takes has passed
     bool ended;
-    int joiner; // the thread that waits for it, or SCHEDULE_NONE
-    Hold hold;  // why it has come this far no sooner
+    int joiner;    // the thread that waits for it, or SCHEDULE_NONE
+    NodeWait hold; // why it has come this far no sooner
 } HostThread;
 
 typedef struct {
     const CallList *list;
     Schedule *schedule;
-    Device device;
+    StreamDevice device;
     Meaning *meanings; // by name
     HostStream *streams;
     HostThread *threads;
@@ -49,14 +49,14 @@ typedef struct {
     int all_work;  // the latest marker that is behind every node before it, or SCHEDULE_NONE
     Heap runnable; // threads, by the time and then the place of their next call
     Error *error;
-} Host;
+} HostState;
 
 // These give an index into `streams`, or SCHEDULE_NONE with the error set, still without its place.
-int host_create_stream(Host *host, const Call *call);
-int host_find_stream(Host *host, int thread, uint32_t name);
+int host_create_stream(HostState *host, const Call *call);
+int host_find_stream(HostState *host, int thread, uint32_t name);
 
 // Makes a node wait for what CUDA puts before the stream's next work.
-void host_order_after_stream(Host *host, int index, int node);
+void host_order_after_stream(HostState *host, int index, int node);
 
 // That, and makes it the stream's latest.
-void host_append(Host *host, int index, int node);
+void host_append(HostState *host, int index, int node);

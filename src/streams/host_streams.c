@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static int add_stream(Host *host, const char *name, StreamKind kind, int priority)
+static int add_stream(HostState *host, const char *name, StreamKind kind, int priority)
 {
     int row = schedule_stream(host->schedule, 0, name);
     if (row == SCHEDULE_NONE) {
@@ -18,7 +18,7 @@ static int add_stream(Host *host, const char *name, StreamKind kind, int priorit
     return (int)ARRAY_PUSH(host->streams, host->stream_count, host->stream_capacity, stream);
 }
 
-int host_create_stream(Host *host, const Call *call)
+int host_create_stream(HostState *host, const Call *call)
 {
     Meaning *meaning = &host->meanings[call->name];
     if (call->name <= NAME_DEVICE) {
@@ -35,7 +35,7 @@ int host_create_stream(Host *host, const Call *call)
     return meaning->stream;
 }
 
-static int default_stream(Host *host, int thread_index, uint32_t name)
+static int default_stream(HostState *host, int thread_index, uint32_t name)
 {
     bool is_per_thread = host->device.features->default_stream == DEFAULT_STREAM_PER_THREAD;
     if (name == NAME_LEGACY || (name == NAME_DEFAULT && !is_per_thread)) {
@@ -54,7 +54,7 @@ static int default_stream(Host *host, int thread_index, uint32_t name)
     return thread->own_default;
 }
 
-int host_find_stream(Host *host, int thread, uint32_t name)
+int host_find_stream(HostState *host, int thread, uint32_t name)
 {
     if (name < NAME_DEVICE)
         return default_stream(host, thread, name);
@@ -74,7 +74,7 @@ int host_find_stream(Host *host, int thread, uint32_t name)
     return SCHEDULE_NONE;
 }
 
-void host_order_after_stream(Host *host, int index, int node)
+void host_order_after_stream(HostState *host, int index, int node)
 {
     const HostStream *stream = &host->streams[index];
     device_order(&host->device, stream->last, node, WAIT_STREAM);
@@ -90,7 +90,7 @@ void host_order_after_stream(Host *host, int index, int node)
     }
 }
 
-void host_append(Host *host, int index, int node)
+void host_append(HostState *host, int index, int node)
 {
     HostStream *stream = &host->streams[index];
     host_order_after_stream(host, index, node);

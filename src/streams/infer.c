@@ -29,7 +29,7 @@ typedef struct {
     Gate *events; // by id in `event_names`
     Interner *event_names;
     int *last_block; // by thread: its latest call that an operation held up
-} Replay;
+} WaitInference;
 
 static int64_t end_of(const Schedule *schedule, Gate gate)
 {
@@ -45,68 +45,69 @@ static Gate later(const Schedule *schedule, Gate held, Gate other, WaitKind rule
 }
 
 // Takes the legacy default stream's ordering into the stream's gate, and returns that.
-static Gate *gate_of_stream(Replay *replay, int index)
+static Gate *gate_of_stream(WaitInference *inference, int index)
 {
-    const Stream *stream = &replay->schedule->streams[index];
-    ContextGates *context = &replay->contexts[stream->context];
-    Gate *gate = &replay->streams[index];
+    const Stream *stream = &inference->schedule->streams[index];
+    ContextGates *context = &inference->contexts[stream->context];
+    Gate *gate = &inference->streams[index];
     if (stream->kind == STREAM_LEGACY || stream->kind == STREAM_BLOCKING)
         *gate =
-            later(replay->schedule, *gate,
+            later(inference->schedule, *gate,
                   stream->kind == STREAM_LEGACY ? context->blocking : context->legacy, WAIT_DEFAULT_STREAM);
     return gate;
 }
 
-static void publish(Replay *replay, int index)
+static void publish(WaitInference *inference, int index)
 {
-    const Stream *stream = &replay->schedule->streams[index];
-    ContextGates *context = &replay->contexts[stream->context];
-    Gate gate = replay->streams[index];
-    context->any = later(replay->schedule, context->any, gate, WAIT_STREAM);
+    const Stream *stream = &inference->schedule->streams[index];
+    ContextGates *context = &inference->contexts[stream->context];
+    Gate gate = inference->streams[index];
+    context->any = later(inference->schedule, context->any, gate, WAIT_STREAM);
     if (stream->kind == STREAM_LEGACY)
-        context->legacy = later(replay->schedule, context->legacy, gate, WAIT_STREAM);
+        context->legacy = later(inference->schedule, context->legacy, gate, WAIT_STREAM);
     else if (stream->kind == STREAM_BLOCKING)
-        context->blocking = later(replay->schedule, context->blocking, gate, WAIT_STREAM);
+        context->blocking = later(inference->schedule, context->blocking, gate, WAIT_STREAM);
 }
 
-static Gate replay_enqueue(Replay *replay, int call_index)
+static Gate replay_enqueue(WaitInference *inference, int call_index)
 {
-    const HostCall *call = &replay->schedule->calls[call_index];
-    Operation *operation = &replay->schedule->operations[call->operation];
-    Gate *gate = gate_of_stream(replay, operation->stream);
+    const HostCall *call = &inference->schedule->calls[call_index];
+    Operation *operation = &inference->schedule->operations[call->operation];
+    Gate *gate = gate_of_stream(inference, operation->stream);
     operation->call = call_index;
     operation->wait = gate->rule;
     operation->cause = gate->rule == WAIT_NOTHING ? SCHEDULE_NONE : gate->operation;
     operation->wait_event = gate->event;
-    operation->cause_call = replay->last_block[call->thread];
+    operation->cause_call = inference->last_block[call->thread];
     *gate = (Gate){WAIT_STREAM, call->operation, NULL};
-    publish(replay, operation->stream);
+    publish(inference, operation->stream);
     return operation->kind == OPERATION_KERNEL ? (Gate){0} : *gate; // a copy may hold its caller
 }
 
 // Returns what the call may have waited for.
-static Gate replay_call(Replay *replay, int index)
+static Gate replay_call(WaitInference *inference, int index)
 {
-    const HostCall *call = &replay->schedule->calls[index];
-    Gate *event = &replay->events[call->event ? interner_add_text(replay->event_names, call->event) : 0];
+    const HostCall *call = &inference->schedule->calls[index];
+    Gate *event =
+        &inference->events[call->event ? interner_add_text(inference->event_names, call->event) : 0];
     if (call->kind == HOST_ENQUEUE && call->operation != SCHEDULE_NONE)
-        return replay_enqueue(replay, index);
+        return replay_enqueue(inference, index);
     if (call->kind == HOST_SYNC_EVENT)
         return *event;
     if (call->kind == HOST_SYNC_DEVICE)
-        return replay->contexts[call->context].any;
+        return inference->contexts[call->context].any;
     if (call->stream == SCHEDULE_NONE)
         return (Gate){0};
     if (call->kind == HOST_SYNC_STREAM)
-        return *gate_of_stream(replay, call->stream);
+        return *gate_of_stream(inference, call->stream);
     if (call->kind == HOST_RECORD && call->event) {
-        *event = *gate_of_stream(replay, call->stream);
+        *event = *gate_of_stream(inference, call->stream);
         event->event = call->event;
-        publish(replay, call->stream);
+        publish(inference, call->stream);
     } else if (call->kind == HOST_WAIT) {
-        Gate *gate = gate_of_stream(replay, call->stream);
-        *gate = later(replay->schedule, *gate, *event, WAIT_EVENT);
-        publish(replay, call->stream);
+        Gate *gate = gate_of_stream(inference, call->stream);
+        *gate = later(inference->schedule, *gate, *event, WAIT_EVENT);
+        publish(inference, call->stream);
     }
     return (Gate){0};
 }
@@ -114,7 +115,7 @@ static Gate replay_call(Replay *replay, int index)
 static void replay_calls(Schedule *schedule)
 {
     size_t count = (size_t)schedule->call_count;
-    Replay replay = {
+    WaitInference inference = {
         .schedule = schedule,
         .streams = alloc_new((size_t)schedule->stream_count, sizeof(Gate)),
         .contexts = alloc_new((size_t)schedule->context_count + 1, sizeof(ContextGates)),
@@ -123,24 +124,24 @@ static void replay_calls(Schedule *schedule)
         .last_block = alloc_new((size_t)schedule->thread_count, sizeof(int)),
     };
     for (int i = 0; i < schedule->thread_count; i++)
-        replay.last_block[i] = SCHEDULE_NONE;
+        inference.last_block[i] = SCHEDULE_NONE;
     HeapEntry *order = alloc_new(count, sizeof *order);
     for (int i = 0; i < schedule->call_count; i++)
         order[i] = (HeapEntry){schedule->calls[i].start_ns, 0, i};
     heap_sort_entries(order, count);
     for (size_t i = 0; i < count; i++) {
         HostCall *call = &schedule->calls[order[i].value];
-        Gate gate = replay_call(&replay, order[i].value);
+        Gate gate = replay_call(&inference, order[i].value);
         int64_t end = end_of(schedule, gate);
         if (end > call->start_ns && (call->kind != HOST_ENQUEUE || end <= call->end_ns)) {
             call->cause = gate.operation;
-            replay.last_block[call->thread] = order[i].value;
+            inference.last_block[call->thread] = order[i].value;
         }
     }
-    void *arrays[] = {order, replay.streams, replay.contexts, replay.events, replay.last_block};
+    void *arrays[] = {order, inference.streams, inference.contexts, inference.events, inference.last_block};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
-    interner_free(replay.event_names);
+    interner_free(inference.event_names);
 }
 
 static void blame_host(const Schedule *schedule, Operation *operation, int blocking_call)

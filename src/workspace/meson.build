@@ -1,6 +1,4 @@
 sources += files(
-  'lesson.c',
-  'lesson_values.c',
   'opening.c',
   'outline.c',
   'run.c',

@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "formats/course.h"
 #include "host/posix.h"
+#include "report/lesson.h"
 #include "support/support.h"
 #include "view/shell/view.h"
-#include "workspace/lesson.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "host/posix.h"
+#include "report/lesson.h"
 #include "support/support.h"
-#include "workspace/lesson.h"
 
 #include <stdlib.h>
 #include <string.h>

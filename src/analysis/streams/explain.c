@@ -10,6 +10,11 @@
 
 enum { SHORT_NAME_COLUMNS = 32 };
 
+Provenance streams_provenance(const Schedule *schedule)
+{
+    return schedule->measured ? PROVENANCE_MEASURED : PROVENANCE_MODEL;
+}
+
 void explain_short_name(const Operation *operation, Buffer *out)
 {
     const char *name =

@@ -1,9 +1,12 @@
-// A schedule in words, for the screen, reports and figures alike. All of these append to `out`.
+// A schedule in words, for the screen, reports and figures alike. Those that take `out` append to it.
 #pragma once
 
 #include "base/buffer.h"
 #include "base/units.h"
 #include "streams/schedule.h"
+#include "timeline/facts.h"
+
+Provenance streams_provenance(const Schedule *schedule);
 
 // A kernel's name without its return type and parameters, cut to a length that suits a sentence.
 void explain_short_name(const Operation *operation, Buffer *out);

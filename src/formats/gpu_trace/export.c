@@ -3,9 +3,9 @@
 #include "analysis/streams/explain.h"
 #include "base/alloc.h"
 #include "formats/csv/row.h"
+#include "formats/gpu_trace/operation_json.h"
+#include "formats/json.h"
 #include "formats/perfetto.h"
-#include "report/common.h"
-#include "report/streams.h"
 
 enum { HOST_PROCESS = 1, FIRST_GPU_PROCESS = 2 };
 

@@ -66,7 +66,7 @@ void counter_page_free(CounterPage *page)
     free(page);
 }
 
-static bool add_launch(const CounterPage *page, Reader *reader, const Row *row)
+static bool add_launch(const CounterPage *page, NcuReader *reader, const Row *row)
 {
     if (!reader_add_kernel(reader, row_text(row, page->kernel), row->line))
         return false;
@@ -80,7 +80,7 @@ static bool add_launch(const CounterPage *page, Reader *reader, const Row *row)
     return true;
 }
 
-static bool find_launch(CounterPage *page, Reader *reader, const Row *row, size_t *kernel)
+static bool find_launch(CounterPage *page, NcuReader *reader, const Row *row, size_t *kernel)
 {
     const int columns[] = {page->id, page->process, page->kernel, page->block, page->grid};
     Buffer key = {0};
@@ -97,7 +97,7 @@ static bool find_launch(CounterPage *page, Reader *reader, const Row *row, size_
     return number < known || add_launch(page, reader, row);
 }
 
-static bool refuse_short_row(Reader *reader, const Row *row)
+static bool refuse_short_row(NcuReader *reader, const Row *row)
 {
     if (!row->cut)
         return error_at(reader->error, reader->file, row->line, "this row has %zu fields, and its header %zu",
@@ -111,7 +111,7 @@ static bool is_launch_id(const char *text)
     return text_is_digit(text[0]);
 }
 
-static bool take_details(CounterPage *page, Reader *reader, const Row *row)
+static bool take_details(CounterPage *page, NcuReader *reader, const Row *row)
 {
     if (page->value < 0)
         return error_at(
@@ -146,7 +146,7 @@ static bool take_details(CounterPage *page, Reader *reader, const Row *row)
     return metric_store(reader, kernel, slot, name, row_text(row, page->value), row->line);
 }
 
-static bool read_units(CounterPage *page, Reader *reader, const Row *units)
+static bool read_units(CounterPage *page, NcuReader *reader, const Row *units)
 {
     const Row *header = table_header(reader->table);
     free(page->slots);
@@ -163,7 +163,7 @@ static bool read_units(CounterPage *page, Reader *reader, const Row *units)
     return true;
 }
 
-static bool take_raw(CounterPage *page, Reader *reader, const Row *row)
+static bool take_raw(CounterPage *page, NcuReader *reader, const Row *row)
 {
     const Row *header = table_header(reader->table);
     bool is_launch = *row_text(row, page->kernel) || is_launch_id(row_text(row, page->id));
@@ -185,7 +185,7 @@ static bool take_raw(CounterPage *page, Reader *reader, const Row *row)
     return true;
 }
 
-bool counter_page_take(CounterPage *page, Reader *reader, const Row *row)
+bool counter_page_take(CounterPage *page, NcuReader *reader, const Row *row)
 {
     return page->metric >= 0 ? take_details(page, reader, row) : take_raw(page, reader, row);
 }

@@ -21,20 +21,20 @@ typedef enum {
     SIGN_TABLE,
     SIGN_SOURCE_TABLE,
     SIGN_FORBIDDEN
-} Sign;
+} FailureSign;
 
 typedef struct {
-    Sign sign; // the most telling
+    FailureSign sign; // the most telling
     int64_t line;
     const char *text; // of that line, which ends in a newline or a NUL
-} Finding;
+} FailureEvidence;
 
 static bool line_has(const char *line, const char *words)
 {
     return memmem(line, strcspn(line, "\n"), words, strlen(words)) != NULL;
 }
 
-static Sign sign_of(const char *line, bool follows_rule)
+static FailureSign sign_of(const char *line, bool follows_rule)
 {
     bool is_banner = text_starts(line, "==PROF==") || text_starts(line, "==WARNING==");
     bool is_error = text_starts(line, "==ERROR==");
@@ -58,16 +58,16 @@ static Sign sign_of(const char *line, bool follows_rule)
     return is_error ? SIGN_ERROR : is_banner ? SIGN_BANNER : SIGN_NONE;
 }
 
-static Finding examine(const char *head, size_t length)
+static FailureEvidence examine(const char *head, size_t length)
 {
-    Finding finding = {0};
+    FailureEvidence finding = {0};
     bool follows_rule = false;
     int64_t number = 1;
     for (const char *line = head; line < head + length; number++) {
         line += strspn(line, " \t");
-        Sign sign = sign_of(line, follows_rule);
+        FailureSign sign = sign_of(line, follows_rule);
         if (sign > finding.sign)
-            finding = (Finding){sign, number, line};
+            finding = (FailureEvidence){sign, number, line};
         follows_rule = text_starts(line, "-----");
         line += strcspn(line, "\n") + 1;
     }
@@ -112,7 +112,7 @@ Profile *ncu_failure_read(Input *input, Notes *warnings, Progress *progress, Err
     size_t length = 0;
     if (!input_peek(input, &head, &length, error))
         return NULL;
-    Finding found = examine(head, length);
+    FailureEvidence found = examine(head, length);
     int quoted = found.text ? (int)MIN(strcspn(found.text, "\n"), 400) : 0;
     if (found.sign == SIGN_FORBIDDEN)
         ncu_refuse_forbidden(file, found.line, error);

@@ -7,13 +7,13 @@
 #include <math.h>
 #include <string.h>
 
-typedef enum { AS_IS, PERCENT, LANES, TIME, BYTES } Scale;
+typedef enum { AS_IS, PERCENT, LANES, TIME, BYTES } CounterUnit;
 
 // For one metric the better name comes first: "Issued Warp Per Scheduler" has only two decimals.
 static const struct {
     const char *name;
     Metric metric;
-    Scale scale;
+    CounterUnit scale;
 } names[] = {
     {"gpu__time_duration.sum", METRIC_DURATION_NS, TIME},
     {"gpu__time_duration.avg", METRIC_DURATION_NS, TIME},
@@ -135,7 +135,7 @@ static double bytes_in(const char *unit)
 }
 
 // 0 where the unit shows that the name means something else here, as "Memory Throughput" in bytes a second.
-static bool scale_of(Scale scale, const char *name, const char *unit, double *factor, Error *error)
+static bool scale_of(CounterUnit scale, const char *name, const char *unit, double *factor, Error *error)
 {
     if (scale == AS_IS || scale == LANES) {
         *factor = scale == LANES ? 1.0 / WARP_LANES : 1;
@@ -223,7 +223,7 @@ static double unrounded_bytes(double bytes)
     return fmod(round(bytes), 10) == 0 && fabs(whole - bytes) <= 5 ? whole : round(bytes);
 }
 
-bool metric_store(Reader *reader, size_t kernel, MetricSlot slot, const char *name, const char *text,
+bool metric_store(NcuReader *reader, size_t kernel, MetricSlot slot, const char *name, const char *text,
                   int64_t line)
 {
     ProfileKernel *target = &reader->profile->kernels[kernel];

@@ -32,7 +32,7 @@ char *reader_kernel_name(const char *text)
     return name;
 }
 
-bool reader_add_kernel(Reader *reader, const char *name, int64_t line)
+bool reader_add_kernel(NcuReader *reader, const char *name, int64_t line)
 {
     Profile *profile = reader->profile;
     if (profile->kernel_count == NCU_MAX_LAUNCHES)
@@ -52,7 +52,7 @@ bool reader_add_kernel(Reader *reader, const char *name, int64_t line)
     return true;
 }
 
-void reader_warn_cut(Reader *reader, const Row *row)
+void reader_warn_cut(NcuReader *reader, const Row *row)
 {
     reader->cut_line = row->line;
     notes_add(reader->warnings, "%s:%lld: the file is cut off in this row, which is left out", reader->file,
@@ -66,7 +66,7 @@ static bool is_absent(const char *text)
 }
 
 // A spreadsheet may give a decimal comma to the CC column alone, so the metrics outvote the table.
-static NumberStyle style_for(Reader *reader, const char *digits)
+static NumberStyle style_for(NcuReader *reader, const char *digits)
 {
     if (reader->style == NUMBER_UNSURE)
         reader->style = number_style_of(digits);
@@ -74,7 +74,7 @@ static NumberStyle style_for(Reader *reader, const char *digits)
 }
 
 // A metric with instances is "total (a; b; c)", or in old versions "a; b; c", which add up.
-bool reader_number(Reader *reader, const char *text, const char *name, int64_t line, double *value)
+bool reader_number(NcuReader *reader, const char *text, const char *name, int64_t line, double *value)
 {
     *value = NAN;
     if (is_absent(text))
@@ -101,7 +101,7 @@ bool reader_number(Reader *reader, const char *text, const char *name, int64_t l
 static bool note_aside(void *context, const char *text, int64_t line, Error *error)
 {
     (void)error;
-    Reader *reader = context;
+    NcuReader *reader = context;
     reader->is_forbidden |= strstr(text, "ERR_NVGPUCTRPERM") != NULL;
     if (text_starts(text, "==ERROR=="))
         notes_add(reader->warnings, "%s:%lld: ncu said %.300s", reader->file, (long long)line, text);
@@ -111,9 +111,9 @@ static bool note_aside(void *context, const char *text, int64_t line, Error *err
 typedef struct {
     CounterPage *counters; // NULL while the rows are a source page's
     SourcePage *source;
-} Pages;
+} OpenPages;
 
-static bool take_row(Pages *pages, Reader *reader, const Row *row)
+static bool take_row(OpenPages *pages, NcuReader *reader, const Row *row)
 {
     if (counter_page_is_header(row)) {
         table_set_header(reader->table, row);
@@ -130,9 +130,9 @@ static bool take_row(Pages *pages, Reader *reader, const Row *row)
                            : source_page_take(pages->source, reader, row);
 }
 
-static bool read_pages(Reader *reader, Input *input, Progress *progress)
+static bool read_pages(NcuReader *reader, Input *input, Progress *progress)
 {
-    Pages pages = {.source = source_page_new()};
+    OpenPages pages = {.source = source_page_new()};
     bool is_good = take_row(&pages, reader, table_header(reader->table));
     ReadStep step = READ_ITEM;
     size_t fields_since_tick = 0;
@@ -158,7 +158,7 @@ static bool says_anything(const ProfileKernel *kernel)
     return is_known;
 }
 
-static bool finish(Reader *reader, Progress *progress)
+static bool finish(NcuReader *reader, Progress *progress)
 {
     Profile *profile = reader->profile;
     notes_add(&profile->assumptions, "These are Nsight Compute's averages and samples over a whole launch. "
@@ -194,11 +194,11 @@ static bool finish(Reader *reader, Progress *progress)
 
 Profile *ncu_read(Input *input, Notes *warnings, Progress *progress, Error *error)
 {
-    Reader reader = {.profile = alloc_new(1, sizeof(Profile)),
-                     .file = input_name(input),
-                     .warnings = warnings,
-                     .style = NUMBER_UNSURE,
-                     .error = error};
+    NcuReader reader = {.profile = alloc_new(1, sizeof(Profile)),
+                        .file = input_name(input),
+                        .warnings = warnings,
+                        .style = NUMBER_UNSURE,
+                        .error = error};
     reader.table = table_open(input, starts_page, note_aside, &reader, error);
     bool is_good = reader.table && read_pages(&reader, input, progress) && finish(&reader, progress);
     table_close(reader.table);

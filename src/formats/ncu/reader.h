@@ -40,18 +40,18 @@ typedef struct {
     bool is_forbidden; // ncu said ERR_NVGPUCTRPERM
     bool has_source_header;
     int64_t cut_line; // of a last row that was left out, or 0
-} Reader;
+} NcuReader;
 
 // As it is shown, and as pages are matched by. The caller frees it.
 char *reader_kernel_name(const char *text);
 
 // Appends a launch, which is then the last. Fails past NCU_MAX_LAUNCHES.
-bool reader_add_kernel(Reader *reader, const char *name, int64_t line);
+bool reader_add_kernel(NcuReader *reader, const char *name, int64_t line);
 
-void reader_warn_cut(Reader *reader, const Row *row);
+void reader_warn_cut(NcuReader *reader, const Row *row);
 
 // A count or ratio as ncu prints it, under the column or metric called `name`; NaN for "n/a" and its kin.
-bool reader_number(Reader *reader, const char *text, const char *name, int64_t line, double *value);
+bool reader_number(NcuReader *reader, const char *text, const char *name, int64_t line, double *value);
 
 // --- metrics.c: the names of metrics, old and new ---
 
@@ -68,13 +68,13 @@ typedef struct {
 
 // `unit` is NULL where the file has lost it. Fails for a unit that is not known.
 bool metric_find(const char *name, const char *unit, MetricSlot *slot, Error *error);
-bool metric_store(Reader *reader, size_t kernel, MetricSlot slot, const char *name, const char *text,
+bool metric_store(NcuReader *reader, size_t kernel, MetricSlot slot, const char *name, const char *text,
                   int64_t line);
 
 // --- rules.c ---
 
 // Takes what figures there are from the wording of a piece of the profiler's advice.
-void rule_store(Reader *reader, size_t kernel, const char *description);
+void rule_store(NcuReader *reader, size_t kernel, const char *description);
 
 // --- derive.c ---
 
@@ -88,7 +88,7 @@ typedef struct CounterPage CounterPage;
 bool counter_page_is_header(const Row *row);
 // For the table's present header.
 CounterPage *counter_page_new(const Row *header);
-bool counter_page_take(CounterPage *page, Reader *reader, const Row *row);
+bool counter_page_take(CounterPage *page, NcuReader *reader, const Row *row);
 void counter_page_free(CounterPage *page);
 
 // --- source_page.c ---
@@ -100,7 +100,7 @@ bool source_page_is_header(const Row *row);
 bool source_page_is_title(const Row *row);
 SourcePage *source_page_new(void);
 // Takes titles and headers too.
-bool source_page_take(SourcePage *page, Reader *reader, const Row *row);
+bool source_page_take(SourcePage *page, NcuReader *reader, const Row *row);
 void source_page_free(SourcePage *page);
 
 // --- failures.c ---

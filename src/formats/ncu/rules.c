@@ -49,7 +49,7 @@ static double share_after(const char *text, const char *words)
     return is_share ? percent / 100 : NAN;
 }
 
-void rule_store(Reader *reader, size_t kernel, const char *description)
+void rule_store(NcuReader *reader, size_t kernel, const char *description)
 {
     double *metrics = reader->profile->kernels[kernel].metrics;
     double excess = share_after(description, "excessive sectors (");

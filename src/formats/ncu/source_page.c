@@ -167,7 +167,7 @@ static void take_header(SourcePage *page, const Row *header)
 
 // Where the file also holds a page of counters, the instructions join the first launch of that name to lack
 // any.
-static bool start_launch(SourcePage *page, Reader *reader, int64_t line)
+static bool start_launch(SourcePage *page, NcuReader *reader, int64_t line)
 {
     enum { MOST_SKIPPED = 1000 };
     const Profile *profile = reader->profile;
@@ -196,13 +196,13 @@ static void accumulate(double *sum, double value)
         *sum = isnan(*sum) ? value : *sum + value;
 }
 
-static bool read_count(Reader *reader, const Row *row, int column, double *value)
+static bool read_count(NcuReader *reader, const Row *row, int column, double *value)
 {
     return reader_number(reader, row_text(row, column), row_text(table_header(reader->table), column),
                          row->line, value);
 }
 
-static bool read_counts(const SourcePage *page, Reader *reader, const Row *row,
+static bool read_counts(const SourcePage *page, NcuReader *reader, const Row *row,
                         ProfileInstruction *instruction)
 {
     Draft *draft = &reader->drafts[page->kernel];
@@ -249,7 +249,7 @@ static char *squeezed(const char *text)
     return copy;
 }
 
-static bool take_instruction(SourcePage *page, Reader *reader, const Row *row)
+static bool take_instruction(SourcePage *page, NcuReader *reader, const Row *row)
 {
     ProfileInstruction instruction = {.producer = -1};
     const char *address = row_text(row, page->address);
@@ -275,7 +275,7 @@ static bool take_instruction(SourcePage *page, Reader *reader, const Row *row)
     return true;
 }
 
-bool source_page_take(SourcePage *page, Reader *reader, const Row *row)
+bool source_page_take(SourcePage *page, NcuReader *reader, const Row *row)
 {
     if (source_page_is_title(row)) {
         take_title(page, row);

@@ -1,8 +1,8 @@
 #include "formats/trace/chrome.h"
 
 #include "base/text.h"
+#include "formats/json.h"
 #include "formats/perfetto.h"
-#include "report/common.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,10 +2,10 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
+#include "report/lesson.h"
 #include "view/diagram/paper_listing.h"
 #include "view/paper/subject.h"
 #include "view/shell/pane.h"
-#include "workspace/lesson.h"
 
 #include <math.h>
 #include <string.h>

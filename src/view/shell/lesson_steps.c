@@ -1,8 +1,8 @@
 // Showing a lesson's step. It is always built from its scenario afresh, so the way there does not matter.
 #include "base/alloc.h"
 #include "base/text.h"
+#include "report/lesson.h"
 #include "view/shell/state.h"
-#include "workspace/lesson.h"
 
 #include <stdlib.h>
 #include <string.h>

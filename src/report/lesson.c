@@ -1,10 +1,9 @@
-#include "workspace/lesson.h"
+#include "report/lesson.h"
 
 #include "base/number.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "program/script/expr.h"
-#include "workspace/lesson_values.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -13,19 +12,19 @@
 
 enum { MOST_TRIES = 256 };
 
-// Where a figure's names are looked up.
+// Where an expression's names are looked up.
 typedef struct {
     Run *run;
     json_t *values;
     json_t *baseline_values; // or NULL
     Progress *progress;
     bool has_unknown;
-} Scope;
+} LessonScope;
 
 typedef struct {
     int decimals; // -1: as many as it needs
     bool is_percent;
-} Format;
+} LessonFormat;
 
 // Takes the run to its end.
 static json_t *values_of(Run *run, Progress *progress, Error *error)
@@ -33,7 +32,7 @@ static json_t *values_of(Run *run, Progress *progress, Error *error)
     return !run_is_modelled(run) || run_finish(run, progress, error) ? lesson_values(run) : NULL;
 }
 
-static const json_t *look_up(const Scope *scope, const char *name, Error *error)
+static const json_t *look_up(const LessonScope *scope, const char *name, Error *error)
 {
     const char *prefix = "baseline.";
     if (!text_starts(name, prefix))
@@ -45,7 +44,7 @@ static const json_t *look_up(const Scope *scope, const char *name, Error *error)
 
 static bool resolve(void *context, const char *name, ExprName *meaning, Error *error)
 {
-    Scope *scope = context;
+    LessonScope *scope = context;
     const json_t *value = look_up(scope, name, error);
     if (!value)
         return false;
@@ -55,7 +54,7 @@ static bool resolve(void *context, const char *name, ExprName *meaning, Error *e
 }
 
 // NaN if it rests on an unknown.
-static bool evaluate(Scope *scope, const char *expression, double *value, Error *error)
+static bool evaluate(LessonScope *scope, const char *expression, double *value, Error *error)
 {
     scope->has_unknown = false;
     bool is_good = expr_evaluate_real(expression, resolve, scope, value, error);
@@ -64,7 +63,7 @@ static bool evaluate(Scope *scope, const char *expression, double *value, Error 
     return is_good || scope->has_unknown;
 }
 
-static void add_number(Buffer *out, double value, Format format)
+static void add_number(Buffer *out, double value, LessonFormat format)
 {
     bool is_whole =
         fabs(value) < 1e18 && (format.decimals == 0 || (format.decimals < 0 && value == round(value)));
@@ -83,7 +82,7 @@ static void add_number(Buffer *out, double value, Format format)
 }
 
 // A name alone may stand for a word, or a list of words.
-static bool add_words(const Scope *scope, const char *name, Buffer *out)
+static bool add_words(const LessonScope *scope, const char *name, Buffer *out)
 {
     const json_t *value = look_up(scope, name, NULL);
     if (json_is_string(value))
@@ -93,7 +92,8 @@ static bool add_words(const Scope *scope, const char *name, Buffer *out)
     return json_is_string(value) || json_is_string(json_array_get(value, 0));
 }
 
-static bool add_expression(Scope *scope, const char *expression, Format format, Buffer *out, Error *error)
+static bool add_expression(LessonScope *scope, const char *expression, LessonFormat format, Buffer *out,
+                           Error *error)
 {
     double value;
     if (add_words(scope, expression, out))
@@ -128,7 +128,7 @@ static bool read_changes(char *changes, Settings *settings, Error *error)
 }
 
 // The same input under other settings. The caller releases the scope's values.
-static bool rerun(const Scope *scope, const Settings *overrides, Scope *other, Error *error)
+static bool rerun(const LessonScope *scope, const Settings *overrides, LessonScope *other, Error *error)
 {
     *other = *scope;
     other->values = NULL;
@@ -142,7 +142,7 @@ static bool rerun(const Scope *scope, const Settings *overrides, Scope *other, E
 }
 
 // "warps=1:40 where issue_efficiency > 0.99"
-static bool add_first(const Scope *scope, char *search, Settings *overrides, Buffer *out, Error *error)
+static bool add_first(const LessonScope *scope, char *search, Settings *overrides, Buffer *out, Error *error)
 {
     const char *condition = cut_at(search, " where ");
     char *from = cut_at(search, "="), *to = from ? cut_at(from, ":") : NULL;
@@ -154,7 +154,7 @@ static bool add_first(const Scope *scope, char *search, Settings *overrides, Buf
         return error_set(error, "'first' tries from 1 to %d values, in rising order", MOST_TRIES);
     for (int64_t tries = 0; tries <= last - first; tries++) {
         char value[24];
-        Scope other = {0};
+        LessonScope other = {0};
         double holds = 0;
         text_print(value, sizeof value, "%" PRId64, first + tries);
         bool is_good = settings_set(overrides, text_trim(search), value, error) &&
@@ -170,43 +170,43 @@ static bool add_first(const Scope *scope, char *search, Settings *overrides, Buf
 }
 
 // Cuts ":%", ":.1%" or ":.2" off the end.
-static Format cut_format(char *figure)
+static LessonFormat cut_format(char *braced)
 {
-    Format format = {-1, false};
-    char *colon = strrchr(figure, ':');
+    LessonFormat format = {-1, false};
+    char *colon = strrchr(braced, ':');
     if (!colon)
         return format;
     bool has_decimals = colon[1] == '.' && text_is_digit(colon[2]);
     const char *end = colon + (has_decimals ? 3 : 1);
     if (end[*end == '%'] != '\0' || (!has_decimals && *end != '%'))
         return format;
-    format = (Format){has_decimals ? colon[2] - '0' : -1, *end == '%'};
+    format = (LessonFormat){has_decimals ? colon[2] - '0' : -1, *end == '%'};
     *colon = '\0';
     return format;
 }
 
-static bool add_figure(Scope *scope, char *figure, Buffer *out, Error *error)
+static bool add_braced(LessonScope *scope, char *braced, Buffer *out, Error *error)
 {
-    text_straighten(figure);
-    figure = text_trim(figure);
-    Format format = cut_format(figure);
-    char *changes = cut_at(figure, " with ");
+    text_straighten(braced);
+    braced = text_trim(braced);
+    LessonFormat format = cut_format(braced);
+    char *changes = cut_at(braced, " with ");
     Settings overrides = scope->run->overrides;
     if (changes && !read_changes(changes, &overrides, error))
         return false;
-    if (text_starts(figure, "first ") && strchr(figure, '='))
-        return add_first(scope, figure + strlen("first "), &overrides, out, error);
+    if (text_starts(braced, "first ") && strchr(braced, '='))
+        return add_first(scope, braced + strlen("first "), &overrides, out, error);
     if (!changes)
-        return add_expression(scope, figure, format, out, error);
-    Scope other;
+        return add_expression(scope, braced, format, out, error);
+    LessonScope other;
     bool is_good = rerun(scope, &overrides, &other, error) &&
-                   add_expression(&other, text_trim(figure), format, out, error);
+                   add_expression(&other, text_trim(braced), format, out, error);
     json_decref(other.values);
     return is_good;
 }
 
-// After the first failure no more figures are tried. `is_good` says whether there has been none.
-static bool expand(Scope *scope, const char *text, bool is_good, Buffer *out, Error *error)
+// After the first failure no more expressions are tried. `is_good` says whether there has been none.
+static bool expand(LessonScope *scope, const char *text, bool is_good, Buffer *out, Error *error)
 {
     while (*text) {
         size_t length = strcspn(text, "}");
@@ -214,10 +214,10 @@ static bool expand(Scope *scope, const char *text, bool is_good, Buffer *out, Er
             buffer_add_char(out, *text);
             text += 2;
         } else if (*text == '{' && text[length]) {
-            char *figure = text_copy_n(text + 1, length - 1);
-            is_good = is_good && add_figure(scope, figure, out, error);
+            char *braced = text_copy_n(text + 1, length - 1);
+            is_good = is_good && add_braced(scope, braced, out, error);
             buffer_add(out, is_good ? "" : "?");
-            free(figure);
+            free(braced);
             text += length + 1;
         } else {
             if (*text == '{' && is_good)
@@ -234,7 +234,7 @@ bool lesson_step_text(const Workspace *workspace, size_t step, Buffer *text, Pro
 {
     const Lesson *lesson = workspace_lesson(workspace);
     Run *baseline = workspace_baseline(workspace);
-    Scope scope = {.run = workspace_run(workspace), .progress = progress};
+    LessonScope scope = {.run = workspace_run(workspace), .progress = progress};
     bool is_good = (scope.values = values_of(scope.run, progress, error)) &&
                    (!baseline || (scope.baseline_values = values_of(baseline, progress, error)));
     is_good = expand(&scope, lesson->steps[step].text, is_good, text, error);

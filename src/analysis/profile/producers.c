@@ -20,13 +20,13 @@ typedef struct {
     int first_source; // a branch that comes here, or -1
     int next_source;  // another branch to where this one goes, or -1
     int visitor;      // the waiting instruction, plus one, whose search was here last
-} Link;
+} ListingLink;
 
 typedef struct {
     ProfileKernel *kernel;
     Program *program; // index for index with the kernel's instructions
-    Link *links;
-} Flow;
+    ListingLink *links;
+} ListingGraph;
 
 static int compare_addresses(const void *a, const void *b)
 {
@@ -56,18 +56,18 @@ static int resolve_target(ProfileKernel *kernel, int index)
 }
 
 // Text that cannot be read, such as PTX, becomes an instruction that touches no register.
-static void decode(Flow *flow, int index)
+static void decode(ListingGraph *graph, int index)
 {
-    const char *text = flow->kernel->instructions[index].text;
-    sass_append_text(flow->program, text, NULL);
-    if (flow->program->instruction_count == (size_t)index)
-        program_append(flow->program, OP_UNKNOWN, "?", "");
-    flow->links[index].falls_through = strncmp(text, "BRA 0x", 6) != 0;
-    bool is_branch = flow->program->instructions[index].class == CLASS_BRANCH;
-    int target = is_branch || text_starts(text, "BSSY") ? resolve_target(flow->kernel, index) : -1;
+    const char *text = graph->kernel->instructions[index].text;
+    sass_append_text(graph->program, text, NULL);
+    if (graph->program->instruction_count == (size_t)index)
+        program_append(graph->program, OP_UNKNOWN, "?", "");
+    graph->links[index].falls_through = strncmp(text, "BRA 0x", 6) != 0;
+    bool is_branch = graph->program->instructions[index].class == CLASS_BRANCH;
+    int target = is_branch || text_starts(text, "BSSY") ? resolve_target(graph->kernel, index) : -1;
     if (is_branch && target >= 0) {
-        flow->links[index].next_source = flow->links[target].first_source;
-        flow->links[target].first_source = index;
+        graph->links[index].next_source = graph->links[target].first_source;
+        graph->links[target].first_source = index;
     }
 }
 
@@ -104,45 +104,45 @@ static bool can_cause(const Instruction *instruction, WarpState stall)
 typedef struct {
     int index, distance;
     uint64_t pending; // of the tracked registers, those that nothing on the way has read or written
-} Step;
+} SearchStep;
 
 typedef struct {
     int waiting;
     Register tracked[MOST_TRACKED];
     int tracked_count;
-    Step steps[MOST_VISITED];
+    SearchStep steps[MOST_VISITED];
     int step_count;
-} Search;
+} ProducerSearch;
 
-static void track(Search *search, const RegisterRange *ranges, int count)
+static void track(ProducerSearch *search, const RegisterRange *ranges, int count)
 {
     for (const RegisterRange *range = ranges; range < ranges + count; range++)
         for (unsigned i = 0; i < range->count && search->tracked_count < MOST_TRACKED; i++)
             search->tracked[search->tracked_count++] = (Register)(range->first + i);
 }
 
-static void visit(Flow *flow, Search *search, int index, Step from)
+static void visit(ListingGraph *graph, ProducerSearch *search, int index, SearchStep from)
 {
-    if (search->step_count == MOST_VISITED || flow->links[index].visitor == search->waiting + 1)
+    if (search->step_count == MOST_VISITED || graph->links[index].visitor == search->waiting + 1)
         return;
-    flow->links[index].visitor = search->waiting + 1;
-    search->steps[search->step_count++] = (Step){index, from.distance + 1, from.pending};
+    graph->links[index].visitor = search->waiting + 1;
+    search->steps[search->step_count++] = (SearchStep){index, from.distance + 1, from.pending};
 }
 
-static void visit_predecessors(Flow *flow, Search *search, Step from)
+static void visit_predecessors(ListingGraph *graph, ProducerSearch *search, SearchStep from)
 {
-    if (from.index > 0 && flow->links[from.index - 1].falls_through)
-        visit(flow, search, from.index - 1, from);
-    int source = flow->links[from.index].first_source;
-    for (int seen = 0; source >= 0 && seen < MOST_VISITED; source = flow->links[source].next_source, seen++)
-        visit(flow, search, source, from);
+    if (from.index > 0 && graph->links[from.index - 1].falls_through)
+        visit(graph, search, from.index - 1, from);
+    int source = graph->links[from.index].first_source;
+    for (int seen = 0; source >= 0 && seen < MOST_VISITED; source = graph->links[source].next_source, seen++)
+        visit(graph, search, source, from);
 }
 
 // The pending register that this step's instruction writes, if any. Whatever it touches is settled from
 // here back: it has done the waiting for it.
-static Register pass_through(const Flow *flow, const Search *search, Step *step)
+static Register pass_through(const ListingGraph *graph, const ProducerSearch *search, SearchStep *step)
 {
-    const Instruction *instruction = &flow->program->instructions[step->index];
+    const Instruction *instruction = &graph->program->instructions[step->index];
     Register written = REGISTER_NONE;
     for (int i = 0; i < search->tracked_count; i++) {
         if (!(step->pending >> i & 1))
@@ -157,23 +157,23 @@ static Register pass_through(const Flow *flow, const Search *search, Step *step)
 }
 
 // Nearest first, along every path that leads here, loops included.
-static void find_producer(Flow *flow, int index, WarpState stall)
+static void find_producer(ListingGraph *graph, int index, WarpState stall)
 {
-    ProfileInstruction *waiting = &flow->kernel->instructions[index];
-    const Instruction *decoded = &flow->program->instructions[index];
+    ProfileInstruction *waiting = &graph->kernel->instructions[index];
+    const Instruction *decoded = &graph->program->instructions[index];
     bool needs_register =
         stall == STATE_LONG_SCOREBOARD || stall == STATE_SHORT_SCOREBOARD || stall == STATE_WAIT;
-    Search search = {.waiting = index};
+    ProducerSearch search = {.waiting = index};
     track(&search, decoded->reads, decoded->read_count);
     track(&search, decoded->writes, decoded->write_count);
-    visit_predecessors(flow, &search, (Step){index, 0, UINT64_MAX});
+    visit_predecessors(graph, &search, (SearchStep){index, 0, UINT64_MAX});
     for (int next = 0; next < search.step_count; next++) {
-        Step step = search.steps[next];
+        SearchStep step = search.steps[next];
         if (stall == STATE_WAIT && step.distance > FIXED_LATENCY_REACH)
             break;
-        Register written = pass_through(flow, &search, &step);
-        bool is_kind = can_cause(&flow->program->instructions[step.index], stall) &&
-                       flow->kernel->instructions[step.index].executed != 0;
+        Register written = pass_through(graph, &search, &step);
+        bool is_kind = can_cause(&graph->program->instructions[step.index], stall) &&
+                       graph->kernel->instructions[step.index].executed != 0;
         bool is_certain = is_kind && (!needs_register || written != REGISTER_NONE);
         if (is_certain || (is_kind && waiting->producer < 0)) {
             waiting->producer = step.index;
@@ -183,10 +183,10 @@ static void find_producer(Flow *flow, int index, WarpState stall)
             register_name(written, waiting->awaited);
         if (is_certain)
             break;
-        visit_predecessors(flow, &search, step);
+        visit_predecessors(graph, &search, step);
     }
     if (waiting->producer >= 0)
-        flow->kernel->instructions[waiting->producer].caused_samples += waiting->states[stall];
+        graph->kernel->instructions[waiting->producer].caused_samples += waiting->states[stall];
 }
 
 bool profile_find_producers(ProfileKernel *kernel, Progress *progress)
@@ -195,21 +195,21 @@ bool profile_find_producers(ProfileKernel *kernel, Progress *progress)
     if (count == 0)
         return true;
     qsort(kernel->instructions, (size_t)count, sizeof *kernel->instructions, compare_addresses);
-    Flow flow = {kernel, program_new(PROGRAM_SASS), alloc_new((size_t)count, sizeof(Link))};
+    ListingGraph graph = {kernel, program_new(PROGRAM_SASS), alloc_new((size_t)count, sizeof(ListingLink))};
     for (int i = 0; i < count; i++)
-        flow.links[i].first_source = flow.links[i].next_source = -1;
+        graph.links[i].first_source = graph.links[i].next_source = -1;
     bool goes_on = true;
     for (int i = 0; i < count && goes_on; i++) {
-        decode(&flow, i);
+        decode(&graph, i);
         goes_on = i % 1024 || progress_tick(progress, "decoding", (double)i / count);
     }
     for (int i = 0; i < count && goes_on; i++) {
         WarpState stall = profile_main_stall(kernel->instructions[i].states);
         if (stall != STATE_UNUSED && state_table[stall].condition != CONDITION_UNIT)
-            find_producer(&flow, i, stall);
+            find_producer(&graph, i, stall);
         goes_on = i % 128 || progress_tick(progress, "finding producers", (double)i / count);
     }
-    program_free(flow.program);
-    free(flow.links);
+    program_free(graph.program);
+    free(graph.links);
     return goes_on;
 }

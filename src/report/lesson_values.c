@@ -1,10 +1,8 @@
-#include "workspace/lesson_values.h"
+#include "report/lesson.h"
 
 #include "base/text.h"
 #include "gpu/occupancy.h"
-#include "report/profile.h"
-#include "report/streams.h"
-#include "report/warps.h"
+#include "report/run.h"
 #include "settings/knob.h"
 
 #include <stdlib.h>
@@ -76,10 +74,7 @@ static void add_absent_states(json_t *states)
 
 json_t *lesson_values(const Run *run)
 {
-    json_t *values = run->timeline              ? report_warps_json(run->timeline)
-                     : run->kind == RUN_STREAMS ? streams_report_json(run->schedule)
-                     : run->kind == RUN_PROFILE ? report_profile_json(run->profile, &run->settings)
-                                                : json_object();
+    json_t *values = run_has_warps(run) && !run->timeline ? json_object() : run_report_json(run);
     add_settings(values, run);
     if (run->kind == RUN_MODEL) {
         add_launch(values, run);
