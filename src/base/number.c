@@ -78,32 +78,32 @@ static bool read_decimal(const char *text, NumberStyle style, Decimal *decimal)
     return decimal->count > 0 && take_exponent(&text, decimal) && !*text;
 }
 
-typedef struct Readings {
+typedef struct BothWays {
     Decimal as[2]; // by NUMBER_POINT and NUMBER_COMMA
     bool valid[2];
-} Readings;
+} BothWays;
 
-static bool read_both_ways(const char *text, Readings *readings)
+static bool read_both_ways(const char *text, BothWays *ways)
 {
     char copy[2 * DIGIT_LIMIT];
-    readings->valid[0] = readings->valid[1] = false;
+    ways->valid[0] = ways->valid[1] = false;
     if (strlen(text) >= sizeof copy)
         return false;
     text_assign(copy, sizeof copy, text);
     text_straighten(copy);
     const char *plain = text_trim(copy);
     for (NumberStyle style = NUMBER_POINT; style <= NUMBER_COMMA; style++)
-        readings->valid[style] = read_decimal(plain, style, &readings->as[style]);
-    return readings->valid[NUMBER_POINT] || readings->valid[NUMBER_COMMA];
+        ways->valid[style] = read_decimal(plain, style, &ways->as[style]);
+    return ways->valid[NUMBER_POINT] || ways->valid[NUMBER_COMMA];
 }
 
 NumberStyle number_style_of(const char *text)
 {
-    Readings readings;
-    read_both_ways(text, &readings);
-    if (readings.valid[NUMBER_POINT] == readings.valid[NUMBER_COMMA])
+    BothWays ways;
+    read_both_ways(text, &ways);
+    if (ways.valid[NUMBER_POINT] == ways.valid[NUMBER_COMMA])
         return NUMBER_UNSURE;
-    return readings.valid[NUMBER_POINT] ? NUMBER_POINT : NUMBER_COMMA;
+    return ways.valid[NUMBER_POINT] ? NUMBER_POINT : NUMBER_COMMA;
 }
 
 static bool is_whole(const Decimal *decimal)
@@ -117,13 +117,13 @@ static bool is_whole(const Decimal *decimal)
 
 static bool read_one_way(const char *text, NumberStyle style, bool whole, Decimal *decimal, Error *error)
 {
-    Readings readings;
-    if (!read_both_ways(text, &readings))
+    BothWays ways;
+    if (!read_both_ways(text, &ways))
         return *text ? error_set(error, "'%.60s' is not a number", text)
                      : error_set(error, "a number is missing");
-    const Decimal *point = &readings.as[NUMBER_POINT], *comma = &readings.as[NUMBER_COMMA];
-    if (!readings.valid[NUMBER_POINT] || !readings.valid[NUMBER_COMMA]) {
-        style = readings.valid[NUMBER_POINT] ? NUMBER_POINT : NUMBER_COMMA;
+    const Decimal *point = &ways.as[NUMBER_POINT], *comma = &ways.as[NUMBER_COMMA];
+    if (!ways.valid[NUMBER_POINT] || !ways.valid[NUMBER_COMMA]) {
+        style = ways.valid[NUMBER_POINT] ? NUMBER_POINT : NUMBER_COMMA;
     } else if (point->decimals == comma->decimals) {
         style = NUMBER_POINT;
     } else if (style == NUMBER_UNSURE) {
@@ -135,7 +135,7 @@ static bool read_one_way(const char *text, NumberStyle style, bool whole, Decima
                 text);
         style = is_whole(point) ? NUMBER_POINT : NUMBER_COMMA;
     }
-    *decimal = readings.as[style];
+    *decimal = ways.as[style];
     return true;
 }
 

@@ -10,7 +10,6 @@ sources += files(
   'csv/row.c',
   'csv/splitter.c',
   'csv/table.c',
-  'csv/tails.c',
   'gpu_trace/advice.c',
   'gpu_trace/columns.c',
   'gpu_trace/export.c',

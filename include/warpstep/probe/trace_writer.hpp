@@ -1,4 +1,6 @@
 // Turns logs of stamps into a trace CSV, format 1, inferring the states between them. Plain C++, no CUDA.
+// This is the one place where warpstep writes CSV without libcsv: these headers are compiled into users' own
+// programs, which must build with nvcc alone.
 #pragma once
 
 #include "warpstep/probe/stamp.hpp"

@@ -5,6 +5,7 @@
 #include "base/unicode.h"
 
 #include <csv.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,28 +51,16 @@ void csv_row_text(CsvRow *row, const char *text)
     buffer_free(&safe);
 }
 
-// printf would take most of the time of a long export.
-static void add_digits(Buffer *out, uint64_t value)
-{
-    char digits[20], *start = digits + sizeof digits;
-    do
-        *--start = (char)('0' + value % 10);
-    while (value /= 10);
-    buffer_append(out, start, (size_t)(digits + sizeof digits - start));
-}
-
 void csv_row_integer(CsvRow *row, int64_t value)
 {
     start_field(row);
-    if (value < 0)
-        buffer_add_char(row->out, '-');
-    add_digits(row->out, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+    buffer_printf(row->out, "%" PRId64, value);
 }
 
 void csv_row_unsigned(CsvRow *row, uint64_t value)
 {
     start_field(row);
-    add_digits(row->out, value);
+    buffer_printf(row->out, "%" PRIu64, value);
 }
 
 void csv_row_real(CsvRow *row, double value)

@@ -8,39 +8,15 @@
 
 // libcsv otherwise grows its field 128 bytes at a time, which is quadratic for a long one.
 enum { FIELD_GROWTH_BYTES = 64 << 10 };
-// A field up to this long is copied in one move, for which both buffers always have room.
-enum { SHORT_FIELD_BYTES = 16 };
-
-static bool may_be_padding(char c)
-{
-    return (unsigned char)c <= ' ' || (unsigned char)c >= 0x80;
-}
-
-static __attribute__((noinline)) void take_awkward_field(Splitter *splitter, const char *bytes, size_t length)
-{
-    char *text = splitter->bytes + splitter->used;
-    memcpy(text, bytes, length);
-    text[length] = '\0';
-    splitter->used += length + 1;
-    text = text_trim(text);
-    ARRAY_PUSH(splitter->fields, splitter->count, splitter->capacity, (Field){text, strlen(text)});
-}
 
 // begin_line has made room for the text of every field that the line can hold.
 static void take_field(void *bytes, size_t length, void *context)
 {
     Splitter *splitter = context;
-    const char *from = bytes;
-    if (length > SHORT_FIELD_BYTES || splitter->count == splitter->capacity ||
-        (length > 0 && (may_be_padding(from[0]) || may_be_padding(from[length - 1])))) {
-        take_awkward_field(splitter, from, length);
-        return;
-    }
-    char *text = splitter->bytes + splitter->used;
+    char *text = memcpy(splitter->bytes + splitter->used, bytes, length);
     splitter->used += length + 1;
-    splitter->fields[splitter->count++] = (Field){text, length};
-    memcpy(text, from, SHORT_FIELD_BYTES);
-    text[length] = '\0';
+    text = text_trim_n(text, &length);
+    ARRAY_PUSH(splitter->fields, splitter->count, splitter->capacity, (Field){text, length});
 }
 
 static void take_row(int terminator, void *context)
@@ -100,8 +76,8 @@ static bool begin_line(Splitter *splitter, size_t length)
     splitter->fed += length + 1;
     if (splitter->fed > TABLE_ROW_BYTES_LIMIT)
         return false;
-    if (splitter->fed + SHORT_FIELD_BYTES > splitter->room)
-        grow(splitter, 2 * splitter->fed + SHORT_FIELD_BYTES);
+    if (splitter->fed > splitter->room)
+        grow(splitter, 2 * splitter->fed);
     return true;
 }
 
@@ -125,26 +101,6 @@ SplitStep splitter_feed(Splitter *splitter, const char *line, size_t length, Row
         return SPLIT_TOO_LARGE;
     return parse(splitter, line, length) && parse(splitter, "\n", 1) ? end_line(splitter, row)
                                                                      : SPLIT_BAD_QUOTE;
-}
-
-SplitStep splitter_feed_start(Splitter *splitter, char *line, size_t length, Row *row)
-{
-    if (!begin_line(splitter, length))
-        return SPLIT_TOO_LARGE;
-    char next = line[length];
-    line[length] = '\n';
-    bool parsed = parse(splitter, line, length + 1);
-    line[length] = next;
-    return parsed ? end_line(splitter, row) : SPLIT_BAD_QUOTE;
-}
-
-void splitter_append(Splitter *splitter, const Field *fields, size_t count, Row *row)
-{
-    row->count += count;
-    if (row->count > splitter->capacity)
-        splitter->fields = alloc_reserve(splitter->fields, &splitter->capacity, row->count, sizeof(Field));
-    row->fields = splitter->fields;
-    memcpy(splitter->fields + splitter->count, fields, count * sizeof *fields);
 }
 
 bool splitter_salvage(Splitter *splitter, Row *row)

@@ -21,11 +21,6 @@ void splitter_start(Splitter *splitter, char delimiter);
 void splitter_free(Splitter *splitter);
 // Takes a line without its newline. On SPLIT_ROW, `row` holds the fields until the next call.
 SplitStep splitter_feed(Splitter *splitter, const char *line, size_t length, Row *row);
-// Takes the first `length` bytes of a line, which hold no quote, as a row. Writes to the byte after them, and
-// puts it back.
-SplitStep splitter_feed_start(Splitter *splitter, char *line, size_t length, Row *row);
-// Adds fields, whose text the caller keeps, to the row just split.
-void splitter_append(Splitter *splitter, const Field *fields, size_t count, Row *row);
 // Ends a row that has a bad quote at the last whole field; false if there is none.
 bool splitter_salvage(Splitter *splitter, Row *row);
 // Forgets an unfinished row.

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "formats/csv/row.h"
-#include "formats/csv/tails.h"
+#include "formats/csv/splitter.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +15,6 @@ static const char delimiters[] = ",;\t|";
 struct Table {
     Input *input;
     Splitter splitter;
-    Tails tails;
     char delimiter;
     NumberStyle style;
     Row header; // owns its fields and their text
@@ -185,7 +184,6 @@ void table_close(Table *table)
     if (!table)
         return;
     splitter_free(&table->splitter);
-    tails_free(&table->tails);
     free((void *)table->header.fields);
     free(table);
 }
@@ -217,19 +215,9 @@ NumberStyle table_number_style(const Table *table)
     return table->style;
 }
 
-void table_expect_repeats(Table *table, size_t first_column)
-{
-    table->tails.first_column = first_column;
-}
-
 void table_allow_stray_quotes(Table *table, bool allow)
 {
     table->allows_stray_quotes = allow;
-}
-
-uint32_t *table_repeat_memo(const Table *table)
-{
-    return table->tails.memo;
 }
 
 static bool is_banner(const char *line)
@@ -262,9 +250,8 @@ static bool read_row(Table *table, Line *line, Row *row, Error *error)
 {
     const char *name = input_name(table->input);
     row->line = line->number;
-    SplitStep split = tails_feed(&table->tails, &table->splitter, line, row);
-    for (; split == SPLIT_INSIDE_QUOTES;
-         split = splitter_feed(&table->splitter, line->text, line->length, row)) {
+    SplitStep split;
+    while ((split = splitter_feed(&table->splitter, line->text, line->length, row)) == SPLIT_INSIDE_QUOTES) {
         ReadStep step = input_next_line(table->input, line, error);
         if (step == READ_ERROR)
             return false;

@@ -43,12 +43,6 @@ ReadStep table_next(Table *table, Row *row, Error *error);
 // For a tool that does not double the quotes in its text: such a row ends before the field that holds one.
 void table_allow_stray_quotes(Table *table, bool allow);
 
-// Says, before any row is read, that the columns from this one on repeat from row to row, which is faster.
-void table_expect_repeats(Table *table, size_t first_column);
-// A word for the reader, at first 0, that the last row shares with others whose repeating columns are the
-// same. NULL if there is none.
-uint32_t *table_repeat_memo(const Table *table);
-
 // The first field of that name (text_same_name), or -1.
 int row_find(const Row *row, const char *name);
 

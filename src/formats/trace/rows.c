@@ -15,7 +15,6 @@ typedef struct Rows {
     TraceReader *reader;
     size_t describing[COLUMN_COUNT]; // the places of the columns that describe a cell
     size_t describing_count;
-    bool described_by_tail; // they all come after the numbers of the place
     Interner *descriptions;
     uint32_t *marks; // by description
     size_t mark_count;
@@ -59,7 +58,7 @@ static void forget_descriptions(Rows *rows)
     rows->mark_count = 0;
 }
 
-static bool look_up_mark(Rows *rows, const Row *row, uint32_t *mark, Error *error)
+static bool read_mark(Rows *rows, const Row *row, uint32_t *mark, Error *error)
 {
     char joined[DESCRIPTION_BYTES];
     size_t length = join_description(rows, row, joined);
@@ -79,21 +78,6 @@ static bool look_up_mark(Rows *rows, const Row *row, uint32_t *mark, Error *erro
         ARRAY_PUSH(rows->marks, rows->mark_count, rows->mark_capacity, *mark);
     if (rows->mark_count == REMEMBERED_DESCRIPTIONS)
         forget_descriptions(rows);
-    return true;
-}
-
-static bool read_mark(Rows *rows, const Row *row, uint32_t *mark, Error *error)
-{
-    uint32_t *memo = rows->described_by_tail ? table_repeat_memo(rows->reader->table) : NULL;
-    if (memo && *memo) {
-        *mark = *memo - 1;
-        rows->was_new = false;
-        return true;
-    }
-    if (!look_up_mark(rows, row, mark, error))
-        return false;
-    if (memo)
-        *memo = *mark + 1;
     return true;
 }
 
@@ -198,28 +182,14 @@ static bool read_all(Rows *rows, Error *error)
     return step == READ_END;
 }
 
-static void plan_columns(Rows *rows)
-{
-    const int *columns = rows->reader->columns;
-    int tail = 0;
-    for (TraceColumn column = 0; column < COLUMN_WARP; column++)
-        tail = MAX(tail, columns[column] + 1);
-    table_expect_repeats(rows->reader->table, (size_t)tail);
-    rows->described_by_tail = true;
-    for (TraceColumn column = COLUMN_WARP; column < COLUMN_COUNT; column++) {
-        if (columns[column] < 0)
-            continue;
-        rows->describing[rows->describing_count++] = (size_t)columns[column];
-        rows->described_by_tail &= columns[column] >= tail;
-    }
-}
-
 bool trace_read_rows(TraceReader *reader, Error *error)
 {
     if (!check_columns(reader, error))
         return false;
     Rows rows = {.reader = reader, .descriptions = interner_new(), .fewest_fields = SIZE_MAX};
-    plan_columns(&rows);
+    for (TraceColumn column = COLUMN_WARP; column < COLUMN_COUNT; column++)
+        if (reader->columns[column] >= 0)
+            rows.describing[rows.describing_count++] = (size_t)reader->columns[column];
     bool read = read_all(&rows, error);
     interner_free(rows.descriptions);
     free(rows.marks);
