@@ -1,47 +1,55 @@
 #include "formats/kernel/cubin.h"
 
-#include <string.h>
-
-// Offsets and values from the System V ABI's ELF-64 object file format.
-enum { HEADER_MACHINE = 18, HEADER_SECTIONS = 40, HEADER_SECTION_COUNT = 60, MACHINE_CUDA = 190 };
-enum { SECTION_BYTES = 64, SECTION_TYPE = 4, SECTION_OFFSET = 24, SECTION_SIZE = 32, SECTION_LINK = 40 };
-enum { TYPE_SYMBOLS = 2, SYMBOL_BYTES = 24 };
-
-typedef struct {
-    const char *bytes;
-    size_t length;
-} Image;
-
-// 0 for a field outside the image.
-static uint64_t field(Image image, uint64_t offset, size_t size)
-{
-    uint64_t value = 0;
-    if (offset <= image.length && size <= image.length - offset)
-        memcpy(&value, image.bytes + offset, size);
-    return value;
-}
-
+#ifdef __APPLE__
+// macOS has no <elf.h>, and no CUDA tools that could list a cubin.
 bool cubin_detect(const char *bytes, size_t length)
 {
-    return field((Image){bytes, length}, HEADER_MACHINE, 2) == MACHINE_CUDA &&
-           memcmp(bytes, "\177ELF", 4) == 0;
+    return (void)bytes, (void)length, false;
 }
 
 uint64_t cubin_find_symbol(const char *bytes, size_t length, const char *name)
 {
-    Image image = {bytes, length};
-    uint64_t sections = field(image, HEADER_SECTIONS, 8), table = sections,
-             left = field(image, HEADER_SECTION_COUNT, 2);
-    for (; left > 0 && field(image, table + SECTION_TYPE, 4) != TYPE_SYMBOLS; left--)
-        table += SECTION_BYTES;
-    uint64_t names =
-        field(image, sections + field(image, table + SECTION_LINK, 4) * SECTION_BYTES + SECTION_OFFSET, 8);
-    uint64_t symbols = field(image, table + SECTION_OFFSET, 8), size = field(image, table + SECTION_SIZE, 8);
+    return (void)bytes, (void)length, (void)name, 0;
+}
+#else
+#include <elf.h>
+#include <string.h>
+
+// Copies an entry out of a table, as the file promises no alignment. False if it is not all in the file.
+static bool read_entry(const char *bytes, size_t length, uint64_t table, uint64_t index, void *entry,
+                       size_t size)
+{
+    return table <= length && index < (length - table) / size &&
+           memcpy(entry, bytes + table + index * size, size);
+}
+
+bool cubin_detect(const char *bytes, size_t length)
+{
+    Elf64_Ehdr header;
+    return read_entry(bytes, length, 0, 0, &header, sizeof header) &&
+           memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_machine == EM_CUDA;
+}
+
+uint64_t cubin_find_symbol(const char *bytes, size_t length, const char *name)
+{
+    Elf64_Ehdr header;
+    Elf64_Shdr symbols = {0}, names;
+    if (!read_entry(bytes, length, 0, 0, &header, sizeof header))
+        return 0;
+    for (unsigned i = 0; symbols.sh_type != SHT_SYMTAB; i++)
+        if (i == header.e_shnum || !read_entry(bytes, length, header.e_shoff, i, &symbols, sizeof symbols))
+            return 0;
+    if (!read_entry(bytes, length, header.e_shoff, symbols.sh_link, &names, sizeof names))
+        return 0;
     size_t name_size = strlen(name) + 1;
-    for (uint64_t index = 1; left > 0 && size <= length && index < size / SYMBOL_BYTES; index++) {
-        uint64_t at = names + field(image, symbols + index * SYMBOL_BYTES, 4);
+    Elf64_Sym symbol;
+    for (uint64_t index = 1; index < symbols.sh_size / sizeof symbol &&
+                             read_entry(bytes, length, symbols.sh_offset, index, &symbol, sizeof symbol);
+         index++) {
+        uint64_t at = names.sh_offset + symbol.st_name;
         if (at < length && name_size <= length - at && memcmp(bytes + at, name, name_size) == 0)
             return index;
     }
     return 0;
 }
+#endif
