@@ -4,6 +4,7 @@ libraries = [
   cc.find_library('csv', has_headers: 'csv.h'),
   cc.find_library('m', required: false),
   cc.find_library('iberty', required: false),
+  cc.find_library('unistring', has_headers: 'unistr.h'),
   dependency('iconv'),
   dependency('jansson'),
   dependency('threads'),

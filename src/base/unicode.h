@@ -1,4 +1,5 @@
-// UTF-8 as a terminal shows it: decoding, widths, and the one place that makes users' text harmless.
+// UTF-8 as a terminal shows it, through libunistring, so that no width depends on the locale. This is also
+// the one place that makes users' text harmless.
 #pragma once
 
 #include "base/buffer.h"

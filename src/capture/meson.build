@@ -26,7 +26,8 @@ if (cupti.found() and driver.found()
     include_directories: include_directories('..'),
     c_args: strict_args + cuda_includes,
     link_args: ['-Wl,--no-undefined'],
-    dependencies: [cupti, driver, cc.find_library('csv'), cc.find_library('m'), dependency('threads'), dependency('zlib')],
+    dependencies: [cupti, driver, cc.find_library('csv'), cc.find_library('m'), cc.find_library('unistring'),
+                   dependency('threads'), dependency('zlib')],
     gnu_symbol_visibility: 'hidden',
     # It is loaded into programs that have no sanitizer.
     override_options: ['b_sanitize=none'],

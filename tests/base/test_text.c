@@ -27,6 +27,39 @@ START_TEST(text_is_measured_and_cut_in_columns)
 }
 END_TEST
 
+START_TEST(lines_break_where_each_script_allows)
+{
+    static const char *const cases[][2] = {
+        {"a --latency-alu", "a\n--latency-al\nu\n"}, // not after a hyphen while there is a space
+        {"一二三四五「六」", "一二三四五\n「六」\n"},
+        {"一二三四五六。", "一二三四五\n六。\n"},
+        {"가나다 라마바사", "가나다\n라마바사\n"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        Buffer out = {0};
+        unicode_add_wrapped(&out, cases[i][0], 0, 12);
+        ck_assert_str_eq(out.data, cases[i][1]);
+        buffer_free(&out);
+    }
+}
+END_TEST
+
+START_TEST(every_bidi_control_and_surrogate_is_replaced)
+{
+    static const uint32_t controls[] = {0x61C,  0x200E, 0x200F, 0x202A, 0x202E,
+                                        0x2066, 0x2069, 0x7F,   0x85,   0xFFFF};
+    for (size_t i = 0; i < sizeof controls / sizeof *controls; i++)
+        ck_assert_uint_eq(unicode_harmless(controls[i]), UNICODE_REPLACEMENT);
+    char encoded[5];
+    unicode_encode(0xD800, encoded);
+    ck_assert_str_eq(encoded, "\ufffd");
+    const char *text = "\xed\xa0\x80";
+    ck_assert_uint_eq(unicode_next(&text), UNICODE_REPLACEMENT);
+    text = "";
+    ck_assert_uint_eq(unicode_next(&text), 0);
+}
+END_TEST
+
 START_TEST(typography_is_undone)
 {
     char text[] = "\u00a0args \u2018ptr\u2019 16\u00d716 \u20131\u200b ";
@@ -68,6 +101,8 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "text");
     tcase_add_test(tests, control_characters_never_pass);
     tcase_add_test(tests, text_is_measured_and_cut_in_columns);
+    tcase_add_test(tests, lines_break_where_each_script_allows);
+    tcase_add_test(tests, every_bidi_control_and_surrogate_is_replaced);
     tcase_add_test(tests, typography_is_undone);
     tcase_add_test(tests, only_near_names_are_suggested);
     tcase_add_test(tests, interned_text_keeps_its_id_and_place);
