@@ -23,7 +23,9 @@ static uint32_t lane_group(uint32_t lanes, unsigned first, unsigned count)
 }
 
 // An element wider than a word takes neighbouring banks, so elements conflict as their first words do.
-static uint32_t group_passes(const Access *access, uint32_t lanes, uint32_t banks, bool serial)
+// `given`, unless NULL, counts the words of each bank. It is inlined so that the model does not pay for that.
+__attribute__((always_inline)) static inline uint32_t
+group_passes(const Access *access, uint32_t lanes, uint32_t banks, bool serial, uint8_t *given)
 {
     uint64_t words[EXECUTOR_LANES];
     uint8_t newest[EXECUTOR_LANES] = {0}, older[EXECUTOR_LANES]; // a list for each bank, of lanes + 1
@@ -41,6 +43,8 @@ static uint32_t group_passes(const Access *access, uint32_t lanes, uint32_t bank
         older[lane] = *head;
         *head = (uint8_t)(lane + 1);
         passes = MAX(passes, depth);
+        for (uint32_t offset = 0; given && offset < access->width; offset += WORD_BYTES)
+            given[(word + offset / WORD_BYTES) & (banks - 1)]++;
     }
     return passes;
 }
@@ -56,7 +60,8 @@ static bool lanes_pair_up(const Access *access, unsigned distance)
 }
 
 // Wide accesses go by half or quarter warps; twice as many lanes go together when neighbours load in pairs.
-AccessCost shape_banks(const Access *access, uint32_t banks, bool serial)
+__attribute__((always_inline)) static inline AccessCost bank_passes(const Access *access, uint32_t banks,
+                                                                    bool serial, uint8_t *given)
 {
     unsigned group = banks * WORD_BYTES / MAX(access->width, (uint32_t)WORD_BYTES);
     if (access->width > WORD_BYTES && access->kind == ACCESS_LOAD &&
@@ -66,10 +71,15 @@ AccessCost shape_banks(const Access *access, uint32_t banks, bool serial)
     AccessCost cost = {0};
     for (unsigned first = 0; first < EXECUTOR_LANES; first += group) {
         uint32_t lanes = lane_group(access->lanes, first, group);
-        cost.actual += lanes ? group_passes(access, lanes, banks, serial) : 0;
+        cost.actual += lanes ? group_passes(access, lanes, banks, serial, given) : 0;
         cost.ideal += lanes != 0;
     }
     return cost;
+}
+
+AccessCost shape_banks(const Access *access, uint32_t banks, bool serial)
+{
+    return bank_passes(access, banks, serial, NULL);
 }
 
 // Takes out of `*lanes` the first and all that name its address, and counts them.
@@ -154,16 +164,17 @@ static void add_global(const Access *access, LineSet *set)
 }
 
 // Consecutive words of a thread's memory lie a line apart, so that a warp's like words share a line.
+static inline uint64_t local_offset(const Access *access, unsigned lane, uint32_t offset)
+{
+    return (access->addresses[lane] + offset) / WORD_BYTES % (1U << 17) * LINE_BYTES + lane * WORD_BYTES;
+}
+
 static void add_local(const Access *access, uint32_t row, LineSet *set)
 {
     uint64_t base = local_base + ((uint64_t)row << 24) + (uint64_t)row * 37 * LINE_BYTES;
-    for (uint32_t offset = 0; offset < MIN(access->width, 16U); offset += WORD_BYTES) {
-        for (uint32_t lanes = access->lanes; lanes; lanes &= lanes - 1) {
-            unsigned lane = first_lane(lanes);
-            uint64_t word = (access->addresses[lane] + offset) / WORD_BYTES % (1U << 17);
-            add_sector(set, (base + word * LINE_BYTES + lane * WORD_BYTES) / SECTOR_BYTES);
-        }
-    }
+    for (uint32_t offset = 0; offset < MIN(access->width, 16U); offset += WORD_BYTES)
+        for (uint32_t lanes = access->lanes; lanes; lanes &= lanes - 1)
+            add_sector(set, (base + local_offset(access, first_lane(lanes), offset)) / SECTOR_BYTES);
 }
 
 // CUDA 2.3 Programming Guide, "Global Memory" (unverified): in order and aligned, or 32 bytes for each lane.
@@ -217,4 +228,56 @@ AccessCost shape_lines(const Access *access, Coalescing rule, uint32_t row, Line
     }
     cost.ideal = MIN(cost.ideal, cost.actual);
     return cost;
+}
+
+// Its position among the sectors, which ascend.
+static uint8_t sector_rank(const LineSet *set, uint64_t sector)
+{
+    uint32_t rank = 0;
+    for (uint32_t at = 0; at < set->count; at++)
+        for (unsigned rest = set->sectors[at]; rest; rest &= rest - 1)
+            rank += set->lines[at] * (LINE_BYTES / SECTOR_BYTES) + first_lane(rest) < sector;
+    return (uint8_t)rank;
+}
+
+static void map_sectors(const Access *access, AccessMap *map)
+{
+    LineSet set;
+    map->count = (int)shape_lines(access, COALESCE_SECTORS, 0, &set).actual;
+    for (uint32_t lanes = access->lanes; lanes; lanes &= lanes - 1) {
+        unsigned lane = first_lane(lanes);
+        for (uint32_t offset = 0; offset < MIN(access->width, 16U); offset += WORD_BYTES) {
+            uint64_t address = access->space == ACCESS_LOCAL ? local_base + local_offset(access, lane, offset)
+                                                             : access->addresses[lane] + offset;
+            uint8_t rank = sector_rank(&set, address / SECTOR_BYTES),
+                    word = address / WORD_BYTES % SECTOR_WORDS;
+            map->sectors[rank] = address / SECTOR_BYTES;
+            map->words[rank] |= (uint8_t)(1U << word);
+            if (offset == 0) {
+                map->of_lane[lane] = rank;
+                map->word_of_lane[lane] = word;
+            }
+        }
+    }
+}
+
+AccessMap shape_map(const Access *access, uint32_t banks, bool serial)
+{
+    AccessMap map = {.has_sectors = access->space == ACCESS_GLOBAL || access->space == ACCESS_LOCAL};
+    if (map.has_sectors) {
+        map_sectors(access, &map);
+    } else if (access->space == ACCESS_SHARED) {
+        map.count = (int)banks;
+        bank_passes(access, banks, serial, map.words);
+        for (unsigned lane = 0; lane < EXECUTOR_LANES; lane++)
+            map.of_lane[lane] = (uint8_t)(access->addresses[lane] / WORD_BYTES & (banks - 1));
+    } else {
+        for (uint32_t lanes = access->lanes; lanes; map.count++) {
+            for (unsigned lane = 0; lane < EXECUTOR_LANES; lane++)
+                if (access->addresses[lane] > access->addresses[first_lane(lanes)])
+                    map.of_lane[lane]++;
+            take_alike(access, &lanes);
+        }
+    }
+    return map;
 }

@@ -4,7 +4,7 @@
 #include "exec/executor.h"
 #include "gpu/timing.h"
 
-enum { SECTOR_BYTES = 32, LINE_BYTES = 128, SHAPE_MAX_LINES = 4 * EXECUTOR_LANES };
+enum { SECTOR_BYTES = 32, SECTOR_WORDS = 8, LINE_BYTES = 128, SHAPE_MAX_LINES = 4 * EXECUTOR_LANES };
 
 // In passes (shared and constant memory) or sectors (global and local).
 typedef struct {
@@ -34,3 +34,17 @@ AccessCost shape_lines(const Access *access, Coalescing rule, uint32_t row, Line
 
 // The most lanes that name one address.
 uint32_t shape_collisions(const Access *access);
+
+// Which unit serves each lane: a bank of shared memory, a pass of constant memory, or a sector.
+typedef struct {
+    int count; // of units. Passes and sectors are in the order of their addresses
+    uint8_t of_lane[EXECUTOR_LANES];
+    uint8_t
+        words[SHAPE_MAX_LINES]; // of a bank, how many it gives; of a sector, a bit for each that is wanted
+    bool has_sectors;
+    uint64_t sectors[SHAPE_MAX_LINES];    // address / SECTOR_BYTES
+    uint8_t word_of_lane[EXECUTOR_LANES]; // within its sector
+} AccessMap;
+
+// The working behind the costs above, for a picture. `banks` and `serial` are as for shape_banks.
+AccessMap shape_map(const Access *access, uint32_t banks, bool serial);

@@ -211,7 +211,7 @@ START_TEST(the_mouse_picks_cells_and_tabs)
     view_mouse(viewing->view, MOUSE_WHEEL_UP, 2, 6);
     assert_cursor(viewing, 6, 0, 1);
     view_mouse(viewing->view, MOUSE_CLICK, 11, 1);
-    ck_assert_ptr_eq(view_pane(viewing->view), &code_pane);
+    ck_assert_str_eq(view_pane(viewing->view)->name, "code");
     viewing_close(viewing);
 }
 

@@ -49,11 +49,11 @@ void widget_meter(Canvas *canvas, int x, int y, int width, int label_width, cons
                   Style ink, const char *value)
 {
     Rect row = {x, y, width, 1};
-    Rect figure = rect_take_right(&row, MAX(canvas_text_width(value), 5) + 1);
+    Rect number = rect_take_right(&row, MAX(canvas_text_width(value), 5) + 1);
     Rect name = rect_take_left(&row, label_width + 1);
     canvas_fit(canvas, name.x, y, name.width - 1, ALIGN_LEFT, ROLE_MUTED, label);
     widget_bar(canvas, row.x, y, row.width, share, ink);
-    canvas_fit(canvas, figure.x, y, figure.width, ALIGN_RIGHT, STYLE_BOLD, value);
+    canvas_fit(canvas, number.x, y, number.width, ALIGN_RIGHT, STYLE_BOLD, value);
 }
 
 int widget_hints(Canvas *canvas, int x, int y, int width, const char *hints)

@@ -11,11 +11,11 @@ typedef struct {
     double x_min, x_max, y_max;
     const Plot *plot;
     double x_margin; // half a point's width, so that the first and last columns are as wide as the others
-} Scale;
+} PlotScale;
 
-static Scale measure(const Plot *plot)
+static PlotScale measure(const Plot *plot)
 {
-    Scale scale = {.plot = plot, .x_min = INFINITY, .x_max = -INFINITY};
+    PlotScale scale = {.plot = plot, .x_min = INFINITY, .x_max = -INFINITY};
     size_t most_points = 1;
     for (const PlotSeries *series = plot->series; series < plot->series + plot->series_count; series++) {
         most_points = MAX(most_points, series->count);
@@ -34,12 +34,12 @@ static Scale measure(const Plot *plot)
     return scale;
 }
 
-static double x_extent(const Scale *scale)
+static double x_extent(const PlotScale *scale)
 {
     return scale->x_max - scale->x_min + 2 * scale->x_margin;
 }
 
-static int column_of(const Scale *scale, double x)
+static int column_of(const PlotScale *scale, double x)
 {
     double column = (x - scale->x_min + scale->x_margin) / x_extent(scale) * scale->area.width;
     return scale->area.x + (int)fmax(0, fmin(column - 0.25, scale->area.width - 1));
@@ -47,7 +47,7 @@ static int column_of(const Scale *scale, double x)
 
 // The point nearest to the middle of a column, or to a mark in it; `count` where the series does not reach
 // it.
-static size_t point_at(const Scale *scale, const PlotSeries *series, int column)
+static size_t point_at(const PlotScale *scale, const PlotSeries *series, int column)
 {
     double x = scale->x_min - scale->x_margin + (column + 0.5) / scale->area.width * x_extent(scale);
     for (size_t i = 0; i < scale->plot->mark_count && column < scale->area.width; i++) {
@@ -81,7 +81,7 @@ static void draw_dot(Canvas *canvas, int x, int y, int gap_x, Style ink)
         canvas_text(canvas, gap_x, y, ink, "•");
 }
 
-static void draw_series(Canvas *canvas, const Scale *scale, const PlotSeries *series)
+static void draw_series(Canvas *canvas, const PlotScale *scale, const PlotSeries *series)
 {
     static const char *const partial[] = {"", "▁", "▂", "▃", "▄", "▅", "▆", "▇"};
     Rect area = scale->area;
@@ -111,7 +111,7 @@ static ShortText y_label(const Plot *plot, double y)
     return y >= 100 && y < 1e18 ? units_count(llround(y)) : units_real(y);
 }
 
-static void draw_y_axis(Canvas *canvas, const Plot *plot, const Scale *scale, int left)
+static void draw_y_axis(Canvas *canvas, const Plot *plot, const PlotScale *scale, int left)
 {
     Rect area = scale->area;
     int axis_x = area.x - 1, axis_y = area.y + area.height;
@@ -128,7 +128,7 @@ static void draw_y_axis(Canvas *canvas, const Plot *plot, const Scale *scale, in
 }
 
 // Ticks stand on points, evenly spaced and as many as have room for their labels.
-static void draw_x_axis(Canvas *canvas, const Scale *scale, const PlotSeries *series)
+static void draw_x_axis(Canvas *canvas, const PlotScale *scale, const PlotSeries *series)
 {
     Rect area = scale->area;
     int axis_y = area.y + area.height, free_x = 0;
@@ -149,7 +149,7 @@ static void draw_x_axis(Canvas *canvas, const Scale *scale, const PlotSeries *se
     }
 }
 
-static void draw_marks(Canvas *canvas, const Plot *plot, const Scale *scale, int y)
+static void draw_marks(Canvas *canvas, const Plot *plot, const PlotScale *scale, int y)
 {
     int right = scale->area.x + scale->area.width, end = 0;
     for (const PlotMark *mark = plot->marks; mark < plot->marks + plot->mark_count; mark++) {
@@ -192,7 +192,7 @@ static void draw_key(Canvas *canvas, const Plot *plot, Rect row)
 
 void widget_plot(Canvas *canvas, Rect rect, const Plot *plot)
 {
-    Scale scale = measure(plot);
+    PlotScale scale = measure(plot);
     Rect clip = canvas_clip(canvas, rect);
     draw_key(canvas, plot, rect_take_top(&rect, 1));
     scale.area = rect;

@@ -3,9 +3,7 @@
 #include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "view/canvas/symbols.h"
-#include "view/canvas/widgets.h"
-#include "view/diagram/diagram.h"
+#include "view/shell/pane.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -27,7 +25,7 @@ typedef struct CodeState {
     Cursor browsed_at;
 } CodeState;
 
-typedef struct Listing {
+typedef struct CodeTable {
     Canvas *canvas;
     const Run *run;
     const RunFacts *facts;
@@ -39,7 +37,9 @@ typedef struct Listing {
     bool has_source;
     int top;                          // the first instruction on screen
     Rect source, text, warps, stalls; // columns; `source` is empty unless it stands beside the text
-} Listing;
+} CodeTable;
+
+extern const Pane code_pane;
 
 static bool applies(const View *view)
 {
@@ -47,113 +47,113 @@ static bool applies(const View *view)
     return run && run->timeline && timeline_facts(run->timeline)->instruction_count > 0;
 }
 
-static const char *source_text(const Listing *listing, int index)
+static const char *source_text(const CodeTable *table, int index)
 {
-    const Program *program = listing->run->kind == RUN_MODEL ? listing->run->program : NULL;
+    const Program *program = table->run->kind == RUN_MODEL ? table->run->program : NULL;
     const char *text = program ? program_source_line(program, &program->instructions[index]) : NULL;
     return text ? text + strspn(text, " \t") : NULL;
 }
 
-static bool starts_source_line(const Listing *listing, int index, int top)
+static bool starts_source_line(const CodeTable *table, int index, int top)
 {
-    const InstructionLabel *label = &listing->facts->instructions[index];
-    return listing->has_source && label->line &&
+    const InstructionLabel *label = &table->facts->instructions[index];
+    return table->has_source && label->line &&
            (index == top || label[-1].line != label->line || label[-1].file != label->file);
 }
 
-static OutlineText text_of(const Listing *listing, uint32_t index)
+static OutlineText text_of(const CodeTable *table, uint32_t index)
 {
-    const Outline *outline = &listing->run->outline;
+    const Outline *outline = &table->run->outline;
     OutlineRow row = outline_row(outline, outline_row_of(outline, index));
-    return outline_text(&row, listing->facts);
+    return outline_text(&row, table->facts);
 }
 
 // How many of a sketch's `if`, `else` and `repeat` lines stand right above the instruction.
-static int steering_rows(const Listing *listing, int index)
+static int steering_rows(const CodeTable *table, int index)
 {
-    const Outline *outline = &listing->run->outline;
+    const Outline *outline = &table->run->outline;
     uint32_t first = index ? outline_row_of(outline, (uint32_t)index - 1) + 1 : 0;
     return (int)(outline_row_of(outline, (uint32_t)index) - first);
 }
 
 // Returns the row below them.
-static int draw_steering(const Listing *listing, int index, int y)
+static int draw_steering(const CodeTable *table, int index, int y)
 {
-    const Outline *outline = &listing->run->outline;
+    const Outline *outline = &table->run->outline;
     uint32_t end = outline_row_of(outline, (uint32_t)index);
-    for (uint32_t i = end - (uint32_t)steering_rows(listing, index); i < end; i++) {
+    for (uint32_t i = end - (uint32_t)steering_rows(table, index); i < end; i++) {
         OutlineRow row = outline_row(outline, i);
-        canvas_printf(listing->canvas, listing->text.x + 1, y, ROLE_MUTED, "%4" PRIu32, row.line);
-        canvas_fit(listing->canvas, listing->text.x + PLACE_COLUMNS, y++,
-                   listing->text.width + listing->warps.width - PLACE_COLUMNS, ALIGN_LEFT, ROLE_ACCENT,
-                   outline_text(&row, listing->facts).text);
+        canvas_printf(table->canvas, table->text.x + 1, y, ROLE_MUTED, "%4" PRIu32, row.line);
+        canvas_fit(table->canvas, table->text.x + PLACE_COLUMNS, y++,
+                   table->text.width + table->warps.width - PLACE_COLUMNS, ALIGN_LEFT, ROLE_ACCENT,
+                   outline_text(&row, table->facts).text);
     }
     return y;
 }
 
-static uint64_t cost_cycles(const Listing *listing, const InstructionTotals *totals)
+static uint64_t cost_cycles(const CodeTable *table, const InstructionTotals *totals)
 {
-    return listing->is_by_cause ? totals->caused_cycles : totals->stall_cycles;
+    return table->is_by_cause ? totals->caused_cycles : totals->stall_cycles;
 }
 
-static void draw_stalls(const Listing *listing, int y, const InstructionTotals *totals, Style style)
+static void draw_stalls(const CodeTable *table, int y, const InstructionTotals *totals, Style style)
 {
-    Rect column = listing->stalls;
-    uint64_t cycles = cost_cycles(listing, totals);
-    if (!cycles || !listing->stall_cycles || !column.width)
+    Rect column = table->stalls;
+    uint64_t cycles = cost_cycles(table, totals);
+    if (!cycles || !table->stall_cycles || !column.width)
         return;
-    StateFamily family = listing->is_by_cause ? FAMILY_STALLED : state_family(totals->main_stall);
+    StateFamily family = table->is_by_cause ? FAMILY_STALLED : state_family(totals->main_stall);
     Style ink = STYLE_INK(family_hue(family));
     Rect bar = rect_take_left(&column, column.width - SHARE_COLUMNS);
-    widget_bar(listing->canvas, bar.x, y, bar.width, MIN(1.0, (double)cycles / (double)listing->worst_cycles),
+    widget_bar(table->canvas, bar.x, y, bar.width, MIN(1.0, (double)cycles / (double)table->worst_cycles),
                ink);
-    canvas_fit(listing->canvas, column.x, y, 6, ALIGN_RIGHT, style,
-               units_percent((double)cycles / (double)listing->stall_cycles).text);
-    canvas_fit(listing->canvas, column.x + 7, y, column.width - 7, ALIGN_LEFT, ink,
-               listing->is_by_cause ? "" : family_name(family));
+    canvas_fit(table->canvas, column.x, y, 6, ALIGN_RIGHT, style,
+               units_percent((double)cycles / (double)table->stall_cycles).text);
+    canvas_fit(table->canvas, column.x + 7, y, column.width - 7, ALIGN_LEFT, ink,
+               table->is_by_cause ? "" : family_name(family));
 }
 
 // The compiler interleaves lines, so one may come up several times.
-static bool is_line_shown_above(const Listing *listing, int index)
+static bool is_line_shown_above(const CodeTable *table, int index)
 {
-    const InstructionLabel *labels = listing->facts->instructions;
-    for (int above = listing->top; above < index; above++)
+    const InstructionLabel *labels = table->facts->instructions;
+    for (int above = table->top; above < index; above++)
         if (labels[above].line == labels[index].line && labels[above].file == labels[index].file)
             return true;
     return false;
 }
 
-static void draw_source(const Listing *listing, int index, Rect column, int y)
+static void draw_source(const CodeTable *table, int index, Rect column, int y)
 {
-    const InstructionLabel *label = &listing->facts->instructions[index];
-    InstructionTotals totals = timeline_line_totals(listing->run->timeline, (uint32_t)index);
-    const char *text = source_text(listing, index);
+    const InstructionLabel *label = &table->facts->instructions[index];
+    InstructionTotals totals = timeline_line_totals(table->run->timeline, (uint32_t)index);
+    const char *text = source_text(table, index);
     char line[512], cost[64] = "";
     text_print(line, sizeof line, "%5" PRIu32 "  %s", label->line,
                text          ? text
                : label->file ? path_base_name(label->file)
                              : "");
-    bool is_repeat = is_line_shown_above(listing, index);
-    if (totals.stall_cycles && listing->stall_cycles && !is_repeat)
+    bool is_repeat = is_line_shown_above(table, index);
+    if (totals.stall_cycles && table->stall_cycles && !is_repeat)
         text_print(cost, sizeof cost, " %s stalled", units_count((int64_t)totals.stall_cycles).text);
     int cost_width = canvas_text_width(cost);
-    canvas_fit(listing->canvas, column.x, y, column.width - cost_width, ALIGN_LEFT,
-               is_repeat               ? ROLE_MUTED
-               : listing->source.width ? ROLE_TEXT
-                                       : ROLE_ACCENT,
+    canvas_fit(table->canvas, column.x, y, column.width - cost_width, ALIGN_LEFT,
+               is_repeat             ? ROLE_MUTED
+               : table->source.width ? ROLE_TEXT
+                                     : ROLE_ACCENT,
                line);
-    canvas_text(listing->canvas, column.x + column.width - cost_width, y,
+    canvas_text(table->canvas, column.x + column.width - cost_width, y,
                 STYLE_INK(family_hue(state_family(totals.main_stall))), cost);
 }
 
 // The warps whose next instruction this is, the one under the cursor first. Returns how many.
-static int warps_at(const Listing *listing, uint32_t index, WarpCell *warps)
+static int warps_at(const CodeTable *table, uint32_t index, WarpCell *warps)
 {
-    uint32_t rows = facts_row_count(listing->facts), own = facts_row(listing->facts, listing->cursor.slot);
+    uint32_t rows = facts_row_count(table->facts), own = facts_row(table->facts, table->cursor.slot);
     int count = 0;
     for (uint32_t i = 0; i < rows; i++) {
-        SlotId slot = facts_slot_of_row(listing->facts, i == 0 ? own : i - (i <= own));
-        warps[count] = timeline_cell(listing->run->timeline, slot, listing->cursor.cycle);
+        SlotId slot = facts_slot_of_row(table->facts, i == 0 ? own : i - (i <= own));
+        warps[count] = timeline_cell(table->run->timeline, slot, table->cursor.cycle);
         count += warps[count].state != STATE_UNUSED && warp_cell_place(&warps[count]) == index;
     }
     return count;
@@ -188,89 +188,89 @@ static void draw_crowd(Canvas *canvas, Rect room, const WarpCell *warps, int cou
     }
 }
 
-static void draw_warps(const Listing *listing, uint32_t index, int y)
+static void draw_warps(const CodeTable *table, uint32_t index, int y)
 {
-    Rect room = {listing->warps.x, y, listing->warps.width - 1, 1};
-    bool is_own = listing->cell.state != STATE_UNUSED && warp_cell_place(&listing->cell) == index;
-    bool is_producer = warp_cell_producer(&listing->cell) == index;
-    WarpCell *warps = alloc_new(facts_row_count(listing->facts) + 1, sizeof *warps);
-    int count = warps_at(listing, index, warps);
+    Rect room = {table->warps.x, y, table->warps.width - 1, 1};
+    bool is_own = table->cell.state != STATE_UNUSED && warp_cell_place(&table->cell) == index;
+    bool is_producer = warp_cell_producer(&table->cell) == index;
+    WarpCell *warps = alloc_new(facts_row_count(table->facts) + 1, sizeof *warps);
+    int count = warps_at(table, index, warps);
     if (is_producer)
-        rect_take_left(&room, canvas_text(listing->canvas, room.x, y, ROLE_WARNING | STYLE_BOLD,
-                                          cause_mark(listing->cell.state)) +
+        rect_take_left(&room, canvas_text(table->canvas, room.x, y, ROLE_WARNING | STYLE_BOLD,
+                                          cause_mark(table->cell.state)) +
                                   1 - room.x);
     if (is_own)
-        take_name(listing->canvas, &room, warps, STYLE_BOLD | STYLE_UNDERLINE);
-    draw_crowd(listing->canvas, room, warps + is_own, count - is_own, is_own);
+        take_name(table->canvas, &room, warps, STYLE_BOLD | STYLE_UNDERLINE);
+    draw_crowd(table->canvas, room, warps + is_own, count - is_own, is_own);
     free(warps);
 }
 
-static void draw_instruction(const Listing *listing, int index, int y, bool is_chosen)
+static void draw_instruction(const CodeTable *table, int index, int y, bool is_chosen)
 {
-    const InstructionLabel *label = &listing->facts->instructions[index];
-    bool is_own = listing->cell.state != STATE_UNUSED && warp_cell_place(&listing->cell) == (uint32_t)index;
+    const InstructionLabel *label = &table->facts->instructions[index];
+    bool is_own = table->cell.state != STATE_UNUSED && warp_cell_place(&table->cell) == (uint32_t)index;
     Style style = is_own ? ROLE_TEXT | STYLE_BOLD : ROLE_TEXT;
-    Rect column = listing->text;
-    canvas_text(listing->canvas, column.x, y, style, is_own ? "▸" : "");
-    if (label->line && !listing->has_source)
-        canvas_printf(listing->canvas, column.x + 1, y, ROLE_MUTED, "%4" PRIu32, label->line);
+    Rect column = table->text;
+    canvas_text(table->canvas, column.x, y, style, is_own ? "▸" : "");
+    if (label->line && !table->has_source)
+        canvas_printf(table->canvas, column.x + 1, y, ROLE_MUTED, "%4" PRIu32, label->line);
     else if (label->has_pc)
-        canvas_printf(listing->canvas, column.x + 1, y, ROLE_MUTED, "%04" PRIx64, label->pc & 0xFFFFF);
-    canvas_fit(listing->canvas, column.x + PLACE_COLUMNS, y, column.width - PLACE_COLUMNS - 1, ALIGN_LEFT,
-               is_chosen ? ROLE_HIGHLIGHT : style, text_of(listing, (uint32_t)index).text);
-    draw_warps(listing, (uint32_t)index, y);
-    InstructionTotals totals = timeline_instruction_totals(listing->run->timeline, (uint32_t)index);
-    draw_stalls(listing, y, &totals, style);
+        canvas_printf(table->canvas, column.x + 1, y, ROLE_MUTED, "%04" PRIx64, label->pc & 0xFFFFF);
+    canvas_fit(table->canvas, column.x + PLACE_COLUMNS, y, column.width - PLACE_COLUMNS - 1, ALIGN_LEFT,
+               is_chosen ? ROLE_HIGHLIGHT : style, text_of(table, (uint32_t)index).text);
+    draw_warps(table, (uint32_t)index, y);
+    InstructionTotals totals = timeline_instruction_totals(table->run->timeline, (uint32_t)index);
+    draw_stalls(table, y, &totals, style);
 }
 
-static void lay_out(Listing *listing, Rect rect)
+static void lay_out(CodeTable *table, Rect rect)
 {
-    const Outline *outline = &listing->run->outline;
+    const Outline *outline = &table->run->outline;
     int longest = 16;
-    bool is_sketch = listing->run->kind == RUN_MODEL && listing->run->program->kind == PROGRAM_SKETCH;
-    for (uint32_t i = 0; i < listing->facts->instruction_count; i++) {
-        longest = MAX(longest, (int)strlen(listing->facts->instructions[i].text) +
+    bool is_sketch = table->run->kind == RUN_MODEL && table->run->program->kind == PROGRAM_SKETCH;
+    for (uint32_t i = 0; i < table->facts->instruction_count; i++) {
+        longest = MAX(longest, (int)strlen(table->facts->instructions[i].text) +
                                    2 * (int)outline_row(outline, outline_row_of(outline, i)).depth);
-        listing->has_source |= !is_sketch && listing->facts->instructions[i].line > 0;
+        table->has_source |= !is_sketch && table->facts->instructions[i].line > 0;
     }
     rect_take_right(&rect, 2); // the scroll bar
-    if (listing->has_source && rect.width >= SIDE_BY_SIDE_COLUMNS)
-        listing->source = rect_take_left(&rect, rect.width * 2 / 5);
-    rect_take_left(&rect, listing->source.width ? 2 : 0);
+    if (table->has_source && rect.width >= SIDE_BY_SIDE_COLUMNS)
+        table->source = rect_take_left(&rect, rect.width * 2 / 5);
+    rect_take_left(&rect, table->source.width ? 2 : 0);
     int text_width = PLACE_COLUMNS + longest + 2;
     bool has_bars = rect.width >= MIN(text_width, 50) + USUAL_WARP_COLUMNS + SHARE_COLUMNS + BAR_COLUMNS;
-    listing->stalls =
+    table->stalls =
         rect_take_right(&rect, rect.width < 60 ? 0 : SHARE_COLUMNS + (has_bars ? BAR_COLUMNS : 0));
     int warp_width = has_bars ? USUAL_WARP_COLUMNS : FEWEST_WARP_COLUMNS;
-    listing->text = rect_take_left(&rect, MIN(text_width, MAX(rect.width - warp_width, rect.width * 2 / 3)));
-    listing->warps = rect;
+    table->text = rect_take_left(&rect, MIN(text_width, MAX(rect.width - warp_width, rect.width * 2 / 3)));
+    table->warps = rect;
 }
 
 // The first instruction on screen, such that the chosen one shows with some of what follows it.
-static int first_shown(const Listing *listing, const ListCursor *list, int height)
+static int first_shown(const CodeTable *table, const ListCursor *list, int height)
 {
-    int last = MIN(list->chosen + height / 4, (int)listing->facts->instruction_count - 1), top = last + 1;
+    int last = MIN(list->chosen + height / 4, (int)table->facts->instruction_count - 1), top = last + 1;
     for (int rows = 1; top > 0; top--) {
-        rows += 1 + steering_rows(listing, top - 1) +
-                (!listing->source.width && starts_source_line(listing, top - 1, 0));
-        if (rows > height + !listing->has_source)
+        rows += 1 + steering_rows(table, top - 1) +
+                (!table->source.width && starts_source_line(table, top - 1, 0));
+        if (rows > height + !table->has_source)
             break;
     }
     int latest = MAX(list->chosen - height / 4, 0);
     return MIN(list->chosen, MAX(top, MIN(list->top, latest)));
 }
 
-static void draw_header(const Listing *listing, int y)
+static void draw_header(const CodeTable *table, int y)
 {
-    canvas_text(listing->canvas, listing->source.x + PLACE_COLUMNS, y, ROLE_MUTED,
-                listing->source.width ? "source" : "");
-    canvas_text(listing->canvas, listing->text.x + PLACE_COLUMNS, y, ROLE_MUTED, "instruction");
-    canvas_fit(listing->canvas, listing->warps.x, y, listing->warps.width - 1, ALIGN_LEFT, ROLE_MUTED,
+    canvas_text(table->canvas, table->source.x + PLACE_COLUMNS, y, ROLE_MUTED,
+                table->source.width ? "source" : "");
+    canvas_text(table->canvas, table->text.x + PLACE_COLUMNS, y, ROLE_MUTED, "instruction");
+    canvas_fit(table->canvas, table->warps.x, y, table->warps.width - 1, ALIGN_LEFT, ROLE_MUTED,
                "warps here now");
-    canvas_fit(listing->canvas, listing->stalls.x, y, listing->stalls.width, ALIGN_LEFT, ROLE_MUTED,
-               listing->is_by_cause                    ? "stalls caused"
-               : listing->stalls.width > SHARE_COLUMNS ? "share of all stalls"
-                                                       : "of all stalls");
+    canvas_fit(table->canvas, table->stalls.x, y, table->stalls.width, ALIGN_LEFT, ROLE_MUTED,
+               table->is_by_cause                    ? "stalls caused"
+               : table->stalls.width > SHARE_COLUMNS ? "share of all stalls"
+                                                     : "of all stalls");
 }
 
 static bool is_same_place(Cursor a, Cursor b)
@@ -278,63 +278,63 @@ static bool is_same_place(Cursor a, Cursor b)
     return a.cycle == b.cycle && a.slot.scheduler == b.slot.scheduler && a.slot.slot == b.slot.slot;
 }
 
-static void weigh_stalls(Listing *listing)
+static void weigh_stalls(CodeTable *table)
 {
-    const Timeline *timeline = listing->run->timeline;
+    const Timeline *timeline = table->run->timeline;
     InstructionTotals worst;
-    listing->is_by_cause = timeline_hotspots(timeline, HOTSPOTS_STALLED, &worst, 1) == 0 &&
-                           timeline_hotspots(timeline, HOTSPOTS_CAUSES, &worst, 1) > 0;
-    if (!timeline_hotspots(timeline, listing->is_by_cause ? HOTSPOTS_CAUSES : HOTSPOTS_STALLED, &worst, 1))
+    table->is_by_cause = timeline_hotspots(timeline, HOTSPOTS_STALLED, &worst, 1) == 0 &&
+                         timeline_hotspots(timeline, HOTSPOTS_CAUSES, &worst, 1) > 0;
+    if (!timeline_hotspots(timeline, table->is_by_cause ? HOTSPOTS_CAUSES : HOTSPOTS_STALLED, &worst, 1))
         return;
-    Metrics figures = timeline_metrics(timeline);
-    listing->worst_cycles = cost_cycles(listing, &worst);
+    Metrics metrics = timeline_metrics(timeline);
+    table->worst_cycles = cost_cycles(table, &worst);
     for (WarpState stall = STATE_STALLED; stall < STATE_COUNT; stall++)
-        listing->stall_cycles += figures.state_cycles[stall];
+        table->stall_cycles += metrics.state_cycles[stall];
 }
 
 // The sentence keeps its rows from cycle to cycle, so that the listing stands still.
-static void take_sentence(View *view, const Listing *listing, Rect *rect)
+static void take_sentence(View *view, const CodeTable *table, Rect *rect)
 {
     int rows = explanation_rows(rect->width) + 1;
-    int count = (int)(listing->facts->instruction_count + listing->run->outline.steering_count);
+    int count = (int)(table->facts->instruction_count + table->run->outline.steering_count);
     if (rect->height < FEWEST_LISTING_ROWS + rows)
         return;
-    Rect sentence = rect_take_bottom(rect, listing->has_source ? rows : MAX(rows, rect->height - count));
+    Rect sentence = rect_take_bottom(rect, table->has_source ? rows : MAX(rows, rect->height - count));
     Rect rule = rect_take_top(&sentence, 1);
-    widget_heading(listing->canvas, rule.x, rule.y, rule.width, "");
-    explanation_draw(view, listing->canvas, sentence);
+    widget_heading(table->canvas, rule.x, rule.y, rule.width, "");
+    explanation_draw(view, table->canvas, sentence);
 }
 
 static void draw(View *view, Canvas *canvas, Rect rect)
 {
     CodeState *state = pane_state(view, &code_pane);
     const Run *run = workspace_run(view_workspace(view));
-    Listing listing = {
+    CodeTable table = {
         .canvas = canvas, .run = run, .facts = timeline_facts(run->timeline), .cursor = view_cursor(view)};
-    listing.cell = timeline_cell(run->timeline, listing.cursor.slot, listing.cursor.cycle);
+    table.cell = timeline_cell(run->timeline, table.cursor.slot, table.cursor.cycle);
     if (!view_hides_answer(view))
-        weigh_stalls(&listing);
-    lay_out(&listing, rect);
-    draw_header(&listing, rect_take_top(&rect, 1).y);
-    take_sentence(view, &listing, &rect);
+        weigh_stalls(&table);
+    lay_out(&table, rect);
+    draw_header(&table, rect_take_top(&rect, 1).y);
+    take_sentence(view, &table, &rect);
 
-    int count = (int)listing.facts->instruction_count;
-    state->is_browsing &= is_same_place(state->browsed_at, listing.cursor);
-    if (!state->is_browsing && warp_cell_place(&listing.cell) != ID_NONE)
-        state->list.chosen = (int)warp_cell_place(&listing.cell);
+    int count = (int)table.facts->instruction_count;
+    state->is_browsing &= is_same_place(state->browsed_at, table.cursor);
+    if (!state->is_browsing && warp_cell_place(&table.cell) != ID_NONE)
+        state->list.chosen = (int)warp_cell_place(&table.cell);
     state->list.chosen = CLAMP(state->list.chosen, 0, count - 1);
-    int top = listing.top = state->list.top = first_shown(&listing, &state->list, rect.height);
+    int top = table.top = state->list.top = first_shown(&table, &state->list, rect.height);
     ListCursor bar = state->list;
     widget_scroll(canvas, rect, &bar, count);
 
     Rect clip = canvas_clip(canvas, rect);
     for (int index = top, y = rect.y; index < count && y < rect.y + rect.height; index++, y++) {
-        if (starts_source_line(&listing, index, top) && listing.source.width)
-            draw_source(&listing, index, listing.source, y);
-        else if (starts_source_line(&listing, index, top))
-            draw_source(&listing, index, (Rect){rect.x, 0, rect.width - 2, 1}, y++);
-        y = draw_steering(&listing, index, y);
-        draw_instruction(&listing, index, y, state->is_browsing && index == state->list.chosen);
+        if (starts_source_line(&table, index, top) && table.source.width)
+            draw_source(&table, index, table.source, y);
+        else if (starts_source_line(&table, index, top))
+            draw_source(&table, index, (Rect){rect.x, 0, rect.width - 2, 1}, y++);
+        y = draw_steering(&table, index, y);
+        draw_instruction(&table, index, y, state->is_browsing && index == state->list.chosen);
     }
     canvas->clip = clip;
 }

@@ -1,7 +1,8 @@
 // The parts of the Diagram pane.
 #pragma once
 
-#include "view/diagram/axis.h"
+#include "timeline/timeline.h"
+#include "view/shell/axis.h"
 
 // ---- layout.c
 
@@ -20,7 +21,7 @@ typedef struct {
 
 // A part for which there is no room has a height of 0.
 typedef struct {
-    Columns columns;
+    AxisColumns columns;
     int label_width, cells_x;
     Rect ruler, strip, summary, credit, explanation, details;
     bool has_gap_above_explanation;
@@ -61,22 +62,72 @@ Cycle strip_cycle_at(const View *view, const DiagramLayout *layout, int x);
 
 // ---- summary.c
 
-// A line of the run's figures, or of how they differ from the baseline's.
+// A line of the run's metrics, or of how they differ from the baseline's.
 void summary_draw(View *view, Canvas *canvas, const DiagramLayout *layout);
 
 // ---- legend.c
 
 void legend_draw(View *view, Canvas *canvas, Rect rect);
 
-// ---- explain.c
-
-// The rows to keep for a sentence at this width.
-int explanation_rows(int width);
-// The sentence on the cell under the cursor. Returns the rows that it needs; `canvas` may be NULL.
-int explanation_draw(View *view, Canvas *canvas, Rect rect);
-
 // ---- details.c
 
 // The code, the four conditions and the scoreboard of the warp under the cursor, and the shares of the
 // states.
 void details_draw(View *view, Canvas *canvas, Rect rect);
+
+// ---- excerpt.c: the part of a run that a figure shows, whether it is drawn or set as text
+
+// Up to this many cycles, each has a box of its own with its opcode in it.
+enum { EXCERPT_CLOSE_CYCLES = 32 };
+
+// One scheduler of one run: its slots, then its issue row.
+typedef struct {
+    Timeline *timeline;
+    uint32_t scheduler, slots;
+    Cycle first;    // on this timeline's own clock
+    char name[160]; // "baseline: 4 warps", "scheduler 2"; empty if it is the only one
+} Band;
+
+typedef struct {
+    Band bands[2 * TIMELINE_MAX_SCHEDULERS];
+    size_t band_count;
+    Cycle first_number; // of its first cycle, as the screen counts
+    Cycle length;
+    Cycle shown;            // the cycles after these many are left to fill in
+    const Timeline *marked; // the one in which `mark` is framed, or NULL
+    Cursor mark;
+    Notes captions; // metrics of the whole run, and a credit
+} Excerpt;
+
+// A usage error if the range lies outside the run. After success, free the excerpt's captions.
+bool excerpt_choose(Excerpt *excerpt, const View *view, const FigureOptions *options, Error *error);
+
+// The warp in a slot, if it has the slot to itself as far as a few looks can tell; else "".
+ShortText excerpt_warp_label(const Excerpt *excerpt, const Band *band, uint32_t slot);
+
+// A measured run sees only its probes' issues, and the row's name says so.
+const char *excerpt_issue_row_name(const Band *band);
+bool excerpt_has_more_spans(const Excerpt *excerpt, size_t limit);
+
+// A run of cycles, counted from the excerpt's first.
+typedef struct {
+    Cycle from, to;
+} Stretch;
+
+// The excerpt cut into at most `most` columns, of sizes for which a timeline's totals are cheap.
+typedef struct {
+    Cycle zoom;
+    Cycle lead; // cycles that the first column lacks
+    size_t count;
+} ExcerptColumns;
+
+ExcerptColumns excerpt_columns(const Excerpt *excerpt, size_t most);
+Stretch excerpt_column(const Excerpt *excerpt, const ExcerptColumns *columns, size_t index);
+
+// A worksheet's has the states to choose from, whatever the answer is.
+LegendContents excerpt_contents(const Excerpt *excerpt);
+
+// ---- paper.c and paper_text.c
+
+bool diagram_draw_paper(View *view, Paper *paper, Error *error);
+bool diagram_write_text(View *view, const FigureOptions *options, Buffer *out, Error *error);

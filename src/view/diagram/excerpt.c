@@ -1,9 +1,8 @@
-#include "view/diagram/excerpt.h"
-
+// Chooses the cycles and rows of a figure.
 #include "analysis/metrics.h"
 #include "base/alloc.h"
 #include "base/text.h"
-#include "view/shell/title.h"
+#include "view/diagram/diagram.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -79,10 +78,10 @@ static void add_bands(Excerpt *excerpt, const Run *run, const Run *other, const 
 
 static void add_caption(Excerpt *excerpt, const Run *run, const char *role, bool is_hidden)
 {
-    Metrics figures = timeline_metrics(run->timeline);
-    bool sees_issues = !isnan(figures.issue_efficiency);
-    ShortText headline = units_percent(sees_issues ? figures.issue_efficiency : figures.bubble_share);
-    ShortText occupancy = units_percent(figures.occupancy), cycles = units_count((int64_t)figures.cycles);
+    Metrics metrics = timeline_metrics(run->timeline);
+    bool sees_issues = !isnan(metrics.issue_efficiency);
+    ShortText headline = units_percent(sees_issues ? metrics.issue_efficiency : metrics.bubble_share);
+    ShortText occupancy = units_percent(metrics.occupancy), cycles = units_count((int64_t)metrics.cycles);
     if (is_hidden)
         headline = occupancy = cycles = (ShortText){"______"};
     notes_add(&excerpt->captions, "%s%s: %s cycles · %s %s · occupancy %s", role,
@@ -137,11 +136,6 @@ bool excerpt_choose(Excerpt *excerpt, const View *view, const FigureOptions *opt
     return true;
 }
 
-void excerpt_free(Excerpt *excerpt)
-{
-    notes_free(&excerpt->captions);
-}
-
 ShortText excerpt_warp_label(const Excerpt *excerpt, const Band *band, uint32_t slot)
 {
     ShortText label = {""};
@@ -179,10 +173,10 @@ bool excerpt_has_more_spans(const Excerpt *excerpt, size_t limit)
     return count > limit;
 }
 
-Columns excerpt_columns(const Excerpt *excerpt, size_t most)
+ExcerptColumns excerpt_columns(const Excerpt *excerpt, size_t most)
 {
     const Band *band = &excerpt->bands[0];
-    Columns columns = {.zoom = 1};
+    ExcerptColumns columns = {.zoom = 1};
     for (;; columns.zoom *= 2) {
         columns.lead = (band->first - timeline_start(band->timeline)) % columns.zoom;
         columns.count = (size_t)((excerpt->length - 1 + columns.lead) / columns.zoom + 1);
@@ -191,15 +185,15 @@ Columns excerpt_columns(const Excerpt *excerpt, size_t most)
     }
 }
 
-Stretch excerpt_column(const Excerpt *excerpt, const Columns *columns, size_t index)
+Stretch excerpt_column(const Excerpt *excerpt, const ExcerptColumns *columns, size_t index)
 {
     return (Stretch){index == 0 ? 0 : index * columns->zoom - columns->lead,
                      MIN((index + 1) * columns->zoom - columns->lead, excerpt->length)};
 }
 
-Contents excerpt_contents(const Excerpt *excerpt)
+LegendContents excerpt_contents(const Excerpt *excerpt)
 {
-    Contents contents = {.families = {[FAMILY_UNUSED] = true, [FAMILY_SELECTED] = true}};
+    LegendContents contents = {.families = {[FAMILY_UNUSED] = true, [FAMILY_SELECTED] = true}};
     for (const Band *band = excerpt->bands; band < excerpt->bands + excerpt->band_count; band++) {
         contents.families[FAMILY_ELIGIBLE] |=
             provenance_sees_every_issue(timeline_facts(band->timeline)->provenance);

@@ -4,7 +4,6 @@
 #include "base/unicode.h"
 #include "view/canvas/symbols.h"
 #include "view/diagram/diagram.h"
-#include "view/shell/title.h"
 
 #include <stdlib.h>
 
@@ -32,7 +31,7 @@ static bool visible_cycles(const Pen *pen, int column, Cycle *from, Cycle *to)
 
 static Rect cell_rect(const DiagramLayout *layout, const DiagramRow *row, int column)
 {
-    const Columns *columns = &layout->columns;
+    const AxisColumns *columns = &layout->columns;
     int gap = columns->is_roomy ? 2 : columns->width > 2 || (columns->is_close_up && columns->width > 1);
     return (Rect){layout->cells_x + column * columns->width, row->y, columns->width - gap, row->height};
 }
@@ -89,7 +88,7 @@ static SlotTotals row_totals(const Pen *pen, Cycle from, Cycle to)
 
 static void draw_far_cells(const Pen *pen)
 {
-    const Columns *columns = &pen->layout->columns;
+    const AxisColumns *columns = &pen->layout->columns;
     FarCell *cells = alloc_new((size_t)columns->count + 1, sizeof *cells);
     int count = 0;
     for (Cycle from, to; count < columns->count && visible_cycles(pen, count, &from, &to); count++) {
@@ -109,7 +108,7 @@ static void draw_far_cells(const Pen *pen)
 // The warp that is in the slot at the cursor, or else the nearest on the screen.
 static WarpCell occupant(const Pen *pen)
 {
-    const Columns *columns = &pen->layout->columns;
+    const AxisColumns *columns = &pen->layout->columns;
     Span span = timeline_span(pen->timeline, pen->row->slot, pen->view->place.cursor.cycle + pen->shift);
     if (span.cell.state != STATE_UNUSED)
         return span.cell;
@@ -247,7 +246,7 @@ static void draw_heading(const Pen *pen)
 }
 
 // 1, 2, 5, 10, 20 ... cycles, so that labels of this width do not touch.
-static uint64_t cycles_between_labels(const Columns *columns, int label_width)
+static uint64_t cycles_between_labels(const AxisColumns *columns, int label_width)
 {
     int needed = columns->is_close_up ? label_width + 1 : MAX(label_width + 3, columns->width > 1 ? 0 : 8);
     uint64_t columns_needed = (uint64_t)((needed + columns->width - 1) / columns->width), stride = 1;
@@ -258,7 +257,7 @@ static uint64_t cycles_between_labels(const Columns *columns, int label_width)
 
 static void draw_ruler(View *view, Canvas *canvas, const DiagramLayout *layout)
 {
-    const Columns *columns = &layout->columns;
+    const AxisColumns *columns = &layout->columns;
     DiagramRow row = {.y = layout->ruler.y, .height = 1};
     int right = layout->ruler.x + layout->ruler.width;
     canvas_fit(canvas, layout->ruler.x, row.y, layout->label_width - 1, ALIGN_LEFT, ROLE_MUTED, "cycle");

@@ -16,13 +16,13 @@ typedef struct {
 } Budget;
 
 typedef struct {
-    const Columns *folded_to; // if not NULL, slots that are empty in all these columns get no row
-    int merged;               // slots to a row
+    const AxisColumns *folded_to; // if not NULL, slots that are empty in all these columns get no row
+    int merged;                   // slots to a row
     uint32_t schedulers[TIMELINE_MAX_SCHEDULERS]; // those that have a row
     int count, cursor_index;
     int cursor_row; // among its scheduler's
     int most_slots, most_baseline_slots;
-} Census;
+} RowDemand;
 
 // All the rows or none.
 static int grant(Budget *budget, int rows)
@@ -38,63 +38,63 @@ static int grant_some(Budget *budget, int rows)
     return grant(budget, CLAMP(rows, 0, budget->room));
 }
 
-static bool has_row(const View *view, const Census *census, SlotId slot)
+static bool has_row(const View *view, const RowDemand *demand, SlotId slot)
 {
     SlotId cursor = view->place.cursor.slot;
-    if (!census->folded_to || (slot.scheduler == cursor.scheduler && slot.slot == cursor.slot))
+    if (!demand->folded_to || (slot.scheduler == cursor.scheduler && slot.slot == cursor.slot))
         return true;
     SlotTotals totals =
-        timeline_slot_totals(view_timeline(view), slot, census->folded_to->first, census->folded_to->end);
+        timeline_slot_totals(view_timeline(view), slot, demand->folded_to->first, demand->folded_to->end);
     return slot_totals_family(&totals) != FAMILY_UNUSED;
 }
 
 // The rows of the scheduler's slots below this one.
-static int rows_before(const View *view, const Census *census, SlotId end)
+static int rows_before(const View *view, const RowDemand *demand, SlotId end)
 {
     int rows = 0;
     for (SlotId slot = {end.scheduler, 0}; slot.slot < end.slot; slot.slot++)
-        rows += has_row(view, census, slot);
+        rows += has_row(view, demand, slot);
     return rows;
 }
 
-static int rows_of(const View *view, const Census *census, uint32_t scheduler)
+static int rows_of(const View *view, const RowDemand *demand, uint32_t scheduler)
 {
     int slots =
-        rows_before(view, census, (SlotId){scheduler, timeline_slots_used(view_timeline(view), scheduler)});
-    return (slots + census->merged - 1) / census->merged;
+        rows_before(view, demand, (SlotId){scheduler, timeline_slots_used(view_timeline(view), scheduler)});
+    return (slots + demand->merged - 1) / demand->merged;
 }
 
-static int baseline_rows_of(const View *view, const Census *census, uint32_t scheduler)
+static int baseline_rows_of(const View *view, const RowDemand *demand, uint32_t scheduler)
 {
-    return ((int)timeline_slots_used(view_baseline_timeline(view), scheduler) + census->merged - 1) /
-           census->merged;
+    return ((int)timeline_slots_used(view_baseline_timeline(view), scheduler) + demand->merged - 1) /
+           demand->merged;
 }
 
-static Census take_census(const View *view, const Columns *folded_to, int merged)
+static RowDemand count_rows(const View *view, const AxisColumns *folded_to, int merged)
 {
     Timeline *timeline = view_timeline(view), *baseline = view_baseline_timeline(view);
-    Census census = {.folded_to = folded_to, .merged = merged};
+    RowDemand demand = {.folded_to = folded_to, .merged = merged};
     for (uint32_t scheduler = 0; scheduler < timeline_facts(timeline)->schedulers; scheduler++) {
-        int rows = rows_of(view, &census, scheduler);
+        int rows = rows_of(view, &demand, scheduler);
         if (scheduler == view->place.cursor.slot.scheduler)
-            census.cursor_index = census.count;
+            demand.cursor_index = demand.count;
         else if (!rows)
             continue;
-        census.schedulers[census.count++] = scheduler;
-        census.most_slots = MAX(census.most_slots, rows);
+        demand.schedulers[demand.count++] = scheduler;
+        demand.most_slots = MAX(demand.most_slots, rows);
     }
-    census.cursor_row = rows_before(view, &census, view->place.cursor.slot) / merged;
+    demand.cursor_row = rows_before(view, &demand, view->place.cursor.slot) / merged;
     for (uint32_t scheduler = 0; baseline && scheduler < timeline_facts(baseline)->schedulers; scheduler++)
-        census.most_baseline_slots =
-            MAX(census.most_baseline_slots, baseline_rows_of(view, &census, scheduler));
-    return census;
+        demand.most_baseline_slots =
+            MAX(demand.most_baseline_slots, baseline_rows_of(view, &demand, scheduler));
+    return demand;
 }
 
 // With a baseline, the two take turns at what is left.
-static void grant_slots(Budget *budget, const Census *census, int most)
+static void grant_slots(Budget *budget, const RowDemand *demand, int most)
 {
-    int slots = MIN(census->most_slots, most);
-    int baseline_slots = budget->baseline ? MIN(census->most_baseline_slots, most) : 0;
+    int slots = MIN(demand->most_slots, most);
+    int baseline_slots = budget->baseline ? MIN(demand->most_baseline_slots, most) : 0;
     while (budget->room > 0 && (budget->slots < slots || budget->baseline_slots < baseline_slots)) {
         budget->slots += grant_some(budget, budget->slots < slots);
         budget->baseline_slots += grant_some(budget, budget->baseline_slots < baseline_slots);
@@ -106,43 +106,43 @@ static bool may_have_details(const View *view, int width)
     return width >= NARROWEST_DETAILS && view->details != DETAILS_NONE;
 }
 
-static void grant_essentials(Budget *budget, const View *view, const Census *census, int width)
+static void grant_essentials(Budget *budget, const View *view, const RowDemand *demand, int width)
 {
     budget->slots = grant(budget, 1);
     budget->ruler = grant(budget, 1);
     budget->issue = grant(budget, 1);
     budget->baseline = view_baseline_timeline(view) ? grant(budget, 2) : 0;
-    grant_slots(budget, census, view->details == DETAILS_FIRST ? FEW_SLOTS / 2 : FEW_SLOTS);
+    grant_slots(budget, demand, view->details == DETAILS_FIRST ? FEW_SLOTS / 2 : FEW_SLOTS);
     // A lesson has text of its own, and the frame shows the sentence in its place if need be.
     bool explains = !lesson_steps_current(view) && view->details != DETAILS_NONE;
-    // Two diagrams are there to be compared whole, so they and their figures come before the sentence.
+    // Two diagrams are there to be compared whole, so they and their metrics come before the sentence.
     budget->summary = grant(budget, budget->baseline > 0);
     if (budget->baseline && view->details != DETAILS_FIRST)
-        grant_slots(budget, census, DIAGRAM_MAX_ROWS / 4);
+        grant_slots(budget, demand, DIAGRAM_MAX_ROWS / 4);
     if (explains && (!budget->baseline || budget->room >= 2))
         budget->explanation = grant_some(budget, explanation_rows(width));
     budget->summary += grant(budget, !budget->summary);
     if (view->details == DETAILS_FIRST && may_have_details(view, width))
         budget->details = grant(budget, CLAMP(budget->room / 2, CHECKLIST_ROWS, MOST_DETAIL_ROWS));
-    grant_slots(budget, census, DIAGRAM_MAX_ROWS / 4);
+    grant_slots(budget, demand, DIAGRAM_MAX_ROWS / 4);
 }
 
-static void grant_schedulers(Budget *budget, const View *view, const Census *census, int width)
+static void grant_schedulers(Budget *budget, const View *view, const RowDemand *demand, int width)
 {
     int group = budget->slots + budget->baseline_slots + 1 + (budget->baseline > 0);
     // The code and checklist give way to a whole SM, but not to one more part of it.
     bool keeps_details = !budget->details && may_have_details(view, width) &&
                          workspace_run(view->workspace)->kind == RUN_MODEL &&
-                         (census->count - 1) * group > budget->room;
+                         (demand->count - 1) * group > budget->room;
     int kept = keeps_details ? grant(budget, CHECKLIST_ROWS) : 0;
     budget->schedulers = 1;
-    while (budget->schedulers < census->count && (budget->schedulers + 1) * group < DIAGRAM_MAX_ROWS / 2 &&
+    while (budget->schedulers < demand->count && (budget->schedulers + 1) * group < DIAGRAM_MAX_ROWS / 2 &&
            grant(budget, group))
         budget->schedulers++;
     budget->room += kept;
 }
 
-static void grant_height(Budget *budget, const View *view, const Columns *columns)
+static void grant_height(Budget *budget, const View *view, const AxisColumns *columns)
 {
     int slots = budget->slots + budget->baseline_slots;
     budget->pitch = 1;
@@ -177,13 +177,13 @@ static void grant_comforts(Budget *budget, const View *view, int width)
     budget->details += budget->details ? grant_some(budget, MOST_DETAIL_ROWS - budget->details) : 0;
 }
 
-static Budget share_out(const View *view, const Census *census, const Columns *columns, Rect rect)
+static Budget share_out(const View *view, const RowDemand *demand, const AxisColumns *columns, Rect rect)
 {
     Budget budget = {.room = rect.height};
-    grant_essentials(&budget, view, census, rect.width);
+    grant_essentials(&budget, view, demand, rect.width);
     bool is_crowded_lesson = lesson_steps_current(view) && budget.room < 3;
     budget.strip = columns->shows_all || is_crowded_lesson ? 0 : grant(&budget, 1);
-    grant_schedulers(&budget, view, census, rect.width);
+    grant_schedulers(&budget, view, demand, rect.width);
     grant_height(&budget, view, columns);
     grant_comforts(&budget, view, rect.width);
     return budget;
@@ -199,18 +199,18 @@ static void add_row(DiagramLayout *layout, Rect *rect, DiagramRow row, int pitch
 }
 
 static void add_scheduler(const View *view, DiagramLayout *layout, Rect *rect, const Budget *budget,
-                          const Census *census, DiagramRow row)
+                          const RowDemand *demand, DiagramRow row)
 {
-    int rows = (row.is_baseline ? baseline_rows_of : rows_of)(view, census, row.slot.scheduler);
+    int rows = (row.is_baseline ? baseline_rows_of : rows_of)(view, demand, row.slot.scheduler);
     uint32_t slots = timeline_slots_used(row.is_baseline ? view_baseline_timeline(view) : view_timeline(view),
                                          row.slot.scheduler);
     int shown = MIN(rows, row.is_baseline ? budget->baseline_slots : budget->slots);
     int top = CLAMP(view->place.top_slot, 0, rows - shown);
     row.kind = ROW_SLOT;
     row.slot.slot = 0;
-    for (int passed = 0; passed < top + shown; row.slot.slot += (uint32_t)census->merged) {
-        row.slot_count = MIN((uint32_t)census->merged, slots - row.slot.slot);
-        if ((row.is_baseline || has_row(view, census, row.slot)) && passed++ >= top)
+    for (int passed = 0; passed < top + shown; row.slot.slot += (uint32_t)demand->merged) {
+        row.slot_count = MIN((uint32_t)demand->merged, slots - row.slot.slot);
+        if ((row.is_baseline || has_row(view, demand, row.slot)) && passed++ >= top)
             add_row(layout, rect, row, budget->pitch);
     }
     row.kind = ROW_RULE;
@@ -233,41 +233,42 @@ static bool baseline_scheduler(const View *view, uint32_t *scheduler, bool is_on
     return false;
 }
 
-static void add_run(View *view, DiagramLayout *layout, Rect *rect, const Budget *budget, const Census *census,
-                    bool is_baseline)
+static void add_run(View *view, DiagramLayout *layout, Rect *rect, const Budget *budget,
+                    const RowDemand *demand, bool is_baseline)
 {
     DiagramRow row = {.kind = ROW_HEADING, .is_baseline = is_baseline};
     add_row(layout, rect, row, is_baseline ? budget->second_heading : budget->baseline > 0);
     for (int i = 0; i < budget->schedulers; i++) {
-        row.slot.scheduler = census->schedulers[view->place.top_scheduler + (uint32_t)i];
+        row.slot.scheduler = demand->schedulers[view->place.top_scheduler + (uint32_t)i];
         if (is_baseline && !baseline_scheduler(view, &row.slot.scheduler, i == 0))
             continue;
         rect_take_top(rect, i > 0 ? budget->rule : 0);
-        add_scheduler(view, layout, rect, budget, census, row);
+        add_scheduler(view, layout, rect, budget, demand, row);
     }
 }
 
-static void scroll(Place *place, const Budget *budget, const Census *census)
+static void scroll(Place *place, const Budget *budget, const RowDemand *demand)
 {
-    int slot = census->cursor_row, top = (int)place->top_scheduler;
+    int slot = demand->cursor_row, top = (int)place->top_scheduler;
     place->top_slot = CLAMP(place->top_slot, slot - MAX(budget->slots, 1) + 1, slot);
-    top = CLAMP(top, census->cursor_index - budget->schedulers + 1, census->cursor_index);
-    place->top_scheduler = (uint32_t)CLAMP(top, 0, census->count - budget->schedulers);
+    top = CLAMP(top, demand->cursor_index - budget->schedulers + 1, demand->cursor_index);
+    place->top_scheduler = (uint32_t)CLAMP(top, 0, demand->count - budget->schedulers);
 }
 
-static bool shows_every_slot(const Census *census, const Budget *budget)
+static bool shows_every_slot(const RowDemand *demand, const Budget *budget)
 {
-    return budget->slots >= census->most_slots && budget->baseline_slots >= census->most_baseline_slots;
+    return budget->slots >= demand->most_slots && budget->baseline_slots >= demand->most_baseline_slots;
 }
 
 // Two runs are to be compared whole, so neighbouring slots share a row where that makes both fit.
-static void merge_to_fit(const View *view, const Columns *columns, Rect rect, Census *census, Budget *budget)
+static void merge_to_fit(const View *view, const AxisColumns *columns, Rect rect, RowDemand *demand,
+                         Budget *budget)
 {
-    for (int merged = 2; merged <= MOST_MERGED && !shows_every_slot(census, budget); merged++) {
-        Census denser = take_census(view, NULL, merged);
+    for (int merged = 2; merged <= MOST_MERGED && !shows_every_slot(demand, budget); merged++) {
+        RowDemand denser = count_rows(view, NULL, merged);
         Budget shares = share_out(view, &denser, columns, rect);
         if (shows_every_slot(&denser, &shares)) {
-            *census = denser;
+            *demand = denser;
             *budget = shares;
         }
     }
@@ -278,26 +279,26 @@ void diagram_lay_out(View *view, Rect rect, DiagramLayout *layout)
     layout->label_width = axis_label_width(view, rect.width);
     layout->cells_x = rect.x + layout->label_width;
     layout->columns = axis_columns(view, rect.width - layout->label_width);
-    Census census = take_census(view, NULL, 1);
-    Budget budget = share_out(view, &census, &layout->columns, rect);
+    RowDemand demand = count_rows(view, NULL, 1);
+    Budget budget = share_out(view, &demand, &layout->columns, rect);
     // Rows stay put while there is room. Beside a baseline they always do, to stay comparable.
-    bool is_short = budget.slots < census.most_slots || (!budget.details && !lesson_steps_current(view));
+    bool is_short = budget.slots < demand.most_slots || (!budget.details && !lesson_steps_current(view));
     if (is_short && !budget.baseline && !layout->columns.shows_all) {
-        census = take_census(view, &layout->columns, 1);
-        budget = share_out(view, &census, &layout->columns, rect);
+        demand = count_rows(view, &layout->columns, 1);
+        budget = share_out(view, &demand, &layout->columns, rect);
     }
     if (budget.baseline && !layout->columns.is_close_up && view->details != DETAILS_NONE)
-        merge_to_fit(view, &layout->columns, rect, &census, &budget);
-    scroll(&view->place, &budget, &census);
+        merge_to_fit(view, &layout->columns, rect, &demand, &budget);
+    scroll(&view->place, &budget, &demand);
 
-    layout->schedulers_used = (uint32_t)census.count;
+    layout->schedulers_used = (uint32_t)demand.count;
     layout->schedulers_shown = (uint32_t)budget.schedulers;
     layout->row_count = 0;
     rect_take_top(&rect, budget.top_gap);
     layout->ruler = rect_take_top(&rect, budget.ruler);
     if (budget.baseline)
-        add_run(view, layout, &rect, &budget, &census, true);
-    add_run(view, layout, &rect, &budget, &census, false);
+        add_run(view, layout, &rect, &budget, &demand, true);
+    add_run(view, layout, &rect, &budget, &demand, false);
     rect_take_top(&rect, budget.strip_gap);
     layout->strip = rect_take_top(&rect, budget.strip);
     layout->summary = rect_take_top(&rect, budget.summary);

@@ -8,22 +8,22 @@ typedef struct {
     int x, y;
     bool shows[FAMILY_COUNT];
     bool has_inferred, is_close_up, is_nested, is_tight;
-} Legend;
+} LegendRow;
 
-static void add_text(Legend *legend, Style style, const char *text)
+static void add_text(LegendRow *legend, Style style, const char *text)
 {
     if (legend->canvas)
         canvas_text(legend->canvas, legend->x, legend->y, style, text);
     legend->x += canvas_text_width(text);
 }
 
-static void add_bracket(Legend *legend, const char *text)
+static void add_bracket(LegendRow *legend, const char *text)
 {
     if (legend->is_nested)
         add_text(legend, ROLE_MUTED, text);
 }
 
-static void add_chip(Legend *legend, StateFamily family, bool is_padded)
+static void add_chip(LegendRow *legend, StateFamily family, bool is_padded)
 {
     if (!legend->shows[family])
         return;
@@ -36,7 +36,7 @@ static void add_chip(Legend *legend, StateFamily family, bool is_padded)
 }
 
 // Returns its width.
-static int add_all(Legend legend, int x)
+static int add_all(LegendRow legend, int x)
 {
     StateFamily last_reason = FAMILY_STALLED;
     for (StateFamily family = FAMILY_STALLED; family < FAMILY_COUNT; family++)
@@ -62,18 +62,18 @@ static int add_all(Legend legend, int x)
     return legend.x - x;
 }
 
-static void note_families(Legend *legend, const Timeline *timeline)
+static void note_families(LegendRow *legend, const Timeline *timeline)
 {
-    Metrics figures = timeline_metrics(timeline);
+    Metrics metrics = timeline_metrics(timeline);
     for (WarpState state = STATE_ACTIVE; state < STATE_COUNT; state++)
-        legend->shows[state_family(state)] |= figures.state_cycles[state] > 0;
-    legend->shows[FAMILY_ELIGIBLE] |= provenance_sees_every_issue(figures.provenance);
-    legend->has_inferred |= figures.inferred_cycles > 0;
+        legend->shows[state_family(state)] |= metrics.state_cycles[state] > 0;
+    legend->shows[FAMILY_ELIGIBLE] |= provenance_sees_every_issue(metrics.provenance);
+    legend->has_inferred |= metrics.inferred_cycles > 0;
 }
 
 void legend_draw(View *view, Canvas *canvas, Rect rect)
 {
-    Legend legend = {
+    LegendRow legend = {
         .y = rect.y, .is_nested = true, .shows = {[FAMILY_SELECTED] = true, [FAMILY_UNUSED] = true}};
     legend.is_close_up = axis_columns(view, axis_usual_width(view)).is_close_up;
     note_families(&legend, view_timeline(view));
@@ -81,7 +81,7 @@ void legend_draw(View *view, Canvas *canvas, Rect rect)
         note_families(&legend, view_baseline_timeline(view));
 
     // Where there is room, the model's legend stays the same from one what-if to the next.
-    Legend usual = legend;
+    LegendRow usual = legend;
     for (StateFamily family = FAMILY_MEMORY; family <= FAMILY_SYNC; family++)
         usual.shows[family] |= workspace_run(view->workspace)->kind == RUN_MODEL;
     if (add_all(usual, 0) <= rect.width)

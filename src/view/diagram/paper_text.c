@@ -1,7 +1,7 @@
-#include "view/diagram/paper.h"
-
+// The diagram as a table of text.
 #include "base/alloc.h"
 #include "base/text.h"
+#include "view/diagram/diagram.h"
 
 #include <inttypes.h>
 
@@ -17,17 +17,17 @@ enum {
 typedef struct {
     Canvas canvas;
     const Excerpt *excerpt;
-    Columns columns;
+    ExcerptColumns columns;
     int pitch; // characters a column
     int y;
-} Sheet;
+} TextSheet;
 
-static int x_of(const Sheet *sheet, size_t column)
+static int x_of(const TextSheet *sheet, size_t column)
 {
     return LABEL_COLUMNS + (int)column * sheet->pitch;
 }
 
-static void put(Sheet *sheet, size_t column, const char *glyph, const char *label)
+static void put(TextSheet *sheet, size_t column, const char *glyph, const char *label)
 {
     char text[64];
     bool is_close = sheet->pitch > 1;
@@ -38,7 +38,7 @@ static void put(Sheet *sheet, size_t column, const char *glyph, const char *labe
                text_print(text, sizeof text, "%s%s%s", glyph, is_close ? " " : "", is_close ? label : ""));
 }
 
-static void set_axis(Sheet *sheet)
+static void set_axis(TextSheet *sheet)
 {
     canvas_text(&sheet->canvas, 0, sheet->y, ROLE_TEXT, "cycle");
     int free_from = 0;
@@ -52,7 +52,7 @@ static void set_axis(Sheet *sheet)
     sheet->y++;
 }
 
-static void set_slot(Sheet *sheet, const Band *band, uint32_t index)
+static void set_slot(TextSheet *sheet, const Band *band, uint32_t index)
 {
     const RunFacts *facts = timeline_facts(band->timeline);
     SlotId slot = {band->scheduler, index};
@@ -78,7 +78,7 @@ static void set_slot(Sheet *sheet, const Band *band, uint32_t index)
     sheet->y++;
 }
 
-static void set_issues(Sheet *sheet, const Band *band)
+static void set_issues(TextSheet *sheet, const Band *band)
 {
     canvas_fill(
         &sheet->canvas,
@@ -104,9 +104,9 @@ static void set_issues(Sheet *sheet, const Band *band)
     sheet->y += 2;
 }
 
-static void set_legend(Sheet *sheet)
+static void set_legend(TextSheet *sheet)
 {
-    Contents contents = excerpt_contents(sheet->excerpt);
+    LegendContents contents = excerpt_contents(sheet->excerpt);
     Buffer line = {0};
     for (StateFamily family = FAMILY_ACTIVE; family < FAMILY_COUNT; family++) {
         if (contents.families[family])
@@ -128,19 +128,22 @@ static void set_legend(Sheet *sheet)
         canvas_text(&sheet->canvas, 0, sheet->y++, ROLE_TEXT, sheet->excerpt->captions.items[i]);
 }
 
-void diagram_figure_text(Buffer *out, const Excerpt *excerpt, bool ascii)
+bool diagram_write_text(View *view, const FigureOptions *options, Buffer *out, Error *error)
 {
-    Sheet sheet = {.canvas.is_ascii = ascii,
-                   .excerpt = excerpt,
-                   .columns = excerpt_columns(excerpt, FAR_COLUMNS),
-                   .pitch = excerpt->length <= EXCERPT_CLOSE_CYCLES ? CELL_COLUMNS : 1};
-    size_t rows = 1 + LEGEND_ROWS + excerpt->captions.count;
-    for (size_t i = 0; i < excerpt->band_count; i++)
-        rows += excerpt->bands[i].slots + 4;
+    Excerpt excerpt;
+    if (!excerpt_choose(&excerpt, view, options, error))
+        return false;
+    TextSheet sheet = {.canvas.is_ascii = options->ascii,
+                       .excerpt = &excerpt,
+                       .columns = excerpt_columns(&excerpt, FAR_COLUMNS),
+                       .pitch = excerpt.length <= EXCERPT_CLOSE_CYCLES ? CELL_COLUMNS : 1};
+    size_t rows = 1 + LEGEND_ROWS + excerpt.captions.count;
+    for (size_t i = 0; i < excerpt.band_count; i++)
+        rows += excerpt.bands[i].slots + 4;
     canvas_reset(&sheet.canvas, WIDEST, (int)rows);
 
     set_axis(&sheet);
-    for (const Band *band = excerpt->bands; band < excerpt->bands + excerpt->band_count; band++) {
+    for (const Band *band = excerpt.bands; band < excerpt.bands + excerpt.band_count; band++) {
         if (band->name[0])
             canvas_text(&sheet.canvas, 0, sheet.y++, ROLE_TEXT, band->name);
         for (uint32_t slot = 0; slot < band->slots; slot++)
@@ -151,4 +154,6 @@ void diagram_figure_text(Buffer *out, const Excerpt *excerpt, bool ascii)
     sheet.canvas.height = sheet.y;
     canvas_to_text(&sheet.canvas, out);
     canvas_free(&sheet.canvas);
+    notes_free(&excerpt.captions);
+    return true;
 }

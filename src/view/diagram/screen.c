@@ -3,10 +3,11 @@
 
 #include "base/alloc.h"
 
+extern const Pane diagram_pane;
+
 static bool applies(const View *view)
 {
-    const Run *run = workspace_run(view->workspace);
-    return run_has_warps(run);
+    return run_has_warps(workspace_run(view->workspace));
 }
 
 static void draw_explanation(View *view, Canvas *canvas, const DiagramLayout *layout)
@@ -68,6 +69,33 @@ static void click(View *view, Rect rect, int x, int y)
     view_move_cursor(view, cursor);
 }
 
+static void add_hints(const View *view, Buffer *hints)
+{
+    if (!view_timeline(view))
+        return;
+    const Run *run = workspace_run(view->workspace);
+    bool is_far = axis_columns(view, axis_usual_width(view)).cycles > 1;
+    if (!lesson_steps_current(view))
+        buffer_add(hints, is_far ? "H L|move|" : "←→|step|");
+    buffer_add(hints, "space|play|");
+    if (view->place.is_veiled)
+        buffer_add(hints, "x|show all|");
+    if (!lesson_steps_current(view) || view->place.is_searching)
+        buffer_add(hints, view->place.is_searching ? "n|next match|" : "n|next stop|");
+    if (run_is_modelled(run))
+        buffer_printf(hints, "[ ]|%s|", view_knob(view));
+    else if (timeline_facts(run->timeline)->provenance == PROVENANCE_MEASURED)
+        buffer_add(hints, "M|SM|");
+    buffer_add(hints, "+ -|zoom|");
+    if (view->details != DETAILS_AS_ROOM_ALLOWS ||
+        (view->lacks_details && run->kind == RUN_MODEL && !lesson_steps_current(view)))
+        buffer_add(hints, view->details == DETAILS_FIRST ? "d|rows|" : "d|code|");
+    buffer_add(hints, "tab|view|enter|cause|");
+    if (run_is_modelled(run))
+        buffer_add(hints, "w|what if|p|pin|");
+    buffer_add(hints, "b|stops|/|search|e|save|");
+}
+
 const Pane diagram_pane = {
     .name = "diagram",
     .title = "Diagram",
@@ -75,4 +103,10 @@ const Pane diagram_pane = {
     .applies = applies,
     .draw = draw,
     .click = click,
+    .add_hints = add_hints,
+    .draw_legend = legend_draw,
+    .draw_paper = diagram_draw_paper,
+    .write_text = diagram_write_text,
+    .is_on_axis = true,
+    .shows_baseline = true,
 };

@@ -1,31 +1,93 @@
-#include "view/lanes/access.h"
-
+// A memory instruction: its cost in words, and its banks or sectors on the screen.
 #include "base/alloc.h"
-#include "view/canvas/widgets.h"
-#include "view/lanes/cost.h"
+#include "view/lanes/lanes.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { MOST_BANK_ROWS = 4 };
 
+static Access as_issued(const AccessDetail *detail)
+{
+    Access access = {.space = detail->space, .width = detail->bytes, .lanes = detail->mask};
+    access.kind = detail->is_atomic ? ACCESS_ATOMIC : detail->is_store ? ACCESS_STORE : ACCESS_LOAD;
+    memcpy(access.addresses, detail->addresses, sizeof access.addresses);
+    return access;
+}
+
+AccessMap access_map(const AccessDetail *access)
+{
+    Access issued = as_issued(access);
+    // Some atomics merge the lanes on one word. The model's cost shows whether this one did.
+    bool is_serial = access->is_atomic && access->cost > shape_banks(&issued, access->banks, false).actual;
+    return shape_map(&issued, access->banks, is_serial);
+}
+
+const char *access_unit_name(const AccessDetail *access)
+{
+    return access->space == ACCESS_SHARED ? "bank" : access->space == ACCESS_CONSTANT ? "pass" : "sector";
+}
+
+const char *access_space_name(const AccessDetail *access)
+{
+    static const char *const spaces[] = {[ACCESS_GLOBAL] = "Global",
+                                         [ACCESS_LOCAL] = "Local",
+                                         [ACCESS_SHARED] = "Shared",
+                                         [ACCESS_CONSTANT] = "Constant"};
+    return spaces[access->space];
+}
+
+static const char *judge(const AccessDetail *access)
+{
+    // A local address is an offset in each thread's own memory.
+    Access issued = as_issued(access);
+    uint32_t lanes = (uint32_t)__builtin_popcount(access->mask);
+    bool is_broadcast = access->space != ACCESS_LOCAL && lanes > 1 && shape_collisions(&issued) == lanes;
+    if (is_broadcast && access->is_atomic)
+        return "Every lane updates one address, so they take turns.";
+    if (is_broadcast)
+        return access->is_store ? "All lanes write one address, and one of them wins."
+                                : "All lanes share one address: a broadcast.";
+    if (access->space == ACCESS_CONSTANT)
+        return access->cost > 1 ? "Constant memory serves one address at a time." : "";
+    if (access->space == ACCESS_SHARED)
+        return access->cost > access->ideal_cost ? "A bank conflict: a bank gives one word a pass."
+                                                 : "No bank conflict.";
+    return access->cost > access->ideal_cost ? "Not coalesced: bytes move that no lane wants." : "Coalesced.";
+}
+
+void access_say_cost(const AccessDetail *access, Buffer *lead, Buffer *rest)
+{
+    bool by_pass = access->space == ACCESS_SHARED || access->space == ACCESS_CONSTANT;
+    const char *plural = by_pass ? "es" : "s";
+    buffer_printf(lead, "%" PRIu32 " %s%s", access->cost, by_pass ? "pass" : "sector",
+                  access->cost == 1 ? "" : plural);
+    if (access->cost > access->ideal_cost)
+        buffer_printf(lead, " where %" PRIu32 " would do.", access->ideal_cost);
+    else
+        buffer_add(lead, ", the least possible.");
+    buffer_printf(rest, "%s%s", judge(access),
+                  (access->mask & ~access->known) ? " The addresses are assumed, not known." : "");
+}
+
 // Numbers of two digits would run together, so then every second lane steps down a row.
-static void take_servers(Canvas *canvas, Rect *rect, const AccessDetail *access, const Servers *servers,
-                         Hue hue)
+static void take_units(Canvas *canvas, Rect *rect, const AccessDetail *access, const AccessMap *map)
 {
     int first = access->space == ACCESS_CONSTANT;
     bool is_staggered = false;
     for (int lane = 0; lane < WARP_LANES; lane++)
-        is_staggered |= (access->mask >> lane & 1) && first + servers->of_lane[lane] > 9;
+        is_staggered |= (access->mask >> lane & 1) && first + map->of_lane[lane] > 9;
     Rect rows = rect_take_top(rect, 1 + is_staggered);
-    canvas_text(canvas, rows.x, rows.y, ROLE_MUTED, servers->name);
+    canvas_text(canvas, rows.x, rows.y, ROLE_MUTED, access_unit_name(access));
     for (int lane = 0; lane < WARP_LANES; lane++)
         if (access->mask >> lane & 1)
             canvas_printf(canvas, rows.x + LANES_LABEL_COLUMNS + lane * LANE_COLUMNS,
-                          rows.y + (rows.height > 1 ? lane % 2 : 0), STYLE_FILL(hue), "%-2d",
-                          (first + servers->of_lane[lane]) % 100);
+                          rows.y + (rows.height > 1 ? lane % 2 : 0),
+                          STYLE_FILL(map->has_sectors ? HUE_MEMORY : HUE_SHARED), "%-2d",
+                          (first + map->of_lane[lane]) % 100);
 }
 
-static void draw_banks(Canvas *canvas, Rect *rect, const Servers *banks)
+static void draw_banks(Canvas *canvas, Rect *rect, const AccessMap *banks)
 {
     int tallest = 0;
     for (int bank = 0; bank < banks->count; bank++)
@@ -47,20 +109,17 @@ static void draw_banks(Canvas *canvas, Rect *rect, const Servers *banks)
     }
 }
 
-static void draw_sectors(Canvas *canvas, Rect *rect, const AccessDetail *access, const Servers *servers)
+static void draw_sectors(Canvas *canvas, Rect *rect, const AccessMap *map)
 {
-    Touched words = touched_by(access, WORD_BYTES);
-    int sector_words = (int)servers->sector_words, pitch = sector_words + 1;
+    int pitch = SECTOR_WORDS + 1;
     int in_a_row = MAX(1, (rect->width - LANES_LABEL_COLUMNS + 1) / pitch);
     in_a_row = in_a_row > 4 ? in_a_row / 2 * 2 : in_a_row;
     rect_take_top(rect, rect->height > 6);
-    Rect rows =
-        rect_take_top(rect, MIN((servers->count + in_a_row - 1) / in_a_row, MAX(rect->height - 1, 1)));
+    Rect rows = rect_take_top(rect, MIN((map->count + in_a_row - 1) / in_a_row, MAX(rect->height - 1, 1)));
     canvas_text(canvas, rows.x, rows.y, ROLE_MUTED, "moved");
-    for (int i = 0; i < MIN(servers->count, rows.height * in_a_row); i++) {
-        for (int word = 0; word < sector_words; word++) {
-            bool used =
-                touched_holds(&words, servers->sectors.units[i] * (uint64_t)sector_words + (uint64_t)word);
+    for (int i = 0; i < MIN(map->count, rows.height * in_a_row); i++) {
+        for (int word = 0; word < SECTOR_WORDS; word++) {
+            bool used = map->words[i] >> word & 1;
             canvas_text(canvas, rows.x + LANES_LABEL_COLUMNS + i % in_a_row * pitch + word,
                         rows.y + i / in_a_row, used ? STYLE_FILL(HUE_MEMORY) : STYLE_FILL(HUE_UNUSED),
                         used ? "■" : "·");
@@ -69,8 +128,7 @@ static void draw_sectors(Canvas *canvas, Rect *rect, const AccessDetail *access,
     Rect key = rect_take_top(rect, 1);
     if (key.height)
         canvas_printf(canvas, key.x + LANES_LABEL_COLUMNS, key.y, ROLE_MUTED,
-                      "%" PRIu32 " bytes each: ■ a word that a lane wants, · moved for nothing",
-                      servers->sector_words * WORD_BYTES);
+                      "%d bytes each: ■ a word that a lane wants, · moved for nothing", SECTOR_BYTES);
 }
 
 void lanes_draw_access(Canvas *canvas, Rect *rect, const AccessDetail *access)
@@ -82,10 +140,10 @@ void lanes_draw_access(Canvas *canvas, Rect *rect, const AccessDetail *access)
     buffer_free(&rest);
     if (rect->height < 1)
         return;
-    Servers servers = access_servers(access);
-    take_servers(canvas, rect, access, &servers, servers.sector_words ? HUE_MEMORY : HUE_SHARED);
+    AccessMap map = access_map(access);
+    take_units(canvas, rect, access, &map);
     if (access->space == ACCESS_SHARED)
-        draw_banks(canvas, rect, &servers);
-    else if (servers.sector_words)
-        draw_sectors(canvas, rect, access, &servers);
+        draw_banks(canvas, rect, &map);
+    else if (map.has_sectors)
+        draw_sectors(canvas, rect, &map);
 }

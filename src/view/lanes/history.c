@@ -1,7 +1,6 @@
-#include "view/lanes/history.h"
-
+// A warp's issues round the cursor: the picture of a divergence.
 #include "base/alloc.h"
-#include "timeline/timeline.h"
+#include "view/lanes/lanes.h"
 
 // Looking further would replay much of the run for each screen.
 enum { REACH_CYCLES = 4096 };

@@ -1,9 +1,7 @@
-#include "view/lanes/paper.h"
-
+// The Lanes view as a figure: which lanes run, and a line from each to its bank or sector.
 #include "base/alloc.h"
 #include "base/text.h"
-#include "view/lanes/cost.h"
-#include "view/lanes/history.h"
+#include "view/lanes/lanes.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,20 +9,20 @@
 
 enum { MOST_ISSUES = 12, FAN_HEIGHT = 70 };
 
-static void draw_issue(LaneSheet *sheet, const RunFacts *facts, LaneIssue issue, uint32_t threads,
+static void draw_issue(Paper *paper, const RunFacts *facts, LaneIssue issue, uint32_t threads,
                        bool is_current)
 {
     for (int lane = 0; lane < WARP_LANES; lane++) {
-        LaneLook look = sheet->is_blank ? LANE_OPEN : issue.mask >> lane & 1 ? LANE_RUNS : LANE_IDLE;
-        lane_sheet_fill(sheet, lane_sheet_box(sheet, lane), threads >> lane & 1 ? look : LANE_ABSENT, "");
+        LaneLook look = paper->hides_answer ? LANE_OPEN : issue.mask >> lane & 1 ? LANE_RUNS : LANE_IDLE;
+        lane_row_fill(paper, lane_row_box(paper, lane), threads >> lane & 1 ? look : LANE_ABSENT, "");
     }
     char remark[32];
     text_print(remark, sizeof remark, "%s of %d lanes",
-               sheet->is_blank ? "__" : units_count(__builtin_popcount(issue.mask)).text, WARP_LANES);
-    lane_sheet_end_row(sheet, opcode_label(facts, issue.instruction).text, remark, is_current);
+               paper->hides_answer ? "__" : units_count(__builtin_popcount(issue.mask)).text, WARP_LANES);
+    lane_row_end(paper, opcode_label(facts, issue.instruction).text, remark, is_current);
 }
 
-static void draw_issues(LaneSheet *sheet, const View *view, const RunFacts *facts, const WarpDetail *detail)
+static void draw_issues(Paper *paper, const View *view, const RunFacts *facts, const WarpDetail *detail)
 {
     LaneHistory history = lanes_history(view, MOST_ISSUES);
     bool has_idle_lanes = history.count || detail->active_lanes != UINT32_MAX;
@@ -33,127 +31,123 @@ static void draw_issues(LaneSheet *sheet, const View *view, const RunFacts *fact
     char lead[96];
     text_print(lead, sizeof lead, "%s at cycle %" PRIu64 ".", warp_label(&detail->cell).text,
                view_cycle_number(view, view_cursor(view).cycle));
-    lane_sheet_statement(sheet, lead, history.count ? "Its issues in order, the present one in bold." : "");
+    lane_row_statement(paper, lead, history.count ? "Its issues in order, the present one in bold." : "");
     if (!history.count)
         history = (LaneHistory){{{detail->cell.instruction, detail->active_lanes}}, 1, 0};
-    lane_sheet_ruler(sheet);
+    lane_row_ruler(paper);
     for (int i = 0; i < history.count; i++)
-        draw_issue(sheet, facts, history.issues[i],
+        draw_issue(paper, facts, history.issues[i],
                    detail->existing_lanes ? detail->existing_lanes : UINT32_MAX, i == history.current);
-    lane_sheet_key(sheet, "runs", "sits out");
+    lane_row_key(paper, "runs", "sits out");
 }
 
 // Sectors that do not adjoin stand further apart. Returns the x of a word, counted from its sector's first.
-static double word_x(const Servers *servers, int sector, double word)
+static double word_x(const AccessMap *map, int sector, double word)
 {
-    const uint64_t *units = servers->sectors.units;
+    const uint64_t *units = map->sectors;
     double at = 0, length = 0;
-    for (int i = 0; i < servers->count; i++) {
+    for (int i = 0; i < map->count; i++) {
         length += i == 0 ? 0 : units[i] == units[i - 1] + 1 ? 0.5 : 2;
         at = i == sector ? length + word : at;
-        length += servers->sector_words;
+        length += SECTOR_WORDS;
     }
     double pitch = fmin((LANE_RIGHT - LANE_LEFT - 2) / length, LANE_PITCH);
     return LANE_LEFT + at * pitch;
 }
 
-static void draw_sectors(LaneSheet *sheet, const AccessDetail *access, const Servers *servers)
+static void draw_sectors(Paper *paper, const AccessMap *map)
 {
-    Touched words = touched_by(access, WORD_BYTES);
-    Box box = lane_sheet_box(sheet, 0);
-    for (int i = 0; i < servers->count; i++) {
-        for (uint32_t word = 0; word < servers->sector_words; word++) {
-            box.x = word_x(servers, i, word);
-            box.width = word_x(servers, i, word + 1) - box.x;
-            bool is_wanted = touched_holds(&words, servers->sectors.units[i] * servers->sector_words + word);
-            Ink ink = sheet->looks.families[is_wanted ? FAMILY_SELECTED : FAMILY_SYNC].box.fill;
-            drawing_box(sheet->drawing, box, (Brush){ink, box.width > 4 ? INK_PAPER : NO_INK, 0.6, false});
+    Box box = lane_row_box(paper, 0);
+    for (int i = 0; i < map->count; i++) {
+        for (uint32_t word = 0; word < SECTOR_WORDS; word++) {
+            box.x = word_x(map, i, word);
+            box.width = word_x(map, i, word + 1) - box.x;
+            bool is_wanted = map->words[i] >> word & 1;
+            Ink ink = paper->looks.families[is_wanted ? FAMILY_SELECTED : FAMILY_SYNC].box.fill;
+            drawing_box(paper->drawing, box, (Brush){ink, box.width > 4 ? INK_PAPER : NO_INK, 0.6, false});
         }
-        box.x = word_x(servers, i, 0);
-        box.width = word_x(servers, i, servers->sector_words) - box.x;
-        drawing_box(sheet->drawing, box, (Brush){NO_INK, INK_TEXT, 0.7, false});
+        box.x = word_x(map, i, 0);
+        box.width = word_x(map, i, SECTOR_WORDS) - box.x;
+        drawing_box(paper->drawing, box, (Brush){NO_INK, INK_TEXT, 0.7, false});
     }
     char remark[32];
-    lane_sheet_end_row(
-        sheet, "sectors",
-        text_print(remark, sizeof remark, "%" PRIu32 " bytes each", servers->sector_words * WORD_BYTES),
-        false);
-    lane_sheet_key(sheet, "a word that a lane wants", "moved for nothing");
+    lane_row_end(paper, "sectors", text_print(remark, sizeof remark, "%d bytes each", SECTOR_BYTES), false);
+    lane_row_key(paper, "a word that a lane wants", "moved for nothing");
 }
 
 // Banks, or the passes of constant memory.
-static void draw_units(LaneSheet *sheet, const AccessDetail *access, const Servers *servers)
+static void draw_units(Paper *paper, const AccessDetail *access, const AccessMap *map)
 {
     bool has_banks = access->space == ACCESS_SHARED;
     char number[16];
-    for (int i = 0; i < servers->count; i++) {
-        bool is_used = !sheet->is_blank && (!has_banks || servers->words[i]);
-        lane_sheet_fill(sheet, lane_sheet_box(sheet, i), is_used ? LANE_RUNS : LANE_OPEN,
-                        text_print(number, sizeof number, "%d", i + !has_banks));
+    for (int i = 0; i < map->count; i++) {
+        bool is_used = !paper->hides_answer && (!has_banks || map->words[i]);
+        lane_row_fill(paper, lane_row_box(paper, i), is_used ? LANE_RUNS : LANE_OPEN,
+                      text_print(number, sizeof number, "%d", i + !has_banks));
     }
-    lane_sheet_end_row(sheet, servers->name, "", false);
-    for (int i = 0; has_banks && !sheet->is_blank && i < servers->count; i++)
-        drawing_label(sheet->drawing, lane_sheet_box(sheet, i),
-                      (Lettering){10, INK_TEXT, ANCHOR_MIDDLE, true},
-                      text_print(number, sizeof number, "%.0d", servers->words[i]));
+    lane_row_end(paper, access_unit_name(access), "", false);
+    for (int i = 0; has_banks && !paper->hides_answer && i < map->count; i++)
+        drawing_label(paper->drawing, lane_row_box(paper, i), (Lettering){10, INK_TEXT, ANCHOR_MIDDLE, true},
+                      text_print(number, sizeof number, "%.0d", map->words[i]));
     if (has_banks)
-        lane_sheet_end_row(sheet, "words", "one a pass", false);
+        lane_row_end(paper, "words", "one a pass", false);
 }
 
-static double target_x(const LaneSheet *sheet, const AccessDetail *access, const Servers *servers, int lane)
+static double target_x(const Paper *paper, const AccessMap *map, int lane)
 {
-    if (servers->sector_words)
-        return word_x(servers, servers->of_lane[lane],
-                      (double)(access->addresses[lane] / WORD_BYTES % servers->sector_words) + 0.5);
-    Box box = lane_sheet_box(sheet, servers->of_lane[lane]);
+    if (map->has_sectors)
+        return word_x(map, map->of_lane[lane], map->word_of_lane[lane] + 0.5);
+    Box box = lane_row_box(paper, map->of_lane[lane]);
     return box.x + box.width / 2;
 }
 
-static void draw_access(LaneSheet *sheet, const RunFacts *facts, const AccessDetail *access)
+static void draw_access(Paper *paper, const RunFacts *facts, const AccessDetail *access)
 {
     const InstructionLabel *label = facts_instruction(facts, access->instruction);
     char text[48];
-    lane_sheet_statement(sheet, text_print(text, sizeof text, "%s memory:", access_space_name(access)),
-                         label ? label->text : "");
-    Servers servers = access_servers(access);
+    lane_row_statement(paper, text_print(text, sizeof text, "%s memory:", access_space_name(access)),
+                       label ? label->text : "");
+    AccessMap map = access_map(access);
     for (int lane = 0; lane < WARP_LANES; lane++) {
-        Box box = lane_sheet_box(sheet, lane);
+        Box box = lane_row_box(paper, lane);
         bool takes_part = access->mask >> lane & 1;
-        if (takes_part && !sheet->is_blank)
-            drawing_line(sheet->drawing, (Point){box.x + box.width / 2, box.y + box.height},
-                         (Point){target_x(sheet, access, &servers, lane), box.y + LANE_PITCH + FAN_HEIGHT},
-                         INK_MUTED, 0.7);
-        lane_sheet_fill(sheet, box, takes_part ? LANE_PRESENT : LANE_ABSENT,
-                        text_print(text, sizeof text, "%d", lane));
+        if (takes_part && !paper->hides_answer)
+            drawing_line(paper->drawing, (Point){box.x + box.width / 2, box.y + box.height},
+                         (Point){target_x(paper, &map, lane), box.y + LANE_PITCH + FAN_HEIGHT}, INK_MUTED,
+                         0.7);
+        lane_row_fill(paper, box, takes_part ? LANE_PRESENT : LANE_ABSENT,
+                      text_print(text, sizeof text, "%d", lane));
     }
-    lane_sheet_end_row(sheet, "lane", "", false);
-    sheet->y += FAN_HEIGHT;
+    lane_row_end(paper, "lane", "", false);
+    paper->y += FAN_HEIGHT;
     // How many sectors or passes there are is the answer; how many banks, the machine.
-    if (!sheet->is_blank && servers.sector_words)
-        draw_sectors(sheet, access, &servers);
-    else if (!sheet->is_blank || access->space == ACCESS_SHARED)
-        draw_units(sheet, access, &servers);
+    if (!paper->hides_answer && map.has_sectors)
+        draw_sectors(paper, &map);
+    else if (!paper->hides_answer || access->space == ACCESS_SHARED)
+        draw_units(paper, access, &map);
     Buffer lead = {0}, rest = {0};
-    if (sheet->is_blank)
-        buffer_printf(&lead, "______ %s", servers.sector_words ? "sectors" : "passes");
+    if (paper->hides_answer)
+        buffer_printf(&lead, "______ %s", map.has_sectors ? "sectors" : "passes");
     else
         access_say_cost(access, &lead, &rest);
-    sheet->y += 6;
-    lane_sheet_statement(sheet, lead.data, buffer_text(&rest));
+    paper->y += 6;
+    lane_row_statement(paper, lead.data, buffer_text(&rest));
     buffer_free(&lead);
     buffer_free(&rest);
 }
 
-bool lanes_figure_draw(LaneSheet *sheet, const View *view)
+bool lanes_draw_paper(View *view, Paper *paper, Error *error)
 {
-    Timeline *timeline = workspace_run(view_workspace(view))->timeline;
+    (void)error;
+    Timeline *timeline = view_timeline(view);
     WarpDetail *detail = alloc_new(1, sizeof *detail);
     timeline_detail(timeline, view_cursor(view).slot, view_cursor(view).cycle, detail);
-    bool is_known = detail->cell.state != STATE_UNUSED && detail->has_lanes;
-    if (is_known)
-        draw_issues(sheet, view, timeline_facts(timeline), detail);
-    if (is_known && detail->access.space != ACCESS_NONE)
-        draw_access(sheet, timeline_facts(timeline), &detail->access);
+    if (detail->cell.state != STATE_UNUSED && detail->has_lanes) {
+        paper_begin(paper, LANE_FIGURE_WIDTH);
+        draw_issues(paper, view, timeline_facts(timeline), detail);
+        if (detail->access.space != ACCESS_NONE)
+            draw_access(paper, timeline_facts(timeline), &detail->access);
+    }
     free(detail);
-    return is_known;
+    return true;
 }

@@ -1,13 +1,7 @@
 // The Lanes view: the 32 threads of the warp under the cursor, its last memory access, barrier and registers.
 #include "base/alloc.h"
 #include "base/text.h"
-#include "timeline/timeline.h"
-#include "view/canvas/symbols.h"
-#include "view/canvas/widgets.h"
-#include "view/diagram/diagram.h"
-#include "view/lanes/access.h"
-#include "view/lanes/cost.h"
-#include "view/lanes/history.h"
+#include "view/lanes/lanes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -306,4 +300,6 @@ const Pane lanes_pane = {
     .hints = "←→|step|↑↓|warp|, .|its changes|space|play",
     .applies = applies,
     .draw = draw,
+    .draw_paper = lanes_draw_paper,
+    .fills_height = true,
 };

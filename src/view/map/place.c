@@ -1,10 +1,8 @@
-#include "view/map/place.h"
-
+// The launch and guards that the Map view and its figure both show.
 #include "base/alloc.h"
 #include "base/text.h"
-#include "report/map.h"
 #include "settings/resolve.h"
-#include "view/shell/pane.h"
+#include "view/map/map.h"
 
 // Drawing cannot show progress, so it gives up on a count after this long.
 static const double SURVEY_SECONDS = 0.25;

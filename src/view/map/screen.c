@@ -1,9 +1,7 @@
 // The Map view: a block's threads by warp and lane, beside the grid.
 #include "base/alloc.h"
 #include "base/text.h"
-#include "report/map.h"
-#include "view/map/place.h"
-#include "view/shell/pane.h"
+#include "view/map/map.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +10,7 @@ enum { LABEL_WIDTH = 5, ROW_WIDTH = LABEL_WIDTH + WARP_LANES + 20, THREADS_WIDTH
 
 static bool applies(const View *view)
 {
-    const Run *run = workspace_run(view_workspace(view));
-    return run_is(run, RUN_MODEL);
+    return run_is(workspace_run(view_workspace(view)), RUN_MODEL);
 }
 
 // Without a guard, the rows of a block of several dimensions take turns at two colours.
@@ -302,4 +299,6 @@ const Pane map_pane = {
     .act = act,
     .command = command,
     .click = click,
+    .draw_paper = map_draw_paper,
+    .fills_height = true,
 };

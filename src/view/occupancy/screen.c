@@ -4,9 +4,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "settings/resolve.h"
-#include "view/canvas/widgets.h"
-#include "view/occupancy/curves.h"
-#include "view/shell/pane.h"
+#include "view/occupancy/occupancy.h"
 
 enum {
     NAME_WIDTH = 16,
@@ -88,6 +86,26 @@ static void draw_limits(Canvas *canvas, Rect *rect, const Occupancy *occupancy, 
             rect, MAX(1, widget_paragraph(canvas, room, is_limiter ? ROLE_TEXT : ROLE_MUTED, words.data)));
         buffer_free(&words);
     }
+}
+
+// Where no block fits any more, a little of the flat end says enough, and the steps get the room.
+static void trim(OccupancyCurve *curve)
+{
+    size_t kept = curve->count;
+    while (kept > 1 && curve->y[kept - 1] == 0 && curve->x[kept - 1] > curve->present_x)
+        kept--;
+    curve->count = MIN(curve->count, kept + kept / 4 + 1);
+}
+
+int occupancy_curves(const Occupancy *occupancy, CurveAxis only, OccupancyCurve curves[CURVE_COUNT])
+{
+    int count = 0;
+    for (CurveAxis axis = 0; axis < CURVE_COUNT; axis++) {
+        occupancy_curve(occupancy, axis, &curves[count]);
+        trim(&curves[count]);
+        count += curves[count].count > 0 && (only == CURVE_COUNT || only == axis);
+    }
+    return count;
 }
 
 static void draw_curve(Canvas *canvas, Rect rect, const Occupancy *occupancy, const OccupancyCurve *curve)
@@ -208,4 +226,7 @@ const Pane occupancy_pane = {
     .draw = draw,
     .act = act,
     .command = command,
+    .draw_paper = occupancy_draw_paper,
+    .fills_height = true,
+    .varies_settings = true,
 };

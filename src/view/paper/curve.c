@@ -1,8 +1,7 @@
-#include "view/paper/curve.h"
-
+// A plotted curve for paper.
 #include "base/alloc.h"
 #include "base/units.h"
-#include "view/paper/layout.h"
+#include "view/paper/paper.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,10 +4,9 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "formats/lesson.h"
-#include "view/paper/handout.h"
 #include "view/paper/picture.h"
-#include "view/paper/subject.h"
 #include "view/paper/writers.h"
+#include "view/shell/subject.h"
 #include "view/shell/view.h"
 
 #include <stdlib.h>

@@ -1,22 +1,11 @@
 // Figures for slides and handouts: what the viewer shows, drawn afresh for paper.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "base/error.h"
 #include "base/progress.h"
+#include "view/paper/paper.h"
 
 typedef struct View View;
-
-typedef struct {
-    bool mono;       // for black-and-white print
-    bool blank;      // a worksheet: the cells are left to fill in
-    bool ascii;      // text keeps to ASCII
-    bool is_handout; // it shares a page with words: fewer rows, and a frame round "this warp"
-    bool has_range;
-    uint64_t first, last; // cycles (nanoseconds for streams), both included; without them, as on screen
-} FigureOptions;
 
 // A path's extension names its format: svg, png, pdf or txt. "-" is text on standard output.
 // A usage error if it names none, or one that this build cannot write.

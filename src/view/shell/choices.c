@@ -36,9 +36,9 @@ void choose_stops(View *view)
     add_stop(view, "each bubble", "no warp of this scheduler can issue", "bubble");
     menu_add(&view->menu, "long bubbles…", "of at least so many cycles", "stops bubble ");
     add_stop(view, "any new stall", "of any warp", "stall");
-    Metrics figures = timeline_metrics(timeline);
+    Metrics metrics = timeline_metrics(timeline);
     WarpState order[STATE_COUNT];
-    size_t count = states_by_share(figures.states, order);
+    size_t count = states_by_share(metrics.states, order);
     for (size_t i = 0; i < count; i++) {
         char detail[LINE_SIZE];
         const StateInfo *state = &state_table[order[i]];

@@ -3,8 +3,8 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "view/diagram/axis.h"
 #include "view/paper/figure.h"
+#include "view/shell/axis.h"
 #include "view/shell/state.h"
 #include "workspace/sweep.h"
 

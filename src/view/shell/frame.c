@@ -1,9 +1,7 @@
 // The whole screen: title, tabs, pane, lesson text, messages and key bar.
 #include "base/alloc.h"
 #include "base/text.h"
-#include "view/diagram/diagram.h"
 #include "view/shell/overlays.h"
-#include "view/shell/title.h"
 
 enum {
     MOST_ALERT_ROWS = 6,
@@ -71,31 +69,6 @@ static bool draw_tabs(View *view, Canvas *canvas, Rect row)
     return has_status;
 }
 
-static void add_diagram_hints(const View *view, Buffer *hints)
-{
-    const Run *run = workspace_run(view->workspace);
-    bool is_far = axis_columns(view, axis_usual_width(view)).cycles > 1;
-    if (!lesson_steps_current(view))
-        buffer_add(hints, is_far ? "H L|move|" : "←→|step|");
-    buffer_add(hints, "space|play|");
-    if (view->place.is_veiled)
-        buffer_add(hints, "x|show all|");
-    if (!lesson_steps_current(view) || view->place.is_searching)
-        buffer_add(hints, view->place.is_searching ? "n|next match|" : "n|next stop|");
-    if (run_is_modelled(run))
-        buffer_printf(hints, "[ ]|%s|", view_knob(view));
-    else if (timeline_facts(run->timeline)->provenance == PROVENANCE_MEASURED)
-        buffer_add(hints, "M|SM|");
-    buffer_add(hints, "+ -|zoom|");
-    if (view->details != DETAILS_AS_ROOM_ALLOWS ||
-        (view->lacks_details && run->kind == RUN_MODEL && !lesson_steps_current(view)))
-        buffer_add(hints, view->details == DETAILS_FIRST ? "d|rows|" : "d|code|");
-    buffer_add(hints, "tab|view|enter|cause|");
-    if (run_is_modelled(run))
-        buffer_add(hints, "w|what if|p|pin|");
-    buffer_add(hints, "b|stops|/|search|e|save|");
-}
-
 static void add_hints(const View *view, Buffer *hints)
 {
     const Pane *pane = view_pane(view);
@@ -120,8 +93,8 @@ static void add_hints(const View *view, Buffer *hints)
         buffer_add(hints, "esc|streams|");
     if (view->player.is_playing)
         buffer_add(hints, "space|pause|< >|speed|");
-    else if (pane == &diagram_pane && view_timeline(view))
-        add_diagram_hints(view, hints);
+    else if (pane->add_hints)
+        pane->add_hints(view, hints);
     else if (pane->hints)
         buffer_printf(hints, "%s%s", pane->hints, text_ends(pane->hints, "|") ? "" : "|");
 }
@@ -206,7 +179,7 @@ static void draw_lesson_text(View *view, Canvas *canvas, Rect rect, int rule_wid
 {
     const LessonStep *step = lesson_steps_current(view);
     bool explains = view->place.has_moved && !view->player.is_playing && !view->has_explained &&
-                    view_pane(view) == &diagram_pane && view_timeline(view);
+                    view_pane(view)->is_on_axis && view_timeline(view);
     if (rect.height > LEAST_LESSON_ROWS) {
         Rect rule = rect_take_top(&rect, 1);
         const char *title = explains                        ? ""
@@ -225,12 +198,12 @@ static void draw_lesson_text(View *view, Canvas *canvas, Rect rect, int rule_wid
 static void draw_body(View *view, Canvas *canvas, Rect body)
 {
     const Pane *pane = view_pane(view);
-    bool has_legend = pane == &diagram_pane && view_timeline(view) && body.height > 2 * LEAST_PANE_ROWS;
+    bool has_legend = pane->draw_legend && view_timeline(view) && body.height > 2 * LEAST_PANE_ROWS;
     int full_width = body.width;
     Rect text = lesson_steps_current(view) ? take_lesson_rows(view, &body) : (Rect){0};
     if (has_legend) {
         Rect legend = rect_take_bottom(&body, 1), clip = canvas_clip(canvas, legend);
-        legend_draw(view, canvas, legend);
+        pane->draw_legend(view, canvas, legend);
         canvas->clip = clip;
     }
     if (view->overlay == OVERLAY_WHAT_IF)
@@ -273,7 +246,7 @@ void view_draw(View *view, Canvas *canvas)
     Rect above_keys = body;
     // On a small screen a lesson's diagram needs the row more than its tabs do.
     bool has_tabs = workspace_run(view->workspace) && body.height >= 10 &&
-                    (!lesson_steps_current(view) || view->height >= 28 || view_pane(view) != &diagram_pane);
+                    (!lesson_steps_current(view) || view->height >= 28 || !view_pane(view)->is_on_axis);
     for (size_t i = 0; i < pane_count(); i++)
         view->tabs[i] = (Rect){0};
     bool has_status = has_tabs && (view->overlay == OVERLAY_PAGE ||

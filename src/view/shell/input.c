@@ -1,6 +1,6 @@
 // Keys, the mouse and the clock, turned into actions.
 #include "base/alloc.h"
-#include "view/diagram/axis.h"
+#include "view/shell/axis.h"
 #include "view/shell/overlays.h"
 #include "view/shell/state.h"
 
@@ -225,7 +225,7 @@ void view_mouse(View *view, MouseEvent event, int x, int y)
         click(view, x, y);
     else if (view->overlay != OVERLAY_NONE)
         overlay_key(view, is_down ? VIEW_KEY_DOWN : VIEW_KEY_UP);
-    else if (view_pane(view) == &diagram_pane && x > axis_label_width(view, view->pane_rect.width))
+    else if (view_pane(view)->is_on_axis && x > axis_label_width(view, view->pane_rect.width))
         view_act(view, is_down ? ACTION_COLUMN_FORWARD : ACTION_COLUMN_BACK);
     else
         view_act(view, is_down ? ACTION_DOWN : ACTION_UP);

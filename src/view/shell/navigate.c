@@ -1,7 +1,7 @@
 // Moving the cursor through a run of warps: steps, stops, causes, search and play.
 #include "base/alloc.h"
 #include "view/canvas/symbols.h"
-#include "view/diagram/axis.h"
+#include "view/shell/axis.h"
 #include "view/shell/state.h"
 
 #include <string.h>
@@ -258,7 +258,7 @@ bool navigate_act(View *view, Action action)
     if (!timeline || !view_reach(view, view->place.cursor.cycle))
         return false;
     Place *place = &view->place;
-    Columns columns = axis_columns(view, axis_usual_width(view));
+    AxisColumns columns = axis_columns(view, axis_usual_width(view));
     StopRule stops = place->is_searching ? place->search : place->stops;
     // clang-format off
     switch (action) {

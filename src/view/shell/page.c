@@ -19,13 +19,13 @@ enum {
 
 void page_open(View *view, PageKind kind)
 {
-    view->page = (Page){.kind = kind};
+    view->page = (TextPage){.kind = kind};
     view->overlay = OVERLAY_PAGE;
 }
 
 void page_key(View *view, Key key)
 {
-    Page *page = &view->page;
+    TextPage *page = &view->page;
     int moved =
         list_rows_moved(key == ' ' ? VIEW_KEY_PAGE_DOWN : key, page->rows ? page->rows : view->height - 5);
     page->top = CLAMP(page->top + moved, 0, ENDLESS_ROWS);
@@ -169,7 +169,7 @@ static int draw_content(const View *view, Canvas *canvas, Rect rect)
 
 void page_draw(View *view, Canvas *canvas, Rect room)
 {
-    Page *page = &view->page;
+    TextPage *page = &view->page;
     Canvas nowhere = {0};
     int width = MIN(room.width, WIDEST_PAGE);
     int total_rows = draw_content(view, &nowhere, (Rect){.width = width - 4});

@@ -24,7 +24,7 @@ typedef struct {
     int top_slot; // how many of a scheduler's rows are scrolled off the top
     uint32_t top_scheduler;
     bool is_veiled;    // the diagram ends at the cursor
-    bool hides_answer; // figures show as '?'
+    bool hides_answer; // metrics show as '?'
     bool has_moved;    // by the user, since the lesson's step began
     StopRule stops;
     StopRule search;
@@ -65,7 +65,7 @@ typedef enum { PAGE_HELP, PAGE_NOTES } PageKind;
 typedef struct {
     PageKind kind;
     int top, rows;
-} Page;
+} TextPage;
 
 typedef struct {
     bool is_open;
@@ -106,7 +106,7 @@ struct View {
 
     Overlay overlay;
     Menu menu;
-    Page page;
+    TextPage page;
     ListCursor settings_list;
     Rect settings_rows;
     Prompt prompt;
@@ -128,9 +128,6 @@ struct View {
 };
 
 // view.c
-// NULL unless the run, or the baseline, has warps to show.
-Timeline *view_timeline(const View *view);
-Timeline *view_baseline_timeline(const View *view);
 // Forgets all that belonged to the last input.
 void view_reset(View *view);
 // Keeps the cursor within what is known of the run.
@@ -165,3 +162,13 @@ void lesson_steps_follow(View *view);
 void lesson_steps_turn(View *view, int direction);
 // NULL outside a lesson.
 const LessonStep *lesson_steps_current(const View *view);
+
+// title.c
+void title_draw(const View *view, Canvas *canvas, Rect bar);
+// Appends " · " and each thing in which `run` differs from `other`: its name, its source, its settings.
+void title_add_differences(Buffer *text, const Run *run, const Run *other);
+// Appends the GPU, the launch, the knob and so on, parted by " · " and the most telling first. A brief one,
+// for a lesson, leaves out what seldom changes.
+void title_describe_run(Buffer *text, const View *view, const Run *run, bool is_brief);
+// PROVENANCE_COUNT until it is known.
+Provenance title_provenance(const Run *run);

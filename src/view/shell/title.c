@@ -1,9 +1,9 @@
-#include "view/shell/title.h"
-
+// The title bar, and the words that name a run.
 #include "base/alloc.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "streams/schedule.h"
+#include "view/shell/state.h"
 
 #include <string.h>
 

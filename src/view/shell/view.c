@@ -2,10 +2,9 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "program/program.h"
-#include "view/diagram/axis.h"
+#include "view/shell/axis.h"
 #include "view/shell/overlays.h"
 #include "view/shell/state.h"
-#include "workspace/sweep.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -132,17 +131,6 @@ static void follow_entering(View *view)
     view->place = is_inside ? fresh_place() : view->outer_place;
 }
 
-// The Sweep pane shows the knob's curve, and no cores work on one that is out of sight.
-static void follow_sweep(View *view)
-{
-    const Sweep *sweep = workspace_sweep(view->workspace);
-    bool is_shown = view_pane(view) == &sweep_pane;
-    if (is_shown && (!sweep || !text_same_name(sweep->name, view_knob(view))))
-        workspace_start_sweep(view->workspace, view_knob(view), NULL);
-    else if (!is_shown && sweep && !sweep_is_complete(sweep) && !view->lesson.is_running)
-        workspace_start_sweep(view->workspace, NULL, NULL);
-}
-
 static void apply_first_stops(View *view)
 {
     if (view->has_applied_stops || !*view->first_stops)
@@ -160,7 +148,9 @@ void view_settle(View *view)
     follow_entering(view);
     if (view->overlay == OVERLAY_WHAT_IF && !run_is_modelled(workspace_run(view->workspace)))
         view->overlay = OVERLAY_NONE;
-    follow_sweep(view);
+    for (size_t i = 0; i < pane_count(); i++)
+        if (pane_at(i)->settle)
+            pane_at(i)->settle(view, pane_at(i) == view_pane(view));
     view_follow_run(view);
 }
 
@@ -212,6 +202,26 @@ Workspace *view_workspace(const View *view)
     return view->workspace;
 }
 
+void *pane_state(const View *view, const Pane *pane)
+{
+    size_t index = 0;
+    while (pane_at(index) != pane)
+        index++;
+    return view->pane_states[index];
+}
+
+const Pane *view_pane(const View *view)
+{
+    if (!workspace_run(view->workspace))
+        return pane_at(0);
+    if (view->pane && view->pane->applies(view))
+        return view->pane;
+    for (size_t i = 0; i < pane_count(); i++)
+        if (pane_at(i)->applies(view))
+            return pane_at(i);
+    return pane_at(0);
+}
+
 Theme view_theme(const View *view)
 {
     return view->theme;
@@ -238,7 +248,7 @@ ShortText view_cycle_label(const View *view, Cycle cycle)
 
 void view_visible_cycles(const View *view, Cycle *first, Cycle *end)
 {
-    Columns columns = axis_columns(view, axis_usual_width(view));
+    AxisColumns columns = axis_columns(view, axis_usual_width(view));
     *first = columns.first;
     *end = columns.end;
 }

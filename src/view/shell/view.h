@@ -75,6 +75,9 @@ void view_go_to_step(View *view, size_t step);
 Workspace *view_workspace(const View *view);
 const Pane *view_pane(const View *view);
 Theme view_theme(const View *view);
+// NULL unless the run, or the baseline, has warps to show.
+Timeline *view_timeline(const View *view);
+Timeline *view_baseline_timeline(const View *view);
 
 Cursor view_cursor(const View *view);
 // Clamps to the run, and scrolls the diagram to show it.
@@ -88,7 +91,7 @@ ShortText view_cycle_label(const View *view, Cycle cycle);
 void view_visible_cycles(const View *view, Cycle *first, Cycle *end);
 // Whether what lies after the cursor is to stay blank: while playing, and after `hide`.
 bool view_hides_future(const View *view);
-// Whether a lesson holds its answer back, so that figures that give it away show as '?'.
+// Whether a lesson holds its answer back, so that metrics that give it away show as '?'.
 bool view_hides_answer(const View *view);
 
 // The setting that `[` and `]` turn.

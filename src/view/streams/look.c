@@ -1,6 +1,5 @@
-#include "view/streams/look.h"
-
-#include "analysis/streams/explain.h"
+// How operations and host calls look, on the screen and on paper.
+#include "view/streams/streams.h"
 
 #include <string.h>
 

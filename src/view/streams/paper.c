@@ -1,17 +1,13 @@
-#include "view/streams/paper.h"
-
-#include "analysis/streams/explain.h"
+// The stream timeline as a figure.
 #include "analysis/streams/verdict.h"
 #include "base/alloc.h"
 #include "base/text.h"
-#include "base/units.h"
-#include "view/diagram/paper_legend.h"
-#include "view/streams/look.h"
-#include "view/streams/place.h"
+#include "view/streams/streams.h"
 
 #include <math.h>
 
 enum {
+    WIDTH = 760,
     LABEL_WIDTH = 120,
     ROW_PITCH = 24,
     BAR_HEIGHT = 19,
@@ -24,15 +20,15 @@ enum {
 
 typedef struct {
     Drawing *drawing;
-    StateLooks looks;
+    const StateLooks *looks;
     Interval window;
     double left, width, y;
     int64_t shown_until_ns; // later bars are left for the reader to draw
-} Sheet;
+} StreamSheet;
 
 static const Lettering LABEL = {10, INK_TEXT, ANCHOR_START, false};
 
-static double x_of(const Sheet *sheet, int64_t ns)
+static double x_of(const StreamSheet *sheet, int64_t ns)
 {
     Interval window = sheet->window;
     return sheet->left + sheet->width *
@@ -40,9 +36,10 @@ static double x_of(const Sheet *sheet, int64_t ns)
                              (double)(window.end_ns - window.start_ns);
 }
 
-static void draw_box(const Sheet *sheet, Box box, const ItemLook *item, const char *label, bool is_critical)
+static void draw_box(const StreamSheet *sheet, Box box, const ItemLook *item, const char *label,
+                     bool is_critical)
 {
-    const StateLook *look = &sheet->looks.families[item->family];
+    const StateLook *look = &sheet->looks->families[item->family];
     Brush brush = box.width < 3 ? (Brush){look->box.stroke, NO_INK, 0, false} : look->box;
     if (item->family == FAMILY_SELECTED && box.width >= 3)
         brush.stroke = INK_PAPER; // or neighbours would run together
@@ -56,7 +53,7 @@ static void draw_box(const Sheet *sheet, Box box, const ItemLook *item, const ch
 }
 
 // Bars that would fall on one another at this scale are drawn once.
-static void draw_items(const Sheet *sheet, const Schedule *schedule, const Track *track)
+static void draw_items(const StreamSheet *sheet, const Schedule *schedule, const Track *track)
 {
     double thinnest_ns =
         (double)(sheet->window.end_ns - sheet->window.start_ns) * THINNEST_BAR / sheet->width;
@@ -80,18 +77,18 @@ static void draw_items(const Sheet *sheet, const Schedule *schedule, const Track
     }
 }
 
-static int64_t tick_step_ns(const Sheet *sheet)
+static int64_t tick_step_ns(const StreamSheet *sheet)
 {
     return MAX(
         1, llround(figure_tick_step((double)(sheet->window.end_ns - sheet->window.start_ns), MOST_TICKS)));
 }
 
-static int64_t first_tick_ns(const Sheet *sheet)
+static int64_t first_tick_ns(const StreamSheet *sheet)
 {
     return (sheet->window.start_ns + tick_step_ns(sheet) - 1) / tick_step_ns(sheet) * tick_step_ns(sheet);
 }
 
-static void draw_track(Sheet *sheet, const Schedule *schedule, const Track *track)
+static void draw_track(StreamSheet *sheet, const Schedule *schedule, const Track *track)
 {
     Drawing *drawing = sheet->drawing;
     Buffer name = {0};
@@ -111,7 +108,7 @@ static void draw_track(Sheet *sheet, const Schedule *schedule, const Track *trac
     sheet->y += ROW_PITCH;
 }
 
-static void draw_schedule(Sheet *sheet, const Schedule *schedule, const char *title, bool hides_totals)
+static void draw_schedule(StreamSheet *sheet, const Schedule *schedule, const char *title, bool hides_totals)
 {
     char totals[200] = "span: ________";
     if (!hides_totals)
@@ -134,7 +131,7 @@ static void draw_schedule(Sheet *sheet, const Schedule *schedule, const char *ti
     sheet->y += GROUP_GAP;
 }
 
-static void draw_axis(Sheet *sheet)
+static void draw_axis(StreamSheet *sheet)
 {
     double y = sheet->y - 4;
     int64_t step = tick_step_ns(sheet), first = first_tick_ns(sheet), base = first / step > 100 ? first : 0;
@@ -152,14 +149,14 @@ static void draw_axis(Sheet *sheet)
     sheet->y += 30;
 }
 
-static double draw_key_name(const Sheet *sheet, double x, const char *name)
+static double draw_key_name(const StreamSheet *sheet, double x, const char *name)
 {
     drawing_text(sheet->drawing, (Point){x + SWATCH + 5, sheet->y + SWATCH / 2.0},
                  (Lettering){9, INK_TEXT, ANCHOR_START, false}, "%s", name);
     return x + SWATCH + drawing_text_width(name, 9) + 16;
 }
 
-static void draw_legend(Sheet *sheet, unsigned used)
+static void draw_legend(StreamSheet *sheet, unsigned used)
 {
     double x = FIGURE_MARGIN, middle = sheet->y + SWATCH / 2.0;
     for (int i = 0; i < LOOK_COUNT; i++) {
@@ -175,24 +172,26 @@ static void draw_legend(Sheet *sheet, unsigned used)
     sheet->y += SWATCH;
 }
 
-void streams_figure_draw(Drawing *drawing, double top, const View *view, const FigureOptions *options)
+bool streams_draw_paper(View *view, Paper *paper, Error *error)
 {
+    (void)error;
+    const FigureOptions *options = paper->options;
+    paper_begin(paper, WIDTH);
     StreamScene scene = stream_scene(view);
-    Sheet sheet = {.drawing = drawing,
-                   .looks = state_looks(view_theme(view), options->mono),
-                   .window = scene_window(&scene),
-                   .left = FIGURE_MARGIN + LABEL_WIDTH,
-                   .width = drawing->width - 2 * FIGURE_MARGIN - LABEL_WIDTH - 16,
-                   .y = top,
-                   .shown_until_ns = INT64_MAX};
+    StreamSheet sheet = {.drawing = paper->drawing,
+                         .looks = &paper->looks,
+                         .window = scene_window(&scene),
+                         .left = FIGURE_MARGIN + LABEL_WIDTH,
+                         .width = WIDTH - 2 * FIGURE_MARGIN - LABEL_WIDTH - 16,
+                         .y = paper->y,
+                         .shown_until_ns = INT64_MAX};
     sheet.window.end_ns = MIN(sheet.window.end_ns, scene_end_ns(&scene));
     if (options->has_range) {
         sheet.window.start_ns = (int64_t)MIN(options->first, (uint64_t)SCHEDULE_MAX_NS);
         sheet.window.end_ns =
             MAX((int64_t)MIN(options->last, (uint64_t)SCHEDULE_MAX_NS), sheet.window.start_ns + 1);
     }
-    bool hides = options->blank || view_hides_answer(view);
-    if (hides && !scene.baseline && !options->has_range && !scene.place->zoom_ns)
+    if (paper->hides_answer && !scene.baseline && !options->has_range && !scene.place->zoom_ns)
         sheet.window.end_ns =
             MAX(sheet.window.end_ns,
                 MIN(scene.schedule->serial_ns, SCHEDULE_MAX_NS)); // or the axis would tell the span
@@ -200,9 +199,10 @@ void streams_figure_draw(Drawing *drawing, double top, const View *view, const F
         draw_schedule(&sheet, scene.baseline, "baseline", false);
     if (options->blank || view_hides_future(view))
         sheet.shown_until_ns = options->blank ? 0 : scene.place->cursor_ns;
-    draw_schedule(&sheet, scene.schedule, scene.baseline ? "this run" : "", hides);
+    draw_schedule(&sheet, scene.schedule, scene.baseline ? "this run" : "", paper->hides_answer);
     draw_axis(&sheet);
     draw_legend(&sheet,
                 item_looks_used(scene.schedule) | (scene.baseline ? item_looks_used(scene.baseline) : 0));
-    drawing->height = sheet.y + FIGURE_MARGIN;
+    paper->y = sheet.y + FIGURE_LEADING;
+    return true;
 }

@@ -1,6 +1,6 @@
-#include "view/streams/place.h"
-
+// Where the user is in a schedule: the cursor and the time axis.
 #include "base/alloc.h"
+#include "view/streams/streams.h"
 
 enum { USUAL_COLUMNS = 64 };
 

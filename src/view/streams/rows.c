@@ -1,13 +1,7 @@
 // The Streams pane's picture: a row a track, time across.
-#include "analysis/streams/explain.h"
 #include "base/alloc.h"
 #include "base/text.h"
-#include "base/units.h"
-#include "view/canvas/symbols.h"
-#include "view/canvas/widgets.h"
-#include "view/paper/layout.h"
-#include "view/streams/draw.h"
-#include "view/streams/look.h"
+#include "view/streams/streams.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,7 @@
 // The Streams pane: the host, each stream and each engine against time, with the diagram's keys.
 #include "base/alloc.h"
 #include "base/text.h"
-#include "base/units.h"
-#include "view/streams/draw.h"
+#include "view/streams/streams.h"
 
 #include <math.h>
 
@@ -10,8 +9,7 @@ enum { EXPLANATION_ROWS = 3, ROOMY_ROWS = 12 };
 
 static bool applies(const View *view)
 {
-    const Run *run = workspace_run(view_workspace(view));
-    return run_is(run, RUN_STREAMS);
+    return run_is(workspace_run(view_workspace(view)), RUN_STREAMS);
 }
 
 static void draw(View *view, Canvas *canvas, Rect rect)
@@ -262,4 +260,7 @@ const Pane streams_pane = {
     .command = command,
     .click = click,
     .play = play,
+    .draw_paper = streams_draw_paper,
+    .fills_height = true,
+    .shows_baseline = true,
 };

@@ -1,7 +1,7 @@
 // Stops in a schedule: where the GPU falls idle, and where an operation that had to wait gets to start.
 #include "base/alloc.h"
 #include "base/text.h"
-#include "view/streams/place.h"
+#include "view/streams/streams.h"
 
 // How many idle stretches start before this time.
 static int idle_before(const Schedule *schedule, int64_t ns)

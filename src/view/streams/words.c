@@ -1,13 +1,8 @@
 // The Streams pane's sentences, totals and legend.
-#include "analysis/streams/explain.h"
 #include "analysis/streams/verdict.h"
 #include "base/alloc.h"
 #include "base/text.h"
-#include "base/units.h"
-#include "view/canvas/symbols.h"
-#include "view/canvas/widgets.h"
-#include "view/streams/draw.h"
-#include "view/streams/look.h"
+#include "view/streams/streams.h"
 
 static void describe_operation(const Schedule *schedule, int index, Buffer *lead, Buffer *rest)
 {

@@ -1,9 +1,8 @@
 // The Sweep view: the result at every value of the knob, beside the textbook's estimate.
 #include "base/alloc.h"
 #include "base/text.h"
-#include "report/sweep.h"
-#include "view/canvas/widgets.h"
-#include "view/shell/pane.h"
+#include "view/shell/state.h"
+#include "view/sweep/sweep.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -158,6 +157,16 @@ static bool act(View *view, Action action)
     return true;
 }
 
+// The view shows the knob's curve, and no cores work on one that is out of sight.
+static void settle(View *view, bool is_shown)
+{
+    const Sweep *sweep = workspace_sweep(view->workspace);
+    if (is_shown && (!sweep || !text_same_name(sweep->name, view_knob(view))))
+        workspace_start_sweep(view->workspace, view_knob(view), NULL);
+    else if (!is_shown && sweep && !sweep_is_complete(sweep) && !view->lesson.is_running)
+        workspace_start_sweep(view->workspace, NULL, NULL);
+}
+
 const Pane sweep_pane = {
     .name = "sweep",
     .title = "Sweep",
@@ -165,4 +174,8 @@ const Pane sweep_pane = {
     .applies = applies,
     .draw = draw,
     .act = act,
+    .settle = settle,
+    .draw_paper = sweep_draw_paper,
+    .fills_height = true,
+    .varies_settings = true,
 };

@@ -1,7 +1,7 @@
-#include "view/diagram/paper_legend.h"
-
+// How each state looks on paper, and the legend that says so.
 #include "base/alloc.h"
 #include "base/text.h"
+#include "view/paper/paper.h"
 
 enum {
     BLACK = 0x000000,
@@ -100,9 +100,9 @@ typedef struct {
     const StateLooks *looks;
     bool is_close;
     Point pen;
-} Legend;
+} LegendPen;
 
-static void add_entry(Legend *legend, StateFamily family, bool is_inferred, const char *name)
+static void add_entry(LegendPen *legend, StateFamily family, bool is_inferred, const char *name)
 {
     Box swatch = {legend->pen.x, legend->pen.y, SWATCH, SWATCH};
     legend->pen.x += SWATCH + 5 + drawing_text_width(name, LEGEND_SIZE) + ENTRY_GAP;
@@ -116,7 +116,7 @@ static void add_entry(Legend *legend, StateFamily family, bool is_inferred, cons
 }
 
 // Under the entries from `left` to the pen.
-static void add_bracket(const Legend *legend, double left, int depth, const char *name)
+static void add_bracket(const LegendPen *legend, double left, int depth, const char *name)
 {
     double right = legend->pen.x - ENTRY_GAP, y = legend->pen.y + SWATCH + 11 + 17 * depth;
     double middle = (left + right) / 2, gap = drawing_text_width(name, 9) / 2 + 5;
@@ -129,10 +129,10 @@ static void add_bracket(const Legend *legend, double left, int depth, const char
                  name);
 }
 
-double state_draw_legend(Drawing *drawing, Point at, const StateLooks *looks, const Contents *contents,
+double state_draw_legend(Drawing *drawing, Point at, const StateLooks *looks, const LegendContents *contents,
                          bool is_close)
 {
-    Legend legend = {drawing, looks, is_close, at};
+    LegendPen legend = {drawing, looks, is_close, at};
     add_entry(&legend, FAMILY_SELECTED, false, family_name(FAMILY_SELECTED));
     if (contents->families[FAMILY_ELIGIBLE]) {
         add_entry(&legend, FAMILY_ELIGIBLE, false, family_name(FAMILY_ELIGIBLE));

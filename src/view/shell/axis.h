@@ -1,4 +1,4 @@
-// The diagram's time axis: which cycles fall in which columns.
+// The time axis of a run of warps, along which the cursor moves: which cycles fall in which columns.
 #pragma once
 
 #include "view/shell/state.h"
@@ -11,7 +11,7 @@ typedef struct {
     bool is_close_up;
     bool is_roomy; // the run is so short that its cells have grown
     bool shows_all;
-} Columns;
+} AxisColumns;
 
 // The characters that the slots' names take at the left of a diagram this wide.
 int axis_label_width(const View *view, int diagram_width);
@@ -19,11 +19,11 @@ int axis_label_width(const View *view, int diagram_width);
 int axis_usual_width(const View *view);
 
 // The columns that fit in `width` characters, scrolled no further than the cursor needs.
-Columns axis_columns(const View *view, int width);
+AxisColumns axis_columns(const View *view, int width);
 // The column that holds `cycle`, or -1.
-int axis_column_of(const Columns *columns, Cycle cycle);
+int axis_column_of(const AxisColumns *columns, Cycle cycle);
 // The cycles of a column: from the result up to `*end`.
-Cycle axis_cycles_of(const Columns *columns, int column, Cycle *end);
+Cycle axis_cycles_of(const AxisColumns *columns, int column, Cycle *end);
 
 // Keeps the cursor where it is on the screen, as far as the run allows.
 void axis_set_zoom(View *view, uint64_t zoom);

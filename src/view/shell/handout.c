@@ -1,11 +1,8 @@
-#include "view/paper/handout.h"
-
+// A lesson's step as a page: its words above its figure.
 #include "base/text.h"
 #include "base/unicode.h"
 #include "report/lesson.h"
-#include "view/diagram/paper_listing.h"
-#include "view/paper/subject.h"
-#include "view/shell/pane.h"
+#include "view/shell/subject.h"
 
 #include <math.h>
 #include <string.h>
@@ -87,7 +84,7 @@ bool handout_draw_page(View *view, size_t step, const FigureOptions *options, Dr
     if (is_good) {
         double top = set_words(page, workspace_lesson(view_workspace(view)), step, buffer_text(&words));
         set_figure(page, top, &figure,
-                   view_pane(view) == &diagram_pane ? workspace_run(view_workspace(view)) : NULL);
+                   view_pane(view)->is_on_axis ? workspace_run(view_workspace(view)) : NULL);
     }
     drawing_free(&figure);
     buffer_free(&words);

@@ -1,19 +1,14 @@
-#include "view/diagram/paper_listing.h"
-
+// A sketch's code and givens, for a worksheet or a handout.
 #include "base/alloc.h"
 #include "base/unicode.h"
 #include "timeline/timeline.h"
+#include "view/paper/paper.h"
 
 enum { SIZE = 10, PITCH = 14, COLUMN_WIDTH = 250, FEW_ROWS = 8, MOST_ROWS = 12 };
 
-static int line_count(const Run *run)
-{
-    return (int)run->outline.count;
-}
-
 static int rows_of(const Run *run, double width)
 {
-    int lines = line_count(run), columns = MAX(1, (int)(width / COLUMN_WIDTH));
+    int lines = (int)run->outline.count, columns = MAX(1, (int)(width / COLUMN_WIDTH));
     int rows = lines <= FEW_ROWS ? lines : (lines + columns - 1) / columns;
     return rows <= MOST_ROWS ? rows : 0;
 }
@@ -29,8 +24,9 @@ void listing_draw(Drawing *drawing, Point at, double width, const Run *run)
     if (!rows)
         return;
     drawing_text(drawing, at, (Lettering){SIZE, INK_TEXT, ANCHOR_START, true}, "Each warp runs");
-    int letters = (int)((rows < line_count(run) ? COLUMN_WIDTH - SIZE : width) / (SIZE * DRAWING_ADVANCE));
-    for (int i = 0; i < line_count(run); i++) {
+    int letters =
+        (int)((rows < (int)run->outline.count ? COLUMN_WIDTH - SIZE : width) / (SIZE * DRAWING_ADVANCE));
+    for (int i = 0; i < (int)run->outline.count; i++) {
         OutlineRow row = outline_row(&run->outline, (uint32_t)i);
         OutlineText line = outline_text(&row, timeline_facts(run->timeline));
         int column = i / rows, length = (int)unicode_fit(line.text, letters - 1);
@@ -66,8 +62,14 @@ static void add_given(const Settings *settings, const char *name, Buffer *out)
         buffer_printf(out, "%s%s %s", out->length ? ", " : "", name, value);
 }
 
-void listing_say_givens(const Run *run, Buffer *out)
+void listing_draw_problem(Paper *paper, const Run *run)
 {
+    double width = paper->drawing->width - 2 * FIGURE_MARGIN, top = paper->y + FIGURE_MARGIN - FIGURE_LEADING;
+    if (!rows_of(run, width))
+        return;
+    listing_draw(paper->drawing, (Point){FIGURE_MARGIN, top}, width, run);
+    paper->y = top + listing_height(run, width);
+    Buffer givens = {0};
     Settings in_force;
     run_settings_in_force(run, &in_force);
     bool is_used[SETTING_COUNT] = {[SETTING_MAX_WARPS] = true};
@@ -78,8 +80,11 @@ void listing_say_givens(const Run *run, Buffer *out)
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
         bool is_in_heading = id == SETTING_GPU || id == SETTING_WARPS || id == SETTING_POLICY;
         if (is_used[id] || (settings_has(&run->settings, id) && !is_in_heading))
-            add_given(&in_force, setting_info(id)->name, out);
+            add_given(&in_force, setting_info(id)->name, &givens);
     }
     for (int i = 0; i < in_force.let_count; i++)
-        add_given(&in_force, in_force.lets[i].name, out);
+        add_given(&in_force, in_force.lets[i].name, &givens);
+    if (givens.length)
+        paper_statement(paper, "Given:", givens.data);
+    buffer_free(&givens);
 }

@@ -1,8 +1,13 @@
-// Where the user is in a schedule: the Streams pane's cursor, time axis and stops.
+// The parts of the Streams view.
 #pragma once
 
+#include "analysis/streams/explain.h"
 #include "streams/schedule.h"
 #include "view/shell/pane.h"
+
+extern const Pane streams_pane;
+
+// ---- place.c and stops.c
 
 typedef enum { STOPS_BOTH, STOPS_IDLE, STOPS_WAIT, STOPS_NONE, STOPS_MATCH, STOPS_ANY_WAIT } StreamStops;
 
@@ -63,3 +68,34 @@ void scene_go_to_stop(const StreamScene *scene, StreamStop stop);
 
 // The last idle stretch that reaches into this time, or NULL.
 const Interval *scene_idle_within(const StreamScene *scene, Interval time);
+
+// ---- look.c
+
+typedef struct {
+    StateFamily family; // whose colours it borrows
+    const char *glyph;  // stands for it where no label fits
+    const char *name;   // in a legend
+} ItemLook;
+
+enum { LOOK_COPY_IN, LOOK_KERNEL, LOOK_COPY_OUT, LOOK_WITHIN, LOOK_HOST_CALL, LOOK_HOST_HELD, LOOK_COUNT };
+
+const ItemLook *item_look_at(int index);
+const ItemLook *item_look(const Schedule *schedule, const Track *track, int position);
+
+// Appends what its bar says: on an engine's row that starts with its stream. A pageable copy ends in '!'.
+void item_label(const Schedule *schedule, const Track *track, int position, Buffer *out);
+
+// Bit i is set if the schedule has an item of look i, and this one if it has a pageable copy.
+enum { LOOK_PAGEABLE = LOOK_COUNT };
+unsigned item_looks_used(const Schedule *schedule);
+
+// ---- rows.c, words.c and paper.c
+
+// The time axis and the rows of the run and its baseline. Returns the rows that it has used.
+int streams_draw_rows(const StreamScene *scene, Canvas *canvas, Rect rect);
+
+// What is under the cursor, and what it waited for.
+void streams_draw_explanation(const StreamScene *scene, Canvas *canvas, Rect rect);
+void streams_draw_totals(const StreamScene *scene, Canvas *canvas, Rect row);
+void streams_draw_legend(const StreamScene *scene, Canvas *canvas, Rect row);
+bool streams_draw_paper(View *view, Paper *paper, Error *error);

@@ -1,4 +1,4 @@
-#include "view/paper/layout.h"
+#include "view/paper/paper.h"
 
 #include "base/text.h"
 #include "base/unicode.h"
@@ -6,8 +6,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-double figure_heading(Drawing *drawing, const char *title, const char *source)
+void paper_begin(Paper *paper, double width)
 {
+    Drawing *drawing = paper->drawing;
+    const char *title = paper->title, *source = paper->source;
+    drawing->width = width;
     char badge[32] = "";
     for (size_t i = 0; source[i] && i + 1 < sizeof badge; i++)
         badge[i] = text_upper(source[i]);
@@ -21,17 +24,16 @@ double figure_heading(Drawing *drawing, const char *title, const char *source)
     size_t length = unicode_fit(title, (int)(room / (size * DRAWING_ADVANCE) + 0.01));
     drawing_text(drawing, (Point){FIGURE_MARGIN, middle}, (Lettering){size, INK_TEXT, ANCHOR_START, true},
                  "%.*s%s", (int)length, title, title[length] ? "…" : "");
-    return middle + 22;
+    paper->y = middle + 22;
 }
 
-double figure_statement(Drawing *drawing, double top, const char *lead, const char *rest)
+void paper_statement(Paper *paper, const char *lead, const char *rest)
 {
     char *text = *lead ? text_format("**%s** %s", lead, rest) : text_copy(rest);
-    double height =
-        drawing_paragraph(drawing, (Point){FIGURE_MARGIN, top}, drawing->width - 2 * FIGURE_MARGIN,
-                          (Lettering){10, INK_TEXT, ANCHOR_START, false}, text);
+    paper->y += drawing_paragraph(paper->drawing, (Point){FIGURE_MARGIN, paper->y},
+                                  paper->drawing->width - 2 * FIGURE_MARGIN,
+                                  (Lettering){10, INK_TEXT, ANCHOR_START, false}, text);
     free(text);
-    return height;
 }
 
 double figure_tick_step(double length, int most_ticks)

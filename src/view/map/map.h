@@ -1,12 +1,13 @@
-// Where the user is in the Map view, and the launch and guards that it shows. Its figure reads them too.
+// The parts of the Map view.
 #pragma once
 
-#include "base/units.h"
 #include "program/thread_map.h"
-#include "view/canvas/widgets.h"
+#include "report/map.h"
+#include "view/shell/pane.h"
 
-typedef struct View View;
+extern const Pane map_pane;
 
+// Where the user is, and the guards that are shown.
 typedef struct {
     char guard[512], extent[64]; // "" for none
     bool has_chosen_guard;       // until then, the sketch's own `if` is the guard
@@ -36,3 +37,5 @@ void map_say_summary(const MapPlace *place, const ThreadMap *map, bool is_hidden
 void map_say_guards(const View *view, const MapPlace *place, Buffer *out);
 // "  75%: divergent": the share of the lanes that work, and why they are not all.
 ShortText map_warp_share(WarpLanes lanes);
+
+bool map_draw_paper(View *view, Paper *paper, Error *error);

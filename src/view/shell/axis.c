@@ -1,4 +1,4 @@
-#include "view/diagram/axis.h"
+#include "view/shell/axis.h"
 
 #include "base/alloc.h"
 #include "view/canvas/symbols.h"
@@ -60,14 +60,14 @@ static int column_width(const View *view, uint64_t zoom, uint64_t length, int wi
     return zoom == 1 && view->place.axis.is_fit ? MAX(stretched, 1) : 1;
 }
 
-Columns axis_columns(const View *view, int width)
+AxisColumns axis_columns(const View *view, int width)
 {
     const Axis *axis = &view->place.axis;
     Cycle start, end, cursor = view->place.cursor.cycle;
     view_extent(view, &start, &end);
     width = MAX(width, 1);
     uint64_t zoom = axis->is_fit ? fitting_zoom(view, end - start, width) : axis->zoom;
-    Columns columns = {.cycles = MAX(zoom, 1), .width = column_width(view, zoom, end - start, width)};
+    AxisColumns columns = {.cycles = MAX(zoom, 1), .width = column_width(view, zoom, end - start, width)};
     columns.is_close_up = zoom == 0;
     columns.is_roomy = columns.width >= ROOMY_CELL;
 
@@ -90,14 +90,14 @@ Columns axis_columns(const View *view, int width)
     return columns;
 }
 
-int axis_column_of(const Columns *columns, Cycle cycle)
+int axis_column_of(const AxisColumns *columns, Cycle cycle)
 {
     return cycle < columns->first || cycle >= columns->end
                ? -1
                : (int)((cycle - columns->first) / columns->cycles);
 }
 
-Cycle axis_cycles_of(const Columns *columns, int column, Cycle *end)
+Cycle axis_cycles_of(const AxisColumns *columns, int column, Cycle *end)
 {
     Cycle from = columns->first + (uint64_t)column * columns->cycles;
     *end = from + MIN(columns->cycles, columns->end - from);
@@ -106,7 +106,7 @@ Cycle axis_cycles_of(const Columns *columns, int column, Cycle *end)
 
 void axis_set_zoom(View *view, uint64_t zoom)
 {
-    Columns before = axis_columns(view, axis_usual_width(view));
+    AxisColumns before = axis_columns(view, axis_usual_width(view));
     Cycle cursor = view->place.cursor.cycle;
     int x = MAX(axis_column_of(&before, cursor), 0) * before.width;
     uint64_t columns_left = (uint64_t)(zoom ? x : x / close_up_width(view)), cycles = MAX(zoom, 1);
@@ -116,7 +116,7 @@ void axis_set_zoom(View *view, uint64_t zoom)
 
 void axis_zoom(View *view, int direction)
 {
-    Columns columns = axis_columns(view, axis_usual_width(view));
+    AxisColumns columns = axis_columns(view, axis_usual_width(view));
     uint64_t power = 1; // the largest that is no more than the present zoom
     while (power <= columns.cycles / 2)
         power *= 2;
