@@ -8,14 +8,14 @@
 
 enum { ARENA_BYTES = 64 << 10, FIRST_BUCKETS = 64 };
 
-typedef struct Entry {
+typedef struct Interned {
     const char *bytes;
     uint32_t length;
     uint32_t hash;
-} Entry;
+} Interned;
 
 struct Interner {
-    Entry *entries;
+    Interned *entries;
     size_t count, capacity;
     uint32_t *buckets; // open addressing; 0 is free, as the empty text is never looked up
     size_t bucket_count;
@@ -75,7 +75,8 @@ static void rehash(Interner *interner, size_t bucket_count)
 Interner *interner_new(void)
 {
     Interner *interner = alloc_new(1, sizeof *interner);
-    ARRAY_PUSH(interner->entries, interner->count, interner->capacity, (Entry){store(interner, "", 0), 0, 0});
+    ARRAY_PUSH(interner->entries, interner->count, interner->capacity,
+               (Interned){store(interner, "", 0), 0, 0});
     rehash(interner, FIRST_BUCKETS);
     return interner;
 }
@@ -99,13 +100,13 @@ uint32_t interner_add(Interner *interner, const void *bytes, size_t length)
     uint32_t hash = hash_bytes(bytes, length);
     size_t mask = interner->bucket_count - 1, at = hash & mask;
     for (; interner->buckets[at]; at = (at + 1) & mask) {
-        const Entry *entry = &interner->entries[interner->buckets[at]];
+        const Interned *entry = &interner->entries[interner->buckets[at]];
         if (entry->hash == hash && entry->length == length && memcmp(entry->bytes, bytes, length) == 0)
             return interner->buckets[at];
     }
     uint32_t id = interner->buckets[at] = (uint32_t)interner->count;
     ARRAY_PUSH(interner->entries, interner->count, interner->capacity,
-               (Entry){store(interner, bytes, length), (uint32_t)length, hash});
+               (Interned){store(interner, bytes, length), (uint32_t)length, hash});
     if (interner->count * 2 > interner->bucket_count)
         rehash(interner, interner->bucket_count * 2);
     return id;

@@ -9,16 +9,16 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct Unit {
+typedef struct UnitSize {
     const char *name;
     double size;
-} Unit;
+} UnitSize;
 
 double units_ns_in(const char *unit)
 {
-    static const Unit prefixes[] = {{"n", 1},        {"u", 1e3}, {"\u00b5", 1e3},
-                                    {"\u03bc", 1e3}, {"m", 1e6}, {"", 1e9}};
-    const Unit *prefix = prefixes;
+    static const UnitSize prefixes[] = {{"n", 1},        {"u", 1e3}, {"\u00b5", 1e3},
+                                        {"\u03bc", 1e3}, {"m", 1e6}, {"", 1e9}};
+    const UnitSize *prefix = prefixes;
     while (!text_starts(unit, prefix->name))
         prefix++;
     unit += strlen(prefix->name);
@@ -132,7 +132,7 @@ ShortText units_real(double value)
 
 ShortText units_bytes(int64_t bytes)
 {
-    static const Unit steps[] = {
+    static const UnitSize steps[] = {
         {" GiB", 0x1p30}, {" GB", 1e9}, {" MiB", 0x1p20}, {" MB", 1e6}, {" KiB", 0x1p10}};
     double value = (double)bytes;
     for (size_t i = 0; i < COUNT_OF(steps); i++)
@@ -147,7 +147,7 @@ ShortText units_bytes(int64_t bytes)
 
 ShortText units_time(double ns)
 {
-    static const Unit steps[] = {{" s", 1e9}, {" ms", 1e6}, {" us", 1e3}};
+    static const UnitSize steps[] = {{" s", 1e9}, {" ms", 1e6}, {" us", 1e3}};
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         if (fabs(ns) >= steps[i].size)
             return rounded(ns / steps[i].size, 2, steps[i].name);

@@ -1,5 +1,6 @@
 // What instructions do, apart from when they do it. The model decides when a warp issues; an executor
-// says what follows from the issue. There is one for sketches, one for SASS and one for instruction traces.
+// says what follows from the issue. There is one for sketches, one for SASS and one for Accel-Sim's
+// instruction traces.
 //
 // All that changes during a run lives in the Pages, so an executor is constant once made. The model
 // replays from forks, and to learn which data blocks share it also runs other SMs' blocks on a fork,

@@ -21,16 +21,16 @@ struct PageStore {
     uint32_t key_count;
 };
 
-static Page *page_new(PageStore *store, size_t size)
+static SharedPage *page_new(PageStore *store, size_t size)
 {
-    Page *page = alloc_new(1, sizeof *page + size);
+    SharedPage *page = alloc_new(1, sizeof *page + size);
     page->owners = 1;
     page->size = (uint32_t)size;
     store->bytes += sizeof *page + size;
     return page;
 }
 
-static void page_release(PageStore *store, Page *page)
+static void page_release(PageStore *store, SharedPage *page)
 {
     if (!page || --page->owners > 0)
         return;
@@ -40,10 +40,10 @@ static void page_release(PageStore *store, Page *page)
 
 static void grow_table(Pages *pages, size_t count)
 {
-    pages->table = alloc_resize(pages->table, count, sizeof(Page *));
+    pages->table = alloc_resize(pages->table, count, sizeof(SharedPage *));
     for (size_t id = pages->count; id < count; id++)
         pages->table[id] = NULL;
-    pages->store->bytes += (count - pages->count) * sizeof(Page *);
+    pages->store->bytes += (count - pages->count) * sizeof(SharedPage *);
     pages->count = count;
 }
 
@@ -76,7 +76,7 @@ void pages_free(Pages *pages)
     PageStore *store = pages->store;
     for (size_t id = 0; id < pages->count; id++)
         page_release(store, pages->table[id]);
-    store->bytes -= pages->count * sizeof(Page *);
+    store->bytes -= pages->count * sizeof(SharedPage *);
     if (--store->users == 0) {
         free(store->keys);
         free(store);
@@ -92,7 +92,7 @@ PageId pages_add(Pages *pages, size_t count, size_t size)
         return (PageId)first;
     grow_table(pages, first + count);
     pages->store->fixed_count = pages->count;
-    Page *zeros = page_new(pages->store, size);
+    SharedPage *zeros = page_new(pages->store, size);
     zeros->owners = (uint32_t)count;
     for (size_t id = first; id < pages->count; id++)
         pages->table[id] = zeros;
@@ -101,8 +101,8 @@ PageId pages_add(Pages *pages, size_t count, size_t size)
 
 void *pages_unshare(Pages *pages, PageId id)
 {
-    Page *shared = pages->table[id];
-    Page *own = pages->table[id] = alloc_copy(shared, sizeof *shared + shared->size);
+    SharedPage *shared = pages->table[id];
+    SharedPage *own = pages->table[id] = alloc_copy(shared, sizeof *shared + shared->size);
     pages->store->bytes += sizeof *own + own->size;
     own->owners = 1;
     shared->owners--;

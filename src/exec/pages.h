@@ -17,12 +17,12 @@ typedef struct {
     uint32_t owners;
     uint32_t size;
     uint64_t bytes[];
-} Page;
+} SharedPage;
 
 typedef struct PageStore PageStore;
 
 typedef struct {
-    Page **table; // by id; NULL for a keyed page that was never written
+    SharedPage **table; // by id; NULL for a keyed page that was never written
     size_t count;
     PageStore *store; // common to all forks
 } Pages;

@@ -25,7 +25,7 @@ enum {
 typedef struct {
     const Launch *launch;
     const Settings *settings;
-} Scope;
+} MapNames;
 
 // 0, 1 or 2 if `name` is `prefix` and then x, y or z; else -1.
 static int axis_after(const char *name, const char *prefix)
@@ -48,7 +48,7 @@ static bool resolve_name(void *context, const char *name, ExprName *meaning, Err
         {"tid.", SLOT_THREAD_X, true},  {"blockidx.", SLOT_BLOCK_X, true},
         {"block.", SLOT_BLOCK_X, true},
     };
-    const Scope *scope = context;
+    const MapNames *scope = context;
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         int axis = variables[i].has_axis ? axis_after(name, variables[i].name)
                                          : (text_same(name, variables[i].name) ? 0 : -1);
@@ -102,7 +102,7 @@ bool thread_map_init(ThreadMap *map, const Launch *launch, const char *extent, c
     if (!guard)
         return true;
     Error cause = {0};
-    map->guard = expr_compile(guard, resolve_name, &(Scope){launch, settings}, &cause);
+    map->guard = expr_compile(guard, resolve_name, &(MapNames){launch, settings}, &cause);
     return map->guard || error_set(error, "if: %s", cause.message);
 }
 
@@ -209,30 +209,29 @@ typedef struct {
     Progress *progress;
     Error *error;
     int64_t blocks_done, warps_since_tick;
-} Survey;
+} GridWalk;
 
-static bool tally_run(Survey *survey, Dim3 first, int64_t copies, MapTally *sum)
+static bool tally_run(GridWalk *walk, Dim3 first, int64_t copies, MapTally *sum)
 {
-    const Launch *launch = &survey->map->launch;
-    survey->blocks_done += copies;
-    survey->warps_since_tick += launch->block_warps;
-    if (survey->warps_since_tick > 2048) {
-        survey->warps_since_tick = 0;
-        if (!progress_tick(survey->progress, "counting",
-                           (double)survey->blocks_done / (double)launch->blocks))
-            return error_cancelled(survey->error);
+    const Launch *launch = &walk->map->launch;
+    walk->blocks_done += copies;
+    walk->warps_since_tick += launch->block_warps;
+    if (walk->warps_since_tick > 2048) {
+        walk->warps_since_tick = 0;
+        if (!progress_tick(walk->progress, "counting", (double)walk->blocks_done / (double)launch->blocks))
+            return error_cancelled(walk->error);
     }
-    return tally_block(survey->map, dim3_index(launch->grid, first), copies, sum, survey->error);
+    return tally_block(walk->map, dim3_index(launch->grid, first), copies, sum, walk->error);
 }
 
-static bool tally_box(Survey *survey, Dim3 from, Dim3 end, MapTally *sum)
+static bool tally_box(GridWalk *walk, Dim3 from, Dim3 end, MapTally *sum)
 {
-    const ThreadMap *map = survey->map;
+    const ThreadMap *map = walk->map;
     Dim3 at = from;
     while (at.z < end.z) {
         Dim3 next = {run_end(map, 0, at.x, end.x), run_end(map, 1, at.y, end.y),
                      run_end(map, 2, at.z, end.z)};
-        if (!tally_run(survey, at, dim3_count((Dim3){next.x - at.x, next.y - at.y, next.z - at.z}), sum))
+        if (!tally_run(walk, at, dim3_count((Dim3){next.x - at.x, next.y - at.y, next.z - at.z}), sum))
             return false;
         if (next.x < end.x)
             at.x = next.x;
@@ -258,12 +257,12 @@ bool thread_map_survey(const ThreadMap *map, int columns, int rows, GridPicture 
     picture->cell_blocks = cell;
     picture->columns = (int)cells.x;
     picture->rows = (int)cells.y;
-    Survey survey = {map, progress, error, 0, 0};
+    GridWalk walk = {map, progress, error, 0, 0};
     for (int64_t i = 0; i < dim3_count(cells); i++) {
         Dim3 at = dim3_position(cells, i);
         Dim3 from = {at.x * cell.x, at.y * cell.y, 0};
         Dim3 end = {MIN(from.x + cell.x, grid.x), MIN(from.y + cell.y, grid.y), grid.z};
-        if (!tally_box(&survey, from, end, &picture->cells[at.y][at.x]))
+        if (!tally_box(&walk, from, end, &picture->cells[at.y][at.x]))
             return false;
         add_tally(&picture->total, &picture->cells[at.y][at.x]);
     }

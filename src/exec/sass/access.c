@@ -1,26 +1,25 @@
 // Loads, stores and copies: their addresses, and the values that they move.
 #include "base/alloc.h"
+#include "exec/sass/contents.h"
 #include "exec/sass/handlers.h"
-#include "exec/sass/memory.h"
 #include "exec/sass/numbers.h"
-#include "exec/sass/stand_in.h"
+#include "exec/sass/unknown/unknown.h"
 
 enum {
     WINDOW_OFFSET_MASK = 0xffffff, // above it, a shared address names a block of the cluster
     MATRIX_ROWS = 8,
     MATRIX_ROW_BYTES = 16,
-    ASSUMED_REGION_BITS = 32,
-    ASSUMED_REGIONS = 251,
 };
 
-void access_read_addresses(const Warp *warp, const Address *address, uint64_t *restrict addresses,
+void access_read_addresses(const SassWarp *warp, const Address *address, uint64_t *restrict addresses,
                            uint32_t *known)
 {
-    Values uniform;
+    LaneValues uniform;
     source_read(warp, &address->uniform, &uniform);
     *known = source_known(warp, &address->base) & uniform.known;
     uint64_t offset = uniform.lanes[0] + (uint64_t)address->offset;
-    const Vector *base = address->base.vector == NO_VECTOR ? NULL : &warp->vectors[address->base.vector];
+    const LaneRegister *base =
+        address->base.index == NO_REGISTER ? NULL : &warp->registers[address->base.index];
     if (!base) {
         for (unsigned lane = 0; lane < WARP_LANES; lane++)
             addresses[lane] = offset;
@@ -41,7 +40,7 @@ static AccessSpace space_of_generic(uint64_t address)
                                             : ACCESS_GLOBAL;
 }
 
-static AccessSpace space_of(const Step *step, unsigned which, const Access *access)
+static AccessSpace space_of(const SassStep *step, unsigned which, const Access *access)
 {
     uint32_t known = access->lanes & ~access->assumed;
     switch (step->operation->instruction->space) {
@@ -58,76 +57,12 @@ static AccessSpace space_of(const Step *step, unsigned which, const Access *acce
     }
 }
 
-// Lanes that a mask or a hash of their indices would crowd together or scatter follow on from the first.
-static void line_up(uint64_t *addresses, uint32_t lanes, uint32_t width)
+Access *access_describe(SassStep *step, unsigned which, AccessKind kind, uint32_t lanes)
 {
-    uint32_t first = first_lane(lanes), previous = first;
-    bool rises = true;
-    FOR_EACH_LANE(lane, lanes & (lanes - 1)) {
-        rises &= addresses[lane] > addresses[previous] &&
-                 !((addresses[lane] ^ addresses[first]) >> BUFFER_ADDRESS_BITS);
-        previous = lane;
-    }
-    FOR_EACH_LANE(lane, rises ? 0 : lanes)
-        addresses[lane] = addresses[first] + (uint64_t)(lane - first) * width;
-}
-
-// Where the stand-ins lead, if that is into a buffer. Ordinary reals are all alike, so they tell no place.
-static bool place_by_stand_ins(Step *step, const Address *address, Access *access)
-{
-    Basis basis;
-    const Warp *shadow = stand_in_for_address(step, address, access->assumed, &basis);
-    if (!shadow || (basis != BASIS_INDEX && basis != BASIS_CHOICE))
-        return false;
-    uint64_t likely[WARP_LANES];
-    uint32_t known;
-    access_read_addresses(shadow, address, likely, &known);
-    uint64_t buffer = (likely[first_lane(access->assumed)] - ADDRESS_BUFFERS) >> BUFFER_ADDRESS_BITS;
-    if (buffer >= step->executor->code->buffer_count)
-        return false;
-    if (basis == BASIS_INDEX)
-        line_up(likely, access->assumed, access->width);
-    FOR_EACH_LANE(lane, access->assumed)
-        access->addresses[lane] = likely[lane] & ~(uint64_t)(access->width - 1);
-    step->effect->assumption =
-        basis == BASIS_INDEX
-            ? "An address depends on unknown indices; they are taken to be 0, 1, 2 and so on, "
-              "so that a plain gather is coalesced."
-            : "Unknown data chooses between addresses; all lanes are taken to choose alike.";
-    return true;
-}
-
-// The best case for each space. In global memory, each instruction and warp has its own stretch.
-static void assume_addresses(Step *step, Access *access)
-{
-    const WarpPlace *place = &step->warp->place;
-    uint64_t start = 0,
-             stride = access->space == ACCESS_GLOBAL || access->space == ACCESS_SHARED ? access->width : 0;
-    if (access->space == ACCESS_GLOBAL) {
-        uint64_t warp = place->block * (uint64_t)step->executor->launch->block_warps + place->warp;
-        start = ADDRESS_ASSUMED + ((uint64_t)(step->index % ASSUMED_REGIONS) << ASSUMED_REGION_BITS) +
-                (uint32_t)(warp * WARP_LANES * stride);
-    }
-    FOR_EACH_LANE(lane, access->assumed)
-        access->addresses[lane] = start + lane * stride;
-    step->effect->assumption =
-        access->space == ACCESS_GLOBAL
-            ? "An address depends on unknown data; the access is taken to be coalesced."
-        : access->space == ACCESS_SHARED
-            ? "A shared address depends on unknown data; the access is taken to have no bank conflict."
-            : "A local or constant address depends on unknown data; the lanes are taken to agree on it.";
-}
-
-Access *access_describe(Step *step, unsigned which, AccessKind kind, uint32_t lanes)
-{
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     Access *access = &step->effect->access;
-    if (step->doubtful & lanes) {
-        Flag guard = condition_read(step->warp, operation->guard);
-        lanes &= ~(step->doubtful & guard.guessed & ~guard.value);
-        step->effect->assumption = "Whether lanes access memory depends on unknown data; they do, unless "
-                                   "ordinary values would stop them.";
-    }
+    if (step->doubtful & lanes)
+        lanes = unknown_accessing_lanes(step, lanes);
     uint32_t known;
     access_read_addresses(step->warp, &operation->addresses[which], access->addresses, &known);
     bool moves_matrices = operation->run == access_matrices;
@@ -140,9 +75,8 @@ Access *access_describe(Step *step, unsigned which, AccessKind kind, uint32_t la
     if (access->space != ACCESS_GLOBAL)
         for (unsigned lane = 0; lane < WARP_LANES; lane++)
             access->addresses[lane] &= WINDOW_OFFSET_MASK;
-    bool may_gather = access->space == ACCESS_GLOBAL && operation->instruction->space != SPACE_TEXTURE;
-    if (access->assumed && !(may_gather && place_by_stand_ins(step, &operation->addresses[which], access)))
-        assume_addresses(step, access);
+    if (access->assumed)
+        unknown_place_access(step, &operation->addresses[which], access);
     if (lanes && access->addresses[first_lane(lanes)] & (access->width - 1))
         step->effect->assumption =
             "An address is not a multiple of the access's size: a GPU would stop with a misaligned address.";
@@ -150,91 +84,92 @@ Access *access_describe(Step *step, unsigned which, AccessKind kind, uint32_t la
 }
 
 // The lanes whose contents are worth looking up or keeping.
-static uint32_t lanes_to_visit(const Memory *memory, const Access *access, bool brings_known)
+static uint32_t lanes_to_visit(const Contents *contents, const Access *access, bool brings_known)
 {
     uint32_t lanes = access->lanes & ~access->assumed;
-    return lanes && (brings_known || memory_may_know(memory, access->addresses[first_lane(lanes)])) ? lanes
-                                                                                                    : 0;
+    return lanes && (brings_known || contents_may_know(contents, access->addresses[first_lane(lanes)]))
+               ? lanes
+               : 0;
 }
 
-static bool loads_signed(const Operation *operation)
+static bool loads_signed(const SassOperation *operation)
 {
     return operation_has(operation, MOD_S8) || operation_has(operation, MOD_S16);
 }
 
-void access_load(Step *step)
+void access_load(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     const Access *access = access_describe(step, 0, ACCESS_LOAD, step->enabled);
-    Memory memory = memory_open(step, access->space);
-    uint32_t lanes = lanes_to_visit(&memory, access, false);
+    Contents contents = contents_open(step, access->space);
+    uint32_t lanes = lanes_to_visit(&contents, access, false);
     step_forget(step);
-    if (!lanes || operation->result == NO_VECTOR)
+    if (!lanes || operation->result == NO_REGISTER)
         return;
     unsigned size = MIN(access->width, 4);
     for (unsigned word = 0; word < operation->result_words; word++) {
-        Values values;
-        memory_gather(&memory, lanes, access->addresses, 4 * word, size, &values);
+        LaneValues values;
+        contents_gather(&contents, lanes, access->addresses, 4 * word, size, &values);
         for (unsigned lane = 0; loads_signed(operation) && !values.is_uniform && lane < WARP_LANES; lane++)
             values.lanes[lane] = extend(values.lanes[lane], 8 * size, true);
-        step_write_vector(step, (uint16_t)(operation->result + word), 1, &values);
+        step_write_register(step, (uint16_t)(operation->result + word), 1, &values);
     }
 }
 
 // A store to an unknown shared address may have hit anything. In the other spaces it is taken to miss what is
 // known, or one array index would wipe out a thread's spills and return addresses.
-static void note_blind_store(Step *step, const Access *access)
+static void note_blind_store(SassStep *step, const Access *access)
 {
     if (access->assumed && access->space == ACCESS_SHARED)
-        memory_forget_shared(step);
+        contents_forget_shared(step);
 }
 
-static void forget_bytes(Step *step, const Access *access)
+static void forget_bytes(SassStep *step, const Access *access)
 {
-    Memory memory = memory_open(step, access->space);
-    FOR_EACH_LANE(lane, lanes_to_visit(&memory, access, false))
+    Contents contents = contents_open(step, access->space);
+    FOR_EACH_LANE(lane, lanes_to_visit(&contents, access, false))
         for (unsigned offset = 0; offset < access->width; offset += 4)
-            memory_write(&memory, lane, access->addresses[lane] + offset, 4, 0, false);
+            contents_write(&contents, lane, access->addresses[lane] + offset, 4, 0, false);
     note_blind_store(step, access);
 }
 
-void access_store(Step *step)
+void access_store(SassStep *step)
 {
     const Access *access = access_describe(step, 0, ACCESS_STORE, step->enabled);
-    Memory memory = memory_open(step, access->space);
+    Contents contents = contents_open(step, access->space);
     Source source = step->operation->sources[0];
     unsigned words = source.words, size = MIN(access->width, 4);
     source.words = 1;
     if (access->space == ACCESS_GLOBAL && !step->executor->reads_global)
         return;
     for (unsigned word = 0; word < words; word++) {
-        if (word > 0 && source.vector != NO_VECTOR)
-            source.vector++;
-        Values values;
+        if (word > 0 && source.index != NO_REGISTER)
+            source.index++;
+        LaneValues values;
         source_read(step->warp, &source, &values);
         uint32_t known = values.known & ~step->doubtful;
-        FOR_EACH_LANE(lane, lanes_to_visit(&memory, access, known & access->lanes))
-            memory_write(&memory, lane, access->addresses[lane] + 4 * word, size, values_lane(&values, lane),
-                         known >> lane & 1);
+        FOR_EACH_LANE(lane, lanes_to_visit(&contents, access, known & access->lanes))
+            contents_write(&contents, lane, access->addresses[lane] + 4 * word, size,
+                           values_lane(&values, lane), known >> lane & 1);
     }
     note_blind_store(step, access);
 }
 
 // LDC, LDCU and ULDC. Only an address in a register makes an access that the model has to look at.
-void access_load_constant(Step *step)
+void access_load_constant(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     const Address *address = &operation->addresses[0];
     const KnownBytes *bank = &step->executor->banks[address->bank];
     const Access *access = NULL;
-    if (address->base.vector != NO_VECTOR || address->uniform.vector != NO_VECTOR)
+    if (address->base.index != NO_REGISTER || address->uniform.index != NO_REGISTER)
         access = access_describe(step, 0, ACCESS_LOAD, step->enabled);
     if (access && operation->instruction->space != SPACE_CONSTANT)
         step->effect->kind = EFFECT_INDEXED_CONSTANT;
     unsigned size = MIN(operation->parameter, 4);
     uint32_t first = first_lane(step->enabled);
-    for (unsigned word = 0; operation->result != NO_VECTOR && word < operation->result_words; word++) {
-        Values values;
+    for (unsigned word = 0; operation->result != NO_REGISTER && word < operation->result_words; word++) {
+        LaneValues values;
         values.known = 0;
         values.is_uniform = !access;
         FOR_EACH_LANE(lane, values.is_uniform ? 1u << first : ALL_LANES) {
@@ -245,12 +180,12 @@ void access_load_constant(Step *step)
             values.lanes[values.is_uniform ? 0 : lane] = extend(value, 8 * size, loads_signed(operation));
             values.known |= !is_known ? 0 : values.is_uniform ? ALL_LANES : 1u << lane;
         }
-        step_write_vector(step, (uint16_t)(operation->result + word), 1, &values);
+        step_write_register(step, (uint16_t)(operation->result + word), 1, &values);
     }
 }
 
 // LDSM and STSM: eight lanes give the rows of each matrix.
-void access_matrices(Step *step)
+void access_matrices(SassStep *step)
 {
     const Instruction *instruction = step->operation->instruction;
     unsigned rows = CLAMP(instruction->access_bytes / 4u, 1, 4) * MATRIX_ROWS;
@@ -263,31 +198,31 @@ void access_matrices(Step *step)
 }
 
 // LDGSTS [shared], [global], P: lanes whose predicate is false fill with zeros and read nothing.
-void access_copy(Step *step)
+void access_copy(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     Access target = *access_describe(step, 0, ACCESS_STORE, step->enabled);
-    Flag reads = operation->condition_count ? condition_read(step->warp, operation->conditions[0])
-                                            : step->warp->flags[FLAG_TRUE];
+    Predicate reads = operation->condition_count ? condition_read(step->warp, operation->conditions[0])
+                                                 : step->warp->predicates[PREDICATE_TRUE];
     forget_bytes(step, &target);
     const Access *access =
         access_describe(step, 1, ACCESS_COPY, step->enabled & (reads.value | ~reads.known));
-    Memory from = memory_open(step, ACCESS_GLOBAL), to = memory_open(step, ACCESS_SHARED);
+    Contents from = contents_open(step, ACCESS_GLOBAL), to = contents_open(step, ACCESS_SHARED);
     FOR_EACH_LANE(lane,
                   lanes_to_visit(&from, access, false) & reads.known & ~target.assumed & ~step->doubtful) {
         uint64_t value;
         for (unsigned offset = 0; offset < access->width; offset += 4)
-            if (memory_read(&from, lane, access->addresses[lane] + offset, 4, &value))
-                memory_write(&to, lane, target.addresses[lane] + offset, 4, value, true);
+            if (contents_read(&from, lane, access->addresses[lane] + offset, 4, &value))
+                contents_write(&to, lane, target.addresses[lane] + offset, 4, value, true);
     }
 }
 
-void access_bulk_copy(Step *step)
+void access_bulk_copy(SassStep *step)
 {
-    memory_forget_shared(step);
+    contents_forget_shared(step);
 }
 
-void access_texture(Step *step)
+void access_texture(SassStep *step)
 {
     access_describe(step, 0, step->operation->instruction->class == CLASS_STORE ? ACCESS_STORE : ACCESS_LOAD,
                     step->enabled);
@@ -296,19 +231,19 @@ void access_texture(Step *step)
 }
 
 // QSPC.E.S P0, RZ, [R2]: whether a generic address is in shared (S), local (L) or global (G) memory.
-void access_query_space(Step *step)
+void access_query_space(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     AccessSpace asked = operation_has(operation, MOD_S)   ? ACCESS_SHARED
                         : operation_has(operation, MOD_L) ? ACCESS_LOCAL
                                                           : ACCESS_GLOBAL;
     uint64_t addresses[WARP_LANES];
-    Flag inside = {.guessed = ALL_LANES};
+    Predicate inside = {.guessed = ALL_LANES};
     access_read_addresses(step->warp, &operation->addresses[0], addresses, &inside.known);
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
         inside.value |= (uint32_t)((inside.known >> lane & 1 ? space_of_generic(addresses[lane])
                                                              : ACCESS_GLOBAL) == asked)
                         << lane;
     step_forget(step);
-    step_write_flag(step, operation->flag_results[0], inside);
+    step_write_predicate(step, operation->predicate_results[0], inside);
 }

@@ -1,10 +1,10 @@
 // Atomics, lane after lane.
 #include "base/alloc.h"
+#include "exec/sass/contents.h"
 #include "exec/sass/handlers.h"
-#include "exec/sass/memory.h"
 #include "exec/sass/numbers.h"
 
-uint64_t atomic_combine(const Operation *operation, uint64_t old, uint64_t operand)
+uint64_t atomic_combine(const SassOperation *operation, uint64_t old, uint64_t operand)
 {
     if (operation_has(operation, MOD_MIN) || operation_has(operation, MOD_MAX)) {
         uint64_t bias = (uint64_t)operation_has(operation, MOD_S32) << 31 |
@@ -27,8 +27,8 @@ uint64_t atomic_combine(const Operation *operation, uint64_t old, uint64_t opera
     return old & operand;
 }
 
-// Integers and lone singles are followed; packed halves, vectors and doubles are not.
-static bool is_followed(const Operation *operation)
+// Integers and lone singles are followed; packed halves, registers and doubles are not.
+static bool is_followed(const SassOperation *operation)
 {
     const char *mnemonic = operation->instruction->mnemonic;
     return operation->instruction->access_bytes <= 8 && !strstr(mnemonic, "F16") &&
@@ -47,18 +47,18 @@ static uint32_t first_at_each_address(const Access *access)
 }
 
 typedef struct {
-    Values operand, replacement; // a compare-and-swap has both
-    Values old;
-    Flag swapped;
+    LaneValues operand, replacement; // a compare-and-swap has both
+    LaneValues old;
+    Predicate swapped;
 } Exchange;
 
-static void update_lane(Memory *memory, uint32_t lane, const Access *access, Exchange *exchange,
+static void update_lane(Contents *contents, uint32_t lane, const Access *access, Exchange *exchange,
                         bool is_exact)
 {
-    const Operation *operation = memory->step->operation;
+    const SassOperation *operation = contents->step->operation;
     unsigned size = MIN(access->width, 8);
     uint64_t address = access->addresses[lane], old, operand = values_lane(&exchange->operand, lane);
-    bool old_known = memory_read(memory, lane, address, size, &old) && is_exact;
+    bool old_known = contents_read(contents, lane, address, size, &old) && is_exact;
     bool known =
         is_exact && exchange->operand.known >> lane & 1 && (old_known || operation_has(operation, MOD_EXCH));
     uint64_t value = atomic_combine(operation, old, operand);
@@ -72,21 +72,21 @@ static void update_lane(Memory *memory, uint32_t lane, const Access *access, Exc
     exchange->old.lanes[lane] = old;
     exchange->old.known |= (uint32_t)old_known << lane;
     for (unsigned offset = 0; offset < access->width; offset += size)
-        memory_write(memory, lane, address + offset, size, value, known);
+        contents_write(contents, lane, address + offset, size, value, known);
 }
 
-void atomic_run(Step *step)
+void atomic_run(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     const Launch *launch = step->executor->launch;
     const Access *access = access_describe(step, 0, ACCESS_ATOMIC, step->enabled);
     bool spins = operation_has(operation, MOD_CAST);
     // Only global memory has every kind of atomic. A generic one that asks is refused elsewhere, and a loop
     // follows.
-    if (operation->opcode == OP_ATOM && operation->flag_results[0] != FLAG_TRUE &&
+    if (operation->opcode == OP_ATOM && operation->predicate_results[0] != PREDICATE_TRUE &&
         access->space != ACCESS_GLOBAL) {
         step_forget(step);
-        step_write_flag(step, operation->flag_results[0], (Flag){0, ALL_LANES, 0});
+        step_write_predicate(step, operation->predicate_results[0], (Predicate){0, ALL_LANES, 0});
         return;
     }
     Exchange exchange = {.swapped = {.value = spins ? first_at_each_address(access) : 0, .known = ALL_LANES}};
@@ -95,25 +95,25 @@ void atomic_run(Step *step)
     // Other SMs' atomics are not seen, so with blocks on them a global counter's value cannot be known.
     bool is_exact =
         is_followed(operation) && (access->space != ACCESS_GLOBAL || launch->blocks == 1 || launch->sms == 1);
-    Memory memory = memory_open(step, access->space);
+    Contents contents = contents_open(step, access->space);
     uint32_t lanes = access->lanes & ~access->assumed;
-    if (lanes && !memory_may_know(&memory, access->addresses[first_lane(lanes)]) &&
+    if (lanes && !contents_may_know(&contents, access->addresses[first_lane(lanes)]) &&
         !operation_has(operation, MOD_EXCH))
         lanes = 0;
     FOR_EACH_LANE(lane, lanes)
-        update_lane(&memory, lane, access, &exchange, is_exact && !(step->doubtful >> lane & 1));
+        update_lane(&contents, lane, access, &exchange, is_exact && !(step->doubtful >> lane & 1));
     if (access->assumed && access->space == ACCESS_SHARED)
-        memory_forget_shared(step);
+        contents_forget_shared(step);
     step_forget(step);
     if (operation_has(operation, MOD_CAS))
-        step->warp->outbid = access->lanes & ~exchange.old.known & ~first_at_each_address(access);
+        step->warp->lost_swap = access->lanes & ~exchange.old.known & ~first_at_each_address(access);
     if (!spins)
-        step_write_flag(step, operation->flag_results[0], step->warp->flags[FLAG_TRUE]);
+        step_write_predicate(step, operation->predicate_results[0], step->warp->predicates[PREDICATE_TRUE]);
     if (spins) {
         exchange.old.known = ALL_LANES;
         for (unsigned lane = 0; lane < WARP_LANES; lane++)
             exchange.old.lanes[lane] = exchange.swapped.value >> lane & 1;
-        step_write_flag(step, operation->flag_results[0], exchange.swapped);
+        step_write_predicate(step, operation->predicate_results[0], exchange.swapped);
     }
     step_write(step, &exchange.old);
 }

@@ -1,100 +1,36 @@
-// Branches, calls, returns and exits, and what is assumed where their condition or target is unknown.
-#include "base/alloc.h"
+// Branches, calls, returns and exits, and what is assumed where their target is unknown.
 #include "exec/sass/handlers.h"
 #include "exec/sass/paths.h"
+#include "exec/sass/unknown/unknown.h"
 
-// A loop may end only through a branch on unknown data. So that none runs for ever, a guess that keeps being
-// made is reversed once in this many times.
-enum { PATIENCE_WITHOUT_HINT = 4096, PATIENCE_WITH_HINT = 65536 };
-enum { SEARCH_ROUNDS = 64 }; // halving any range ends within these
 enum { CALL_RESULT = 4, HEAP_BLOCK_BYTES = 256 };
 
-static uint32_t *times_guessed(const Step *step)
-{
-    return &step->warp->guesses[step->index % GUESS_COUNTERS];
-}
-
-// Ordinary numbers do not converge, so only bounds that the code itself narrows can tell when a loop ends.
-static bool follows_search(Step *step, Flag condition, uint32_t unknown)
-{
-    const Operation *operation = step->operation;
-    const FlagSource flags[] = {operation->guard, operation->conditions[0]};
-    for (size_t i = 0; i < COUNT_OF(flags); i++)
-        if (unknown & ~step->warp->flags[flags[i].flag].known &&
-            step->warp->flag_bases[flags[i].flag] != BASIS_CHOICE)
-            return false;
-    uint32_t staying = unknown & (operation->sass->guess_taken ? ~condition.value : condition.value);
-    uint32_t *rounds = times_guessed(step);
-    bool follows = !(unknown & ~condition.guessed) && *rounds < SEARCH_ROUNDS;
-    *rounds = follows && staying ? *rounds + 1 : 0;
-    return follows;
-}
-
-static uint32_t guess_loop_end(Step *step, Flag condition, uint32_t unknown)
-{
-    uint32_t staying = step->warp->outbid & unknown;
-    step->warp->outbid &= ~unknown;
-    if (follows_search(step, condition, unknown)) {
-        step->effect->assumption =
-            "A loop narrows its bounds by unknown data, as a binary search does; it runs until they meet.";
-        return condition.value & unknown;
-    }
-    step->effect->assumption =
-        staying ? "A compare-and-swap on unknown data succeeds for one lane at each address, and the others "
-                  "try again."
-                : "A loop's end depends on unknown data; the loop is left at its first test.";
-    return step->operation->sass->guess_taken ? unknown & ~staying : staying;
-}
-
-static uint32_t guess_lanes(Step *step, Flag condition, uint32_t unknown)
-{
-    static const char *const SENTENCES[] = {
-        [GUESS_ORDINARY] = "A branch on unknown data goes as for ordinary numbers, or else straight on.",
-        [GUESS_SKIP_CALL] = "A branch on unknown data avoids a call, such as a division's slow path.",
-        [GUESS_SKIP_ALARM] = "A branch on unknown data avoids a trap, a failed assert or a printf.",
-        [GUESS_STAY] = "A loop's early exit depends on unknown data; it is not taken.",
-    };
-    const SassInstruction *branch = step->operation->sass;
-    if (branch->guess == GUESS_LEAVE_LOOP)
-        return guess_loop_end(step, condition, unknown);
-    uint32_t hinted = branch->guess <= GUESS_SKIP_CALL ? condition.guessed & unknown : 0;
-    uint32_t by_default = branch->guess_taken ? unknown : 0;
-    uint32_t taken = (condition.value & hinted) | (by_default & ~hinted);
-    step->effect->assumption = SENTENCES[taken == by_default ? branch->guess : GUESS_ORDINARY];
-    if (branch->guess == GUESS_SKIP_CALL || branch->guess == GUESS_SKIP_ALARM ||
-        ++*times_guessed(step) % (hinted ? PATIENCE_WITH_HINT : PATIENCE_WITHOUT_HINT))
-        return taken;
-    step->effect->assumption = "A branch on unknown data has gone one way thousands of times; so that no "
-                               "loop is endless, it goes the other way once.";
-    return unknown & ~taken;
-}
-
 // The lanes whose guard holds, and the instruction's own predicate if it has one.
-static uint32_t taking_lanes(Step *step)
+static uint32_t taking_lanes(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     if (!step->doubtful && !operation->condition_count)
         return step->enabled;
-    Flag condition = condition_read(step->warp, operation->guard);
+    Predicate condition = condition_read(step->warp, operation->guard);
     if (operation->condition_count)
-        condition = flags_combine(TABLE_AND, condition, condition_read(step->warp, operation->conditions[0]),
-                                  (Flag){0});
+        condition = predicates_combine(TABLE_AND, condition,
+                                       condition_read(step->warp, operation->conditions[0]), (Predicate){0});
     uint32_t unknown = step->lanes & ~condition.known;
     return (step->lanes & condition.known & condition.value) |
-           (unknown ? guess_lanes(step, condition, unknown) : 0);
+           (unknown ? unknown_taking_lanes(step, condition, unknown) : 0);
 }
 
 // BRA.DIV and BRA.CONV ask whether the lanes of a mask, by default all that live, are here together.
-static bool is_converged(const Step *step)
+static bool is_converged(const SassStep *step)
 {
-    Values mask;
+    LaneValues mask;
     source_read(step->warp, &step->operation->sources[0], &mask);
     bool has_mask = step->operation->source_count > 1 && mask.known;
     return !(step->warp->live &
              (has_mask ? (uint32_t)values_lane(&mask, first_lane(step->lanes)) : ALL_LANES) & ~step->lanes);
 }
 
-static void go_to(Step *step, uint32_t lanes, uint32_t target)
+static void go_to(SassStep *step, uint32_t lanes, uint32_t target)
 {
     if (target != NO_TARGET) {
         paths_send(step->warp, lanes, target);
@@ -104,9 +40,9 @@ static void go_to(Step *step, uint32_t lanes, uint32_t target)
     }
 }
 
-void branch_direct(Step *step)
+void branch_direct(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     uint32_t taken = taking_lanes(step);
     if (operation_has(operation, MOD_DIV) || operation_has(operation, MOD_CONV))
         taken = is_converged(step) == operation_has(operation, MOD_CONV) ? taken : 0;
@@ -121,9 +57,9 @@ void branch_direct(Step *step)
 }
 
 // Sends each lane to its register's address plus `offset`. Returns the lanes whose target is not to be found.
-static uint32_t go_by_register(Step *step, uint32_t lanes, uint64_t offset)
+static uint32_t go_by_register(SassStep *step, uint32_t lanes, uint64_t offset)
 {
-    Values addresses;
+    LaneValues addresses;
     source_read(step->warp, &step->operation->sources[0], &addresses);
     uint32_t lost = lanes & ~addresses.known;
     for (lanes &= addresses.known; lanes;) {
@@ -140,16 +76,16 @@ static uint32_t go_by_register(Step *step, uint32_t lanes, uint64_t offset)
     return lost;
 }
 
-static uint64_t written_offset(const Operation *operation)
+static uint64_t written_offset(const SassOperation *operation)
 {
     return operation->source_count > 1
                ? (uint64_t)operation->operands[operation->sass->operand_count - 1].value
                : 0;
 }
 
-void branch_indirect(Step *step)
+void branch_indirect(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     uint64_t from =
         operation->opcode == OP_JMX ? 0 : operation->instruction->pc + (uint64_t)INSTRUCTION_BYTES;
     if (go_by_register(step, taking_lanes(step), from + written_offset(operation)))
@@ -158,15 +94,15 @@ void branch_indirect(Step *step)
 }
 
 // The callee is elsewhere, so only its result can be supplied: fresh memory from malloc, else unknown.
-static void skip_call(Step *step, uint32_t lanes)
+static void skip_call(SassStep *step, uint32_t lanes)
 {
-    Values callee, result = {0};
+    LaneValues callee, result = {0};
     source_read(step->warp, &step->operation->sources[0], &callee);
-    Device *device = pages_write(step->pages, step->executor->device);
+    SassDevice *device = pages_write(step->pages, step->executor->device);
     FOR_EACH_LANE(lane, lanes & callee.known) {
         if (values_lane(&callee, lane) != ADDRESS_MALLOC)
             continue;
-        const Vector *size = &step->warp->vectors[CALL_RESULT];
+        const LaneRegister *size = &step->warp->registers[CALL_RESULT];
         uint64_t bytes = size->known >> lane & 1 ? size->lanes[lane] : 0;
         result.lanes[lane] = ADDRESS_HEAP + (uint32_t)device->heap_used;
         result.known |= 1u << lane;
@@ -174,7 +110,7 @@ static void skip_call(Step *step, uint32_t lanes)
     }
     step->enabled = lanes;
     step->doubtful = 0;
-    step_write_vector(step, CALL_RESULT, 2, &result);
+    step_write_register(step, CALL_RESULT, 2, &result);
     if (callee.known & lanes && values_lane(&callee, first_lane(callee.known & lanes)) == ADDRESS_ASSERT)
         step->effect->assumption =
             "Threads fail an assert, which on a GPU aborts the kernel; here they go on.";
@@ -184,22 +120,22 @@ static void skip_call(Step *step, uint32_t lanes)
             "its address is unknown; it takes no time here.";
 }
 
-void branch_call(Step *step)
+void branch_call(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     uint32_t lanes = taking_lanes(step);
     step->warp->last_return = step->index + 1;
     if (operation->sass->target != NO_TARGET) {
         paths_send(step->warp, lanes, operation->sass->target);
         return;
     }
-    if (operation->sources[0].vector != NO_VECTOR)
+    if (operation->sources[0].index != NO_REGISTER)
         lanes = go_by_register(step, lanes, written_offset(operation));
     if (lanes)
         skip_call(step, lanes);
 }
 
-void branch_return(Step *step)
+void branch_return(SassStep *step)
 {
     uint32_t lost = go_by_register(step, taking_lanes(step), written_offset(step->operation));
     if (!lost)
@@ -210,7 +146,7 @@ void branch_return(Step *step)
         "A return address is unknown; the threads go back to the latest call, or end if there is none.";
 }
 
-void branch_exit(Step *step)
+void branch_exit(SassStep *step)
 {
     uint32_t lanes = taking_lanes(step);
     if (lanes && step->operation->opcode == OP_BPT)

@@ -1,10 +1,10 @@
 // Instructions in which the lanes of a warp exchange values.
 #include "base/alloc.h"
+#include "exec/sass/contents.h"
 #include "exec/sass/handlers.h"
-#include "exec/sass/memory.h"
 
 // The lane that `lane` reads, by the PTX ISA's description of shfl.sync; -1 if that is out of range.
-static int shuffle_source(const Operation *operation, int lane, int distance, uint64_t control)
+static int shuffle_source(const SassOperation *operation, int lane, int distance, uint64_t control)
 {
     int segment = (int)(control >> 8 & 31), lowest = lane & segment,
         bound = lowest | ((int)(control & 31) & ~segment);
@@ -18,18 +18,19 @@ static int shuffle_source(const Operation *operation, int lane, int distance, ui
     return source <= bound ? source : -1;
 }
 
-void collective_shuffle(Step *step)
+void collective_shuffle(SassStep *step)
 {
-    const Operation *operation = step->operation;
-    if (!source_known(step->warp, &operation->sources[0]) && operation->flag_results[0] == FLAG_TRUE) {
+    const SassOperation *operation = step->operation;
+    if (!source_known(step->warp, &operation->sources[0]) &&
+        operation->predicate_results[0] == PREDICATE_TRUE) {
         step_forget(step);
         return;
     }
-    Values data, distance, control, result = {0};
+    LaneValues data, distance, control, result = {0};
     source_read(step->warp, &operation->sources[0], &data);
     source_read(step->warp, &operation->sources[1], &distance);
     source_read(step->warp, &operation->sources[2], &control);
-    Flag in_range = {.known = distance.known & control.known};
+    Predicate in_range = {.known = distance.known & control.known};
     FOR_EACH_LANE(lane, step->enabled & in_range.known) {
         int source = shuffle_source(operation, (int)lane, (int)(values_lane(&distance, lane) & 31),
                                     values_lane(&control, lane));
@@ -39,11 +40,11 @@ void collective_shuffle(Step *step)
         result.known |= ((data.known & step->warp->live) >> from & 1) << lane;
     }
     step_write(step, &result);
-    step_write_flag(step, operation->flag_results[0], in_range);
+    step_write_predicate(step, operation->predicate_results[0], in_range);
 }
 
 // The outcome of ALL, ANY or EQ, if the votes of the lanes in `sure` settle it.
-static bool tally(const Step *step, uint32_t votes, uint32_t sure, bool *outcome)
+static bool tally(const SassStep *step, uint32_t votes, uint32_t sure, bool *outcome)
 {
     bool some_for = step->enabled & sure & votes, some_against = step->enabled & sure & ~votes;
     bool complete = !(step->enabled & ~sure);
@@ -56,18 +57,19 @@ static bool tally(const Step *step, uint32_t votes, uint32_t sure, bool *outcome
     return complete || (some_for && (is_any || some_against));
 }
 
-void collective_vote(Step *step)
+void collective_vote(SassStep *step)
 {
-    Flag votes = condition_read(step->warp, step->operation->conditions[0]);
+    Predicate votes = condition_read(step->warp, step->operation->conditions[0]);
     bool outcome, is_known = tally(step, votes.value, votes.known & ~step->doubtful, &outcome);
     bool is_guessed = !is_known && tally(step, votes.value, votes.known | votes.guessed, &outcome);
     step_write_uniform(step, votes.value & step->enabled, !(step->enabled & ~votes.known) && !step->doubtful);
-    step_write_flag(step, step->operation->flag_results[0],
-                    (Flag){outcome ? ALL_LANES : 0, is_known ? ALL_LANES : 0, is_guessed ? ALL_LANES : 0});
+    step_write_predicate(
+        step, step->operation->predicate_results[0],
+        (Predicate){outcome ? ALL_LANES : 0, is_known ? ALL_LANES : 0, is_guessed ? ALL_LANES : 0});
 }
 
 // Reads the first source; if some enabled lane lacks it, forgets the results and returns false.
-static bool read_from_all(Step *step, Values *values)
+static bool read_from_all(SassStep *step, LaneValues *values)
 {
     source_read(step->warp, &step->operation->sources[0], values);
     if (!(step->enabled & ~values->known) && !step->doubtful)
@@ -76,9 +78,9 @@ static bool read_from_all(Step *step, Values *values)
     return false;
 }
 
-void collective_match(Step *step)
+void collective_match(SassStep *step)
 {
-    Values keys, peers = {.known = ALL_LANES};
+    LaneValues keys, peers = {.known = ALL_LANES};
     if (!read_from_all(step, &keys))
         return;
     FOR_EACH_LANE(lane, step->enabled)
@@ -90,12 +92,13 @@ void collective_match(Step *step)
     }
     bool all_match = peers.lanes[first_lane(step->enabled)] == step->enabled;
     step_write_uniform(step, all_match ? step->enabled : 0, true);
-    step_write_flag(step, step->operation->flag_results[0], (Flag){all_match ? ALL_LANES : 0, ALL_LANES, 0});
+    step_write_predicate(step, step->operation->predicate_results[0],
+                         (Predicate){all_match ? ALL_LANES : 0, ALL_LANES, 0});
 }
 
-void collective_reduce(Step *step)
+void collective_reduce(SassStep *step)
 {
-    Values values;
+    LaneValues values;
     if (!read_from_all(step, &values))
         return;
     uint64_t total = values_lane(&values, first_lane(step->enabled));
@@ -106,9 +109,10 @@ void collective_reduce(Step *step)
     step_write_uniform(step, total, !operation_has(step->operation, MOD_F32));
 }
 
-void collective_elect(Step *step)
+void collective_elect(SassStep *step)
 {
     uint32_t leader = first_lane(step->enabled);
     step_write_uniform(step, leader, true);
-    step_write_flag(step, step->operation->flag_results[0], (Flag){1u << leader, ALL_LANES, 0});
+    step_write_predicate(step, step->operation->predicate_results[0],
+                         (Predicate){1u << leader, ALL_LANES, 0});
 }

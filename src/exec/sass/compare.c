@@ -1,9 +1,9 @@
-// Comparisons. Where a source is unknown, the flag is unknown too, but carries a guess: the answer for an
-// ordinary number. That keeps unknown data off the paths for infinities, denormals and huge arguments.
+// Comparisons. Where a source is unknown, the predicate is unknown too, but carries a guess: the answer for
+// an ordinary number. That keeps unknown data off the paths for infinities, denormals and huge arguments.
 #include "base/alloc.h"
 #include "exec/sass/handlers.h"
 #include "exec/sass/numbers.h"
-#include "exec/sass/stand_in.h"
+#include "exec/sass/unknown/unknown.h"
 
 #include <math.h>
 
@@ -18,36 +18,37 @@ uint32_t compare_orders(const char *mnemonic)
     return mnemonic_has(mnemonic, "MIN") ? ORDER_LESS : ORDER_GREATER;
 }
 
-static Flag negation(Flag flag)
+static Predicate negation(Predicate predicate)
 {
-    flag.value = ~flag.value;
-    return flag;
+    predicate.value = ~predicate.value;
+    return predicate;
 }
 
-static Flag join_condition(const Step *step, Flag outcome)
+static Predicate join_condition(const SassStep *step, Predicate outcome)
 {
-    const Operation *operation = step->operation;
-    FlagSource condition = operation->conditions[0];
+    const SassOperation *operation = step->operation;
+    PredicateSource condition = operation->conditions[0];
     unsigned table = operation_has(operation, MOD_OR)    ? TABLE_OR
                      : operation_has(operation, MOD_XOR) ? TABLE_XOR
                                                          : TABLE_AND;
     if (!operation->condition_count ||
-        (table == TABLE_AND && condition.flag == FLAG_TRUE && !condition.invert))
+        (table == TABLE_AND && condition.predicate == PREDICATE_TRUE && !condition.invert))
         return outcome;
-    return flags_combine(table, outcome, condition_read(step->warp, condition), (Flag){0});
+    return predicates_combine(table, outcome, condition_read(step->warp, condition), (Predicate){0});
 }
 
-static void write_outcomes(const Step *step, Flag first, Flag second)
+static void write_outcomes(const SassStep *step, Predicate first, Predicate second)
 {
-    const uint8_t *results = step->operation->flag_results;
+    const uint8_t *results = step->operation->predicate_results;
     first = join_condition(step, first);
-    if (results[1] != FLAG_TRUE)
-        step_write_flag(step, results[1], join_condition(step, second));
-    step_write_flag(step, results[0], first);
+    if (results[1] != PREDICATE_TRUE)
+        step_write_predicate(step, results[1], join_condition(step, second));
+    step_write_predicate(step, results[0], first);
 }
 
 // Gives the lanes in which a is less, and those in which the two are equal.
-static void order_integers(const Operation *operation, Values *a, Values *b, uint32_t *less, uint32_t *equal)
+static void order_integers(const SassOperation *operation, LaneValues *a, LaneValues *b, uint32_t *less,
+                           uint32_t *equal)
 {
     bool is_wide = operation->sources[0].words == 2;
     uint64_t bias = operation_is_signed(operation) ? UINT64_C(1) << (is_wide ? 63 : 31) : 0;
@@ -67,10 +68,10 @@ static void order_integers(const Operation *operation, Values *a, Values *b, uin
     *equal = same;
 }
 
-void compare_integers(Step *step)
+void compare_integers(SassStep *step)
 {
-    const Operation *operation = step->operation;
-    Values a, b;
+    const SassOperation *operation = step->operation;
+    LaneValues a, b;
     source_read(step->warp, &operation->sources[0], &a);
     source_read(step->warp, &operation->sources[1], &b);
     uint32_t orders = operation->parameter, known = a.known & b.known, less, equal;
@@ -81,15 +82,15 @@ void compare_integers(Step *step)
     equal &= known;
     uint32_t holds = (orders & ORDER_LESS ? less : 0) | (orders & ORDER_EQUAL ? equal : 0) |
                      (orders & ORDER_GREATER ? ~(less | equal) : 0);
-    Flag outcome = {holds, known, guessed};
+    Predicate outcome = {holds, known, guessed};
     if (operation_has(operation, MOD_EX)) // the low words decide where the high ones are equal
-        outcome = flags_combine(TABLE_SELECT, (Flag){equal, known, guessed},
-                                condition_read(step->warp, operation->conditions[1]), outcome);
+        outcome = predicates_combine(TABLE_SELECT, (Predicate){equal, known, guessed},
+                                     condition_read(step->warp, operation->conditions[1]), outcome);
     write_outcomes(step, outcome, negation(outcome));
 }
 
-static double real_in_lane(const Operation *operation, unsigned source, const Values *values, uint32_t lane,
-                           unsigned half)
+static double real_in_lane(const SassOperation *operation, unsigned source, const LaneValues *values,
+                           uint32_t lane, unsigned half)
 {
     const Source *described = &operation->sources[source];
     if (!(values->known >> lane & 1))
@@ -103,17 +104,17 @@ static double real_in_lane(const Operation *operation, unsigned source, const Va
                                                                                             : as_single(bits);
 }
 
-static Flag order_reals(const Step *step, uint32_t orders, unsigned half)
+static Predicate order_reals(const SassStep *step, uint32_t orders, unsigned half)
 {
-    const Operation *operation = step->operation;
-    Values a, b;
+    const SassOperation *operation = step->operation;
+    LaneValues a, b;
     source_read(step->warp, &operation->sources[0], &a);
     source_read(step->warp, &operation->sources[1], &b);
     // Of two unknowns, one can only say that they are numbers, and differ unless they are one register.
-    bool is_self = operation->sources[0].vector == operation->sources[1].vector;
+    bool is_self = operation->sources[0].index == operation->sources[1].index;
     bool asks_which = !(orders & ORDER_LESS) != !(orders & ORDER_GREATER);
     uint32_t neither = is_self ? 0 : ~(a.known | b.known);
-    Flag outcome = {.known = a.known & b.known, .guessed = asks_which ? ~neither : ALL_LANES};
+    Predicate outcome = {.known = a.known & b.known, .guessed = asks_which ? ~neither : ALL_LANES};
     uint32_t lanes = step->enabled, a_known = a.known & lanes, b_known = b.known & lanes;
     bool alike =
         a.is_uniform && b.is_uniform && (!a_known || a_known == lanes) && (!b_known || b_known == lanes);
@@ -128,30 +129,30 @@ static Flag order_reals(const Step *step, uint32_t orders, unsigned half)
     return outcome;
 }
 
-void compare_reals(Step *step)
+void compare_reals(SassStep *step)
 {
-    const Operation *operation = step->operation;
-    Flag first = order_reals(step, operation->parameter, 0), second = negation(first);
+    const SassOperation *operation = step->operation;
+    Predicate first = order_reals(step, operation->parameter, 0), second = negation(first);
     if (operation->opcode == OP_HSETP2)
         second = order_reals(step, operation->parameter, 1);
     else if (operation_has(operation, MOD_MIN) ||
              operation_has(operation, MOD_MAX)) // asks for a NaN's repair
         second = order_reals(step, ORDER_NONE, 0);
     if (operation_has(operation, MOD_H_AND))
-        first = flags_combine(TABLE_AND, first, second, (Flag){0});
+        first = predicates_combine(TABLE_AND, first, second, (Predicate){0});
     write_outcomes(step, first, second);
 }
 
 // FSET and HSET2 give all ones for true, or with BF the number 1.
-void compare_to_register(Step *step)
+void compare_to_register(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     bool has_halves = operation->opcode == OP_HSET2;
     uint32_t one = has_halves ? half_bits(1, operation_has(operation, MOD_BF16_V2)) : single_bits(1);
     uint32_t truth = operation_has(operation, MOD_BF) ? one : has_halves ? UINT16_MAX : UINT32_MAX;
-    Values result = {.known = ALL_LANES};
+    LaneValues result = {.known = ALL_LANES};
     for (unsigned half = 0; half <= has_halves; half++) {
-        Flag outcome = join_condition(step, order_reals(step, operation->parameter, half));
+        Predicate outcome = join_condition(step, order_reals(step, operation->parameter, half));
         result.known &= outcome.known;
         FOR_EACH_LANE(lane, outcome.value)
             result.lanes[lane] |= truth << 16 * half;
@@ -159,7 +160,7 @@ void compare_to_register(Step *step)
     step_write(step, &result);
 }
 
-static int exponent_in_lane(const Values *values, uint32_t lane)
+static int exponent_in_lane(const LaneValues *values, uint32_t lane)
 {
     uint64_t bits = values->known >> lane & 1 ? values_lane(values, lane) : single_bits(ORDINARY_REAL);
     return (int)(bits >> 23 & 0xff) - 127;
@@ -167,17 +168,17 @@ static int exponent_in_lane(const Values *values, uint32_t lane)
 
 // FCHK: whether a / b needs the slow path. The bounds are those within which the fast path's residual and
 // quotient stay normal; the hardware's own are unverified.
-void check_division(Step *step)
+void check_division(SassStep *step)
 {
-    Values a, b;
+    LaneValues a, b;
     source_read(step->warp, &step->operation->sources[0], &a);
     source_read(step->warp, &step->operation->sources[1], &b);
-    Flag slow = {.known = a.known & b.known, .guessed = ALL_LANES};
+    Predicate slow = {.known = a.known & b.known, .guessed = ALL_LANES};
     FOR_EACH_LANE(lane, (a.known | b.known) & step->enabled) {
         int top = exponent_in_lane(&a, lane), bottom = exponent_in_lane(&b, lane);
         bool is_safe = top > -103 && top < 128 && bottom > -126 && bottom < 125 && top - bottom > -125 &&
                        top - bottom < 127;
         slow.value |= (uint32_t)!is_safe << lane;
     }
-    step_write_flag(step, step->operation->flag_results[0], slow);
+    step_write_predicate(step, step->operation->predicate_results[0], slow);
 }

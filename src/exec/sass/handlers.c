@@ -4,9 +4,9 @@
 #include "exec/sass/compute.h"
 #include "exec/sass/words.h"
 
-static void read_pc(Step *step)
+static void read_pc(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     step_write_uniform(
         step, operation->source_count ? operation->sources[0].value : operation->instruction->pc, true);
 }
@@ -18,8 +18,8 @@ static Handler *const HANDLERS[OP_COUNT] = {
     [OP_ISETP] = compare_integers,     [OP_FSETP] = compare_reals,
     [OP_DSETP] = compare_reals,        [OP_HSETP2] = compare_reals,
     [OP_FSET] = compare_to_register,   [OP_HSET2] = compare_to_register,
-    [OP_FCHK] = check_division,        [OP_PLOP3] = flags_look_up,
-    [OP_P2R] = flags_to_register,      [OP_R2P] = flags_from_register,
+    [OP_FCHK] = check_division,        [OP_PLOP3] = predicates_look_up,
+    [OP_P2R] = predicates_to_register, [OP_R2P] = predicates_from_register,
     [OP_SHFL] = collective_shuffle,    [OP_VOTE] = collective_vote,
     [OP_VOTEU] = collective_vote,      [OP_MATCH] = collective_match,
     [OP_REDUX] = collective_reduce,    [OP_CREDUX] = collective_reduce,
@@ -79,26 +79,26 @@ static const char *assumption_of(const Instruction *instruction)
 }
 
 // IMAD.MOV and IMAD.U32 R, RZ, RZ, x are copies.
-static bool is_disguised_move(const Operation *operation)
+static bool is_disguised_move(const SassOperation *operation)
 {
     const Source *factor = &operation->sources[0];
     return operation->opcode == OP_IMAD && source_is_fixed(factor) && factor->value == 0 &&
            operation->condition_count == 0 && !operation_has(operation, MOD_HI) &&
-           operation->instruction->write_count == 1 && operation->flag_results[0] == FLAG_TRUE;
+           operation->instruction->write_count == 1 && operation->predicate_results[0] == PREDICATE_TRUE;
 }
 
-static void list_needs(Operation *operation)
+static void list_needs(SassOperation *operation)
 {
     for (unsigned i = 0, count = 0; i < OPERATION_SOURCES; i++) {
-        uint16_t vector = operation->sources[i].vector;
-        for (unsigned at = count; vector != NO_VECTOR && at < OPERATION_SOURCES; at++)
-            operation->needs[at] = vector;
-        count += vector != NO_VECTOR;
+        uint16_t index = operation->sources[i].index;
+        for (unsigned at = count; index != NO_REGISTER && at < OPERATION_SOURCES; at++)
+            operation->needs[at] = index;
+        count += index != NO_REGISTER;
         operation->has_needs = count > 0 && operand_is_true(&operation->sass->guard);
     }
 }
 
-void operation_choose_handler(Operation *operation)
+void operation_choose_handler(SassOperation *operation)
 {
     const Instruction *instruction = operation->instruction;
     operation->assumption = assumption_of(instruction);

@@ -7,10 +7,11 @@
 Handler compare_integers, compare_reals, compare_to_register, check_division;
 uint32_t compare_orders(const char *mnemonic);
 
-// flags.c
-Handler flags_look_up, flags_to_register, flags_from_register;
-// The function of three flags whose truth table is `table`, known wherever the unknown ones do not matter.
-Flag flags_combine(unsigned table, Flag a, Flag b, Flag c);
+// predicates.c
+Handler predicates_look_up, predicates_to_register, predicates_from_register;
+// The function of three predicates whose truth table is `table`, known wherever the unknown ones do not
+// matter.
+Predicate predicates_combine(unsigned table, Predicate a, Predicate b, Predicate c);
 
 // collective.c
 Handler collective_shuffle, collective_vote, collective_match, collective_reduce, collective_elect;

@@ -3,17 +3,18 @@
 #include "exec/sass/compute.h"
 #include "exec/sass/numbers.h"
 
-static uint64_t widen(const Operation *operation, uint64_t value)
+static uint64_t widen(const SassOperation *operation, uint64_t value)
 {
     return extend(value, 32, operation_is_signed(operation));
 }
 
-static bool has_flag_result(const Operation *operation)
+static bool has_predicate_result(const SassOperation *operation)
 {
-    return operation->flag_results[0] != FLAG_TRUE || operation->flag_results[1] != FLAG_TRUE;
+    return operation->predicate_results[0] != PREDICATE_TRUE ||
+           operation->predicate_results[1] != PREDICATE_TRUE;
 }
 
-static void add_with_carries(const Operation *operation, Batch *batch)
+static void add_with_carries(const SassOperation *operation, LaneBatch *batch)
 {
     (void)operation;
     for (unsigned i = 0; i < batch->count; i++) {
@@ -25,10 +26,10 @@ static void add_with_carries(const Operation *operation, Batch *batch)
     }
 }
 
-static void multiply_wide(const Operation *operation, Batch *batch)
+static void multiply_wide(const SassOperation *operation, LaneBatch *batch)
 {
     unsigned shift = operation_has(operation, MOD_HI) ? 32 : 0;
-    bool has_carries = operation->condition_count || has_flag_result(operation);
+    bool has_carries = operation->condition_count || has_predicate_result(operation);
     for (unsigned i = 0; !has_carries && i < batch->count; i++)
         batch->results[i] =
             (widen(operation, batch->a[i]) * widen(operation, batch->b[i]) + batch->c[i]) >> shift;
@@ -41,7 +42,7 @@ static void multiply_wide(const Operation *operation, Batch *batch)
 }
 
 // The sign of the first source applies after the shift: `scale` is -1 for it.
-static void shift_and_add(const Operation *operation, Batch *batch)
+static void shift_and_add(const SassOperation *operation, LaneBatch *batch)
 {
     bool is_high = operation_has(operation, MOD_HI), extends = operation_has(operation, MOD_SX32);
     uint32_t flip = operation->scale < 0 ? UINT32_MAX : 0;
@@ -55,7 +56,7 @@ static void shift_and_add(const Operation *operation, Batch *batch)
     }
 }
 
-static void look_up_bits(const Operation *operation, Batch *batch)
+static void look_up_bits(const SassOperation *operation, LaneBatch *batch)
 {
     uint64_t rows[8];
     for (unsigned row = 0; row < 8; row++)
@@ -67,13 +68,13 @@ static void look_up_bits(const Operation *operation, Batch *batch)
         batch->results[i] = (a & with_a) | (~a & without_a);
     }
     uint32_t nonzero = 0;
-    for (unsigned i = 0; has_flag_result(operation) && i < batch->count; i++)
+    for (unsigned i = 0; has_predicate_result(operation) && i < batch->count; i++)
         nonzero |= (uint32_t)(batch->results[i] != 0) << i;
     batch->carries[0] =
         operation_has(operation, MOD_PAND) ? nonzero & batch->conditions[0] : nonzero | batch->conditions[0];
 }
 
-static uint64_t funnel_shift(const Operation *operation, uint64_t low, uint64_t amount, uint64_t high)
+static uint64_t funnel_shift(const SassOperation *operation, uint64_t low, uint64_t amount, uint64_t high)
 {
     uint64_t limit = operation_has(operation, MOD_U64) || operation_has(operation, MOD_S64) ? 64 : 32;
     uint64_t shift = operation_has(operation, MOD_W) ? amount & (limit - 1) : MIN(amount, limit);
@@ -95,7 +96,7 @@ static uint64_t permute_bytes(uint64_t low, uint64_t selector, uint64_t high)
     return result;
 }
 
-static uint64_t extreme(const Operation *operation, uint64_t a, uint64_t b, bool smaller)
+static uint64_t extreme(const SassOperation *operation, uint64_t a, uint64_t b, bool smaller)
 {
     unsigned bits = operation->result_words == 2 ? 64 : 32;
     a = extend(a, bits, operation_is_signed(operation));
@@ -105,7 +106,7 @@ static uint64_t extreme(const Operation *operation, uint64_t a, uint64_t b, bool
 }
 
 // VIADD, VIMNMX and their kin on two 16-bit halves. A negated source was negated as one word.
-static uint64_t on_halves(const Operation *operation, const uint64_t words[3], bool smaller)
+static uint64_t on_halves(const SassOperation *operation, const uint64_t words[3], bool smaller)
 {
     uint64_t result = 0;
     for (unsigned shift = 0; shift < 32; shift += 16) {
@@ -126,7 +127,7 @@ static uint64_t on_halves(const Operation *operation, const uint64_t words[3], b
     return result;
 }
 
-static uint64_t leading_one(const Operation *operation, uint64_t value)
+static uint64_t leading_one(const SassOperation *operation, uint64_t value)
 {
     uint32_t word = (uint32_t)(operation_is_signed(operation) && value >> 31 & 1 ? ~value : value);
     if (!word)
@@ -142,13 +143,13 @@ static uint64_t reverse_bits(uint64_t value)
     return reversed;
 }
 
-static unsigned bit_count(const Operation *operation, uint64_t count)
+static unsigned bit_count(const SassOperation *operation, uint64_t count)
 {
     return (unsigned)(operation_has(operation, MOD_W) ? count & 31 : MIN(count, 32));
 }
 
 // IDP.4A.S8.U8: `to` is the first source's type, and `from` the second's.
-static uint64_t dot_bytes(const Operation *operation, uint64_t a, uint64_t b, uint64_t sum)
+static uint64_t dot_bytes(const SassOperation *operation, uint64_t a, uint64_t b, uint64_t sum)
 {
     for (unsigned shift = 0; shift < 32; shift += 8)
         sum +=
@@ -157,7 +158,7 @@ static uint64_t dot_bytes(const Operation *operation, uint64_t a, uint64_t b, ui
 }
 
 // With ACC, their sum is added to `sum`.
-static uint64_t byte_differences(const Operation *operation, uint64_t a, uint64_t b, uint64_t sum)
+static uint64_t byte_differences(const SassOperation *operation, uint64_t a, uint64_t b, uint64_t sum)
 {
     uint64_t packed = 0;
     for (unsigned shift = 0; shift < 32; shift += 8) {
@@ -195,7 +196,7 @@ LANEWISE(extend_sign,
 LANEWISE(dot_product, dot_bytes(operation, a, b, c))
 
 // Without a high word, the shift is the third source.
-static LaneFunction *prepare_shift_and_add(Operation *operation)
+static LaneFunction *prepare_shift_and_add(SassOperation *operation)
 {
     Source *first = &operation->sources[0];
     if (!operation_has(operation, MOD_HI) || operation_has(operation, MOD_SX32)) {
@@ -211,7 +212,7 @@ static LaneFunction *prepare_shift_and_add(Operation *operation)
 }
 
 // The half of the pair that is shifted out of sight need not be known.
-static LaneFunction *prepare_funnel_shift(Operation *operation)
+static LaneFunction *prepare_funnel_shift(SassOperation *operation)
 {
     bool left = operation_has(operation, MOD_L);
     if (left != operation_has(operation, MOD_HI))
@@ -220,32 +221,32 @@ static LaneFunction *prepare_funnel_shift(Operation *operation)
 }
 
 // Nor need a word from which a fixed selector takes no byte. `nibbles` marks the selector's that matter.
-static void drop_unpicked_word(Operation *operation, uint64_t nibbles)
+static void drop_unpicked_word(SassOperation *operation, uint64_t nibbles)
 {
     uint64_t from_high = operation->sources[1].value & nibbles & 0x4444;
     if (source_is_fixed(&operation->sources[1]) && (from_high == 0 || from_high == (nibbles & 0x4444)))
         operation->sources[from_high ? 0 : 2] = SOURCE_ZERO;
 }
 
-static LaneFunction *prepare_permute(Operation *operation)
+static LaneFunction *prepare_permute(SassOperation *operation)
 {
     drop_unpicked_word(operation, 0xffff);
     return strchr(operation->instruction->mnemonic, '.') ? NULL : permute;
 }
 
-void integer_drop_upper_half(Operation *operation)
+void integer_drop_upper_half(SassOperation *operation)
 {
     if (operation->lanewise == permute)
         drop_unpicked_word(operation, 0xff);
 }
 
-static LaneFunction *carrying_function(Operation *operation)
+static LaneFunction *carrying_function(SassOperation *operation)
 {
     switch (operation->opcode) {
     case OP_IADD:
     case OP_IADD3:
     case OP_IADD32I:
-        return operation->condition_count || has_flag_result(operation) ? add_with_carries : add;
+        return operation->condition_count || has_predicate_result(operation) ? add_with_carries : add;
     case OP_IMAD:
     case OP_IMUL:
     case OP_IMUL32I:
@@ -260,7 +261,7 @@ static LaneFunction *carrying_function(Operation *operation)
     }
 }
 
-LaneFunction *integer_function(Operation *operation)
+LaneFunction *integer_function(SassOperation *operation)
 {
     static LaneFunction *const PLAIN[OP_COUNT] = {
         [OP_VIADD] = add,

@@ -6,10 +6,10 @@
 #include <fenv.h>
 
 typedef struct {
-    const VectorLayout *layout;
+    const RegisterLayout *layout;
     const KnownBytes *banks;
-    Operation *operation;
-} Decoder;
+    SassOperation *operation;
+} OperandDecoder;
 
 static void cover(const RegisterRange *ranges, unsigned count, unsigned *plain, unsigned *uniform)
 {
@@ -22,7 +22,7 @@ static void cover(const RegisterRange *ranges, unsigned count, unsigned *plain, 
     }
 }
 
-VectorLayout operation_layout(const Program *program)
+RegisterLayout operation_layout(const Program *program)
 {
     enum { CALL_RESULT_END = 6 }; // a call that is skipped still sets R4 and R5
     unsigned plain = CALL_RESULT_END, uniform = 0, convergence = 0;
@@ -35,11 +35,11 @@ VectorLayout operation_layout(const Program *program)
     for (size_t i = 0; i < code->operand_count; i++)
         if (code->operands[i].kind == OPERAND_CONVERGENCE)
             convergence = MAX(convergence, (unsigned)code->operands[i].value + 1);
-    return (VectorLayout){(uint16_t)plain, (uint16_t)(plain + uniform),
-                          (uint16_t)(plain + uniform + convergence)};
+    return (RegisterLayout){(uint16_t)plain, (uint16_t)(plain + uniform),
+                            (uint16_t)(plain + uniform + convergence)};
 }
 
-static Reading reading_of(const Operation *operation)
+static OperandType operand_type_of(const SassOperation *operation)
 {
     const Instruction *instruction = operation->instruction;
     const char *mnemonic = instruction->mnemonic;
@@ -47,47 +47,47 @@ static Reading reading_of(const Operation *operation)
     case OP_F2F:
     case OP_F2I:
     case OP_FRND:
-        return operation->from.bits == 64   ? READS_DOUBLE
-               : operation->from.bits == 16 ? READS_HALVES
-                                            : READS_SINGLE;
+        return operation->from.bits == 64   ? TYPE_DOUBLE
+               : operation->from.bits == 16 ? TYPE_HALVES
+                                            : TYPE_SINGLE;
     case OP_MUFU:
-        return mnemonic_has(mnemonic, "RCP64H") || mnemonic_has(mnemonic, "RSQ64H") ? READS_DOUBLE_HIGH
-                                                                                    : READS_SINGLE;
+        return mnemonic_has(mnemonic, "RCP64H") || mnemonic_has(mnemonic, "RSQ64H") ? TYPE_DOUBLE_HIGH
+                                                                                    : TYPE_SINGLE;
     case OP_FLO:
-        return READS_INTEGER;
+        return TYPE_INTEGER;
     default:
         break;
     }
     char initial = *opcode_info(operation->opcode)->name;
-    return initial == 'F'                   ? READS_SINGLE
-           : initial == 'H'                 ? READS_HALVES
-           : instruction->pipe == PIPE_FP64 ? READS_DOUBLE
-                                            : READS_INTEGER;
+    return initial == 'F'                   ? TYPE_SINGLE
+           : initial == 'H'                 ? TYPE_HALVES
+           : instruction->pipe == PIPE_FP64 ? TYPE_DOUBLE
+                                            : TYPE_INTEGER;
 }
 
-static uint64_t real_bits(const Decoder *decoder, double real)
+static uint64_t real_bits(const OperandDecoder *decoder, double real)
 {
-    switch (decoder->operation->reading) {
-    case READS_SINGLE:
+    switch (decoder->operation->operand_type) {
+    case TYPE_SINGLE:
         return single_bits((float)real);
-    case READS_DOUBLE:
+    case TYPE_DOUBLE:
         return double_bits(real);
-    case READS_DOUBLE_HIGH:
+    case TYPE_DOUBLE_HIGH:
         return double_bits(real) >> 32;
-    case READS_HALVES:
+    case TYPE_HALVES:
         return half_bits(real, operation_has(decoder->operation, MOD_BF16_V2));
     default:
         return real_to_integer(real, (NumberType){.bits = 64, .is_signed = true});
     }
 }
 
-static void set_signs(const Decoder *decoder, const Operand *operand, Source *source)
+static void set_signs(const OperandDecoder *decoder, const Operand *operand, Source *source)
 {
     uint64_t all = source->words == 2 ? UINT64_MAX : UINT32_MAX;
-    uint64_t signs = decoder->operation->reading == READS_HALVES && operand->halves != HALVES_FLOAT
+    uint64_t signs = decoder->operation->operand_type == TYPE_HALVES && operand->halves != HALVES_FLOAT
                          ? 0x80008000
                          : all ^ all >> 1;
-    bool is_integer = decoder->operation->reading == READS_INTEGER;
+    bool is_integer = decoder->operation->operand_type == TYPE_INTEGER;
     source->keep = operand->absolute && !is_integer ? all & ~signs : all;
     source->flip = operand->invert || (operand->negate && is_integer) ? all : operand->negate ? signs : 0;
     source->add = operand->negate && is_integer;
@@ -95,16 +95,16 @@ static void set_signs(const Decoder *decoder, const Operand *operand, Source *so
     source->value = ((source->value & source->keep) ^ source->flip) + source->add;
 }
 
-static Source register_source(const Decoder *decoder, Register reg, unsigned words)
+static Source register_source(const OperandDecoder *decoder, Register reg, unsigned words)
 {
     return (Source){
-        .vector = reg == REGISTER_NONE ? NO_VECTOR : layout_vector(decoder->layout, reg),
+        .index = reg == REGISTER_NONE ? NO_REGISTER : layout_index(decoder->layout, reg),
         .words = (uint8_t)words,
         .is_known = true,
     };
 }
 
-static Source decode_source(const Decoder *decoder, const Operand *operand)
+static Source decode_source(const OperandDecoder *decoder, const Operand *operand)
 {
     Source source = register_source(decoder, operand->kind == OPERAND_REGISTER ? operand->reg : REGISTER_NONE,
                                     operand->words);
@@ -114,7 +114,7 @@ static Source decode_source(const Decoder *decoder, const Operand *operand)
     } else if (operand->kind == OPERAND_REAL) {
         source.value = real_bits(decoder, operand->real);
     } else if (operand->kind == OPERAND_CONVERGENCE) {
-        source.vector = (uint16_t)(decoder->layout->convergence + operand->value);
+        source.index = (uint16_t)(decoder->layout->convergence + operand->value);
         source.words = 1;
     } else if (operand->kind == OPERAND_CONSTANT) {
         const KnownBytes *bank = &decoder->banks[operand->bank];
@@ -128,7 +128,7 @@ static Source decode_source(const Decoder *decoder, const Operand *operand)
     return source;
 }
 
-static Address decode_address(const Decoder *decoder, const Operand *operand)
+static Address decode_address(const OperandDecoder *decoder, const Operand *operand)
 {
     unsigned words = operand->kind == OPERAND_CONSTANT ? 1 : MIN(operand->words, 2u);
     return (Address){
@@ -140,32 +140,33 @@ static Address decode_address(const Decoder *decoder, const Operand *operand)
     };
 }
 
-static FlagSource decode_condition(const Operand *operand)
+static PredicateSource decode_condition(const Operand *operand)
 {
-    return (FlagSource){operand->reg == REGISTER_NONE ? FLAG_TRUE : (uint8_t)(operand->reg - REGISTER_P0),
-                        operand->invert};
+    return (PredicateSource){operand->reg == REGISTER_NONE ? PREDICATE_TRUE
+                                                           : (uint8_t)(operand->reg - REGISTER_P0),
+                             operand->invert};
 }
 
-static void decode_results(const Decoder *decoder, const Operand *operands)
+static void decode_results(const OperandDecoder *decoder, const Operand *operands)
 {
-    Operation *operation = decoder->operation;
-    unsigned flags = 0;
+    SassOperation *operation = decoder->operation;
+    unsigned predicates = 0;
     for (unsigned i = 0; i < operation->sass->result_count; i++) {
         const Operand *operand = &operands[i];
-        bool is_flag = operand->kind == OPERAND_PREDICATE || operand->kind == OPERAND_PREDICATES;
-        if (is_flag && flags < OPERATION_FLAG_RESULTS) {
-            operation->flag_results[flags++] = decode_condition(operand).flag;
+        bool is_predicate = operand->kind == OPERAND_PREDICATE || operand->kind == OPERAND_PREDICATES;
+        if (is_predicate && predicates < OPERATION_PREDICATE_RESULTS) {
+            operation->predicate_results[predicates++] = decode_condition(operand).predicate;
         } else if (operand->kind == OPERAND_REGISTER || operand->kind == OPERAND_CONVERGENCE) {
             Source place = decode_source(decoder, operand);
-            operation->result = place.vector;
+            operation->result = place.index;
             operation->result_words = place.words;
         }
     }
 }
 
-static void decode_sources(const Decoder *decoder, const Operand *operands)
+static void decode_sources(const OperandDecoder *decoder, const Operand *operands)
 {
-    Operation *operation = decoder->operation;
+    SassOperation *operation = decoder->operation;
     bool loads_constant = operation->opcode == OP_LDC || operation->opcode == OP_LDCU;
     unsigned addresses = 0, count = operation->sass->operand_count;
     for (unsigned i = operation->sass->result_count; i < count; i++) {
@@ -182,7 +183,7 @@ static void decode_sources(const Decoder *decoder, const Operand *operands)
         } else {
             Source source = decode_source(decoder, operand);
             // A pair of halves is written as two numbers, the high one first.
-            if (decoder->operation->reading == READS_HALVES && operand->kind == OPERAND_REAL &&
+            if (decoder->operation->operand_type == TYPE_HALVES && operand->kind == OPERAND_REAL &&
                 i + 1 < count && operands[i + 1].kind == OPERAND_REAL)
                 source.value = source.value << 16 | real_bits(decoder, operands[++i].real);
             operation->sources[operation->source_count++] = source;
@@ -190,7 +191,7 @@ static void decode_sources(const Decoder *decoder, const Operand *operands)
     }
 }
 
-static void decode_modifiers(const char *mnemonic, Operation *operation)
+static void decode_modifiers(const char *mnemonic, SassOperation *operation)
 {
 #define MODIFIER_NAME(name) #name,
     static const char *const NAMES[] = {MODIFIER_LIST(MODIFIER_NAME)};
@@ -207,21 +208,21 @@ static void decode_modifiers(const char *mnemonic, Operation *operation)
     roles_conversion_types(operation->opcode, mnemonic, &operation->to, &operation->from);
 }
 
-void operation_decode(const Program *program, size_t index, const VectorLayout *layout,
-                      const KnownBytes *banks, Operation *operation)
+void operation_decode(const Program *program, size_t index, const RegisterLayout *layout,
+                      const KnownBytes *banks, SassOperation *operation)
 {
     const SassCode *code = program->behaviour;
     const Source zero = SOURCE_ZERO;
     const Address nowhere = {.base = zero, .uniform = zero};
-    const FlagSource never = {FLAG_TRUE, true};
-    *operation = (Operation){
+    const PredicateSource never = {PREDICATE_TRUE, true};
+    *operation = (SassOperation){
         .instruction = &program->instructions[index],
         .sass = &code->instructions[index],
         .operands = sass_operands(code, index),
         .opcode = roles_base_opcode(program->instructions[index].opcode),
         .guard = decode_condition(&code->instructions[index].guard),
-        .result = NO_VECTOR,
-        .flag_results = {FLAG_TRUE, FLAG_TRUE},
+        .result = NO_REGISTER,
+        .predicate_results = {PREDICATE_TRUE, PREDICATE_TRUE},
         .sources = {zero, zero, zero},
         .conditions = {never, never, never},
         .addresses = {nowhere, nowhere},
@@ -229,8 +230,8 @@ void operation_decode(const Program *program, size_t index, const VectorLayout *
         .scale = 1,
     };
     decode_modifiers(operation->instruction->mnemonic, operation);
-    operation->reading = reading_of(operation);
-    Decoder decoder = {layout, banks, operation};
+    operation->operand_type = operand_type_of(operation);
+    OperandDecoder decoder = {layout, banks, operation};
     decode_results(&decoder, operation->operands);
     decode_sources(&decoder, operation->operands);
     operation_choose_handler(operation);

@@ -26,9 +26,9 @@ enum { ORDER_LESS = 1, ORDER_EQUAL = 2, ORDER_GREATER = 4, ORDER_NONE = 8 };
 enum { TABLE_AND = 0xf0 & 0xcc, TABLE_OR = 0xf0 | 0xcc, TABLE_XOR = 0xf0 ^ 0xcc, TABLE_SELECT = 0xca };
 
 // How an opcode reads its immediates and signs.
-typedef enum { READS_INTEGER, READS_SINGLE, READS_DOUBLE, READS_DOUBLE_HIGH, READS_HALVES } Reading;
+typedef enum { TYPE_INTEGER, TYPE_SINGLE, TYPE_DOUBLE, TYPE_DOUBLE_HIGH, TYPE_HALVES } OperandType;
 
-// What takes the place of an unknown result; see stand_in.h.
+// What takes the place of an unknown result; see unknown/unknown.h.
 typedef enum {
     STAND_IN_UNWANTED, // the result steers nothing
     STAND_IN_COMPUTED, // from the stand-ins of the sources
@@ -39,13 +39,13 @@ typedef enum {
     STAND_IN_DOUBLE,
 } StandIn;
 
-enum { NO_VECTOR = UINT16_MAX, FLAG_TRUE = 7, UNIFORM_FLAGS = 8, FLAG_COUNT = 16 };
-enum { OPERATION_SOURCES = 3, OPERATION_CONDITIONS = 3, OPERATION_FLAG_RESULTS = 2 };
+enum { NO_REGISTER = UINT16_MAX, PREDICATE_TRUE = 7, UNIFORM_PREDICATES = 8, WARP_PREDICATES = 16 };
+enum { OPERATION_SOURCES = 3, OPERATION_CONDITIONS = 3, OPERATION_PREDICATE_RESULTS = 2 };
 
 // A register, or else a value that is fixed for the launch. It reads as ((raw & keep) ^ flip) + add, which
 // covers negation, absolute value and inversion for every type.
 typedef struct {
-    uint16_t vector; // or NO_VECTOR
+    uint16_t index; // in SassWarp.registers, or NO_REGISTER
     uint8_t words;
     bool is_known; // of a fixed value
     bool is_altered;
@@ -53,17 +53,17 @@ typedef struct {
     uint64_t value, keep, flip, add;
 } Source;
 
-#define SOURCE_ZERO ((Source){.vector = NO_VECTOR, .words = 1, .is_known = true})
+#define SOURCE_ZERO ((Source){.index = NO_REGISTER, .words = 1, .is_known = true})
 
 static inline bool source_is_fixed(const Source *source)
 {
-    return source->vector == NO_VECTOR && source->is_known;
+    return source->index == NO_REGISTER && source->is_known;
 }
 
 typedef struct {
-    uint8_t flag; // P0 to P6, FLAG_TRUE, then UP0 to UP6
+    uint8_t predicate; // P0 to P6, PREDICATE_TRUE, then UP0 to UP6
     bool invert;
-} FlagSource;
+} PredicateSource;
 
 typedef struct {
     Source base, uniform;
@@ -72,14 +72,15 @@ typedef struct {
     uint8_t bank;
 } Address;
 
-typedef struct Step Step;
-typedef struct Batch Batch;
-typedef struct Operation Operation;
-typedef void Handler(Step *step);
-typedef void LaneFunction(const Operation *operation, Batch *batch);
+typedef struct SassStep SassStep;
+typedef struct LaneBatch LaneBatch;
+typedef struct SassOperation SassOperation;
+// Does all that one instruction does. `step->enabled` is not 0, and the path has already moved past it.
+typedef void Handler(SassStep *step);
+typedef void LaneFunction(const SassOperation *operation, LaneBatch *batch);
 typedef void WordFunction(uint32_t parameter, const uint32_t *const sources[], uint32_t *restrict results);
 
-struct Operation {
+struct SassOperation {
     Handler *run;
     LaneFunction *lanewise; // for the handler compute_lanewise
     WordFunction *wordwise; // for words_compute
@@ -88,21 +89,21 @@ struct Operation {
     const Operand *operands;
     Opcode opcode; // the per-thread twin of a uniform opcode
     uint64_t modifiers;
-    Reading reading;
+    OperandType operand_type;
     StandIn stand_in;
-    FlagSource guard;
-    // For an unguarded `wordwise` operation, the vectors that its one result needs, repeated to fill the
+    PredicateSource guard;
+    // For an unguarded `wordwise` operation, the registers that its one result needs, repeated to fill the
     // array.
     bool has_needs;
     uint16_t needs[OPERATION_SOURCES];
 
-    uint16_t result; // a vector, or NO_VECTOR
+    uint16_t result; // an index in SassWarp.registers, or NO_REGISTER
     uint8_t result_words;
-    uint8_t flag_results[OPERATION_FLAG_RESULTS];
-    bool sets_carries; // `lanewise` gives the flag results too
+    uint8_t predicate_results[OPERATION_PREDICATE_RESULTS];
+    bool sets_carries; // `lanewise` gives the predicate results too
     uint8_t source_count, condition_count;
     Source sources[OPERATION_SOURCES];
-    FlagSource conditions[OPERATION_CONDITIONS];
+    PredicateSource conditions[OPERATION_CONDITIONS];
     Address addresses[2];
 
     uint32_t parameter; // a truth table, shift, comparison, function or special register, by opcode
@@ -112,37 +113,38 @@ struct Operation {
     const char *assumption; // what running it at all assumes
 };
 
-static inline bool operation_has(const Operation *operation, Modifier modifier)
+static inline bool operation_has(const SassOperation *operation, Modifier modifier)
 {
     return operation->modifiers >> modifier & 1;
 }
 
-static inline bool operation_is_signed(const Operation *operation)
+static inline bool operation_is_signed(const SassOperation *operation)
 {
     return !operation_has(operation, MOD_U32) && !operation_has(operation, MOD_U64);
 }
 
 // Of a comparison.
-static inline bool tests_equality(const Operation *operation)
+static inline bool tests_equality(const SassOperation *operation)
 {
     return operation->parameter == ORDER_EQUAL || operation->parameter == (ORDER_LESS | ORDER_GREATER);
 }
 
-// Where a warp keeps each kind of register among its vectors. R registers come first.
+// Where a warp keeps each kind of register in SassWarp.registers. R registers come first.
 typedef struct {
     uint16_t uniform, convergence, count;
-} VectorLayout;
+} RegisterLayout;
 
-VectorLayout operation_layout(const Program *program);
+RegisterLayout operation_layout(const Program *program);
 
-static inline uint16_t layout_vector(const VectorLayout *layout, Register reg)
+static inline uint16_t layout_index(const RegisterLayout *layout, Register reg)
 {
     return reg < REGISTER_UR0 ? reg : (uint16_t)(layout->uniform + reg - REGISTER_UR0);
 }
 
-// `banks` are the constants of this launch.
-void operation_decode(const Program *program, size_t index, const VectorLayout *layout,
-                      const KnownBytes *banks, Operation *operation);
+// Fills in `operation`, which starts zeroed, for the instruction at `index`. It cannot fail: an unfamiliar
+// instruction makes its results unknown. `banks` are the constants of this launch.
+void operation_decode(const Program *program, size_t index, const RegisterLayout *layout,
+                      const KnownBytes *banks, SassOperation *operation);
 
 // Picks `run` and `lanewise` for a decoded operation, and reads the modifiers that are its opcode's own.
-void operation_choose_handler(Operation *operation);
+void operation_choose_handler(SassOperation *operation);

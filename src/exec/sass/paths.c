@@ -7,7 +7,7 @@
 enum { YIELD_PATIENCE = 32 };
 
 // Moves lanes of the running path into a new one beneath it, unless they are all that it has.
-static Path *split_off(Warp *warp, uint32_t lanes)
+static Path *split_off(SassWarp *warp, uint32_t lanes)
 {
     Path *path = running_path(warp);
     if (lanes != path->lanes) {
@@ -19,13 +19,13 @@ static Path *split_off(Warp *warp, uint32_t lanes)
     return path;
 }
 
-void paths_send(Warp *warp, uint32_t lanes, uint32_t target)
+void paths_send(SassWarp *warp, uint32_t lanes, uint32_t target)
 {
     if (lanes)
         split_off(warp, lanes)->next = target;
 }
 
-static Path take_path(Warp *warp, uint32_t index)
+static Path take_path(SassWarp *warp, uint32_t index)
 {
     Path path = warp->paths[index];
     warp->path_count--;
@@ -36,7 +36,7 @@ static Path take_path(Warp *warp, uint32_t index)
 // The lanes that go round again run first if they are at most half as many as those that leave. Lanes that
 // were put off twice in a row then leave together. NVIDIA documents no order: this one is fitted to the
 // instruction counts of an H100 on loops of uneven length (gcd_divide and mandelbrot, in tests/accuracy).
-void paths_loop(Warp *warp, uint32_t lanes, uint32_t target)
+void paths_loop(SassWarp *warp, uint32_t lanes, uint32_t target)
 {
     uint32_t leaving = running_path(warp)->lanes & ~lanes;
     if (!lanes || !leaving || 2 * __builtin_popcount(lanes) > __builtin_popcount(leaving)) {
@@ -49,17 +49,17 @@ void paths_loop(Warp *warp, uint32_t lanes, uint32_t target)
         put_off[-1].lanes |= take_path(warp, warp->path_count - 2).lanes;
 }
 
-static uint32_t awaited_lanes(const Warp *warp, const Path *path)
+static uint32_t awaited_lanes(const SassWarp *warp, const Path *path)
 {
     if (path->wait != WAIT_CONVERGENCE)
         return path->awaited;
-    const Vector *members = &warp->vectors[path->barrier];
+    const LaneRegister *members = &warp->registers[path->barrier];
     uint32_t lane = first_lane(path->lanes);
     return members->known >> lane & 1 ? members->lanes[lane] : 0;
 }
 
 // The lanes that wait for the same thing as `path`. Recursion reuses a barrier's name, but not its members.
-static uint32_t fellow_waiters(const Warp *warp, const Path *path)
+static uint32_t fellow_waiters(const SassWarp *warp, const Path *path)
 {
     uint32_t lanes = 0, awaited = awaited_lanes(warp, path);
     for (const Path *other = warp->paths; other < warp->paths + warp->path_count; other++)
@@ -70,7 +70,7 @@ static uint32_t fellow_waiters(const Warp *warp, const Path *path)
 }
 
 // Makes the paths of these lanes ready, and joins those that are at the same instruction.
-static void release(Warp *warp, uint32_t lanes)
+static void release(SassWarp *warp, uint32_t lanes)
 {
     warp->yields = 0;
     for (uint32_t i = 0; i < warp->path_count; i++) {
@@ -83,7 +83,7 @@ static void release(Warp *warp, uint32_t lanes)
     }
 }
 
-static void release_complete_waits(Warp *warp)
+static void release_complete_waits(SassWarp *warp)
 {
     for (uint32_t i = 0; i < warp->path_count; i++) {
         const Path *path = &warp->paths[i];
@@ -96,7 +96,7 @@ static void release_complete_waits(Warp *warp)
 }
 
 // The newest path below `end` that waits in that way, or NULL.
-static const Path *find_path(const Warp *warp, uint32_t end, PathWait wait)
+static const Path *find_path(const SassWarp *warp, uint32_t end, PathWait wait)
 {
     for (uint32_t i = end; i-- > 0;)
         if (warp->paths[i].wait == wait)
@@ -105,9 +105,9 @@ static const Path *find_path(const Warp *warp, uint32_t end, PathWait wait)
 }
 
 // With no path ready, the warp arrives at the block barrier where some wait; failing that, a wait is broken.
-static void break_standstill(Step *step)
+static void break_standstill(SassStep *step)
 {
-    Warp *warp = step->warp;
+    SassWarp *warp = step->warp;
     const Path *at_barrier = find_path(warp, warp->path_count, WAIT_BARRIER);
     uint32_t lanes = fellow_waiters(warp, at_barrier ? at_barrier : running_path(warp));
     if (at_barrier) {
@@ -121,9 +121,9 @@ static void break_standstill(Step *step)
     release(warp, lanes);
 }
 
-void paths_settle(Step *step)
+void paths_settle(SassStep *step)
 {
-    Warp *warp = step->warp;
+    SassWarp *warp = step->warp;
     if (warp->path_count == 0)
         return;
     release_complete_waits(warp);
@@ -133,9 +133,9 @@ void paths_settle(Step *step)
     warp->paths[warp->path_count++] = ready;
 }
 
-void paths_end(Step *step, uint32_t lanes)
+void paths_end(SassStep *step, uint32_t lanes)
 {
-    Warp *warp = step->warp;
+    SassWarp *warp = step->warp;
     if (!lanes)
         return;
     warp->live &= ~lanes;
@@ -145,7 +145,7 @@ void paths_end(Step *step, uint32_t lanes)
     paths_settle(step);
 }
 
-void paths_wait(Step *step, uint32_t lanes, Path wait)
+void paths_wait(SassStep *step, uint32_t lanes, Path wait)
 {
     if (!lanes)
         return;
@@ -156,7 +156,7 @@ void paths_wait(Step *step, uint32_t lanes, Path wait)
     paths_settle(step);
 }
 
-void paths_yield(Warp *warp)
+void paths_yield(SassWarp *warp)
 {
     uint32_t others = warp->path_count - 1;
     const Path *waiting = find_path(warp, others, WAIT_CONVERGENCE);

@@ -5,19 +5,19 @@
 #include "exec/sass/warp.h"
 
 // Sends some lanes of the running path to an instruction. If others stay, they run first.
-void paths_send(Warp *warp, uint32_t lanes, uint32_t target);
+void paths_send(SassWarp *warp, uint32_t lanes, uint32_t target);
 
 // The same for a backward branch, where lanes that go round again may run first.
-void paths_loop(Warp *warp, uint32_t lanes, uint32_t target);
+void paths_loop(SassWarp *warp, uint32_t lanes, uint32_t target);
 
 // Ends some lanes of the running path.
-void paths_end(Step *step, uint32_t lanes);
+void paths_end(SassStep *step, uint32_t lanes);
 
 // Makes lanes of the running path wait, as `wait.wait`, `wait.barrier` and `wait.awaited` say.
-void paths_wait(Step *step, uint32_t lanes, Path wait);
+void paths_wait(SassStep *step, uint32_t lanes, Path wait);
 
 // Lets another path run.
-void paths_yield(Warp *warp);
+void paths_yield(SassWarp *warp);
 
 // Frees the paths whose wait is over, and makes a ready one the running one.
-void paths_settle(Step *step);
+void paths_settle(SassStep *step);

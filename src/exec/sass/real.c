@@ -8,26 +8,26 @@
 
 enum { SINGLE_SIGN_SHIFT = 31, SINGLE_EXPONENT = 0x7f800000, SINGLE_NAN = 0x7fffffff };
 
-static uint64_t flush(const Operation *operation, uint64_t bits)
+static uint64_t flush(const SassOperation *operation, uint64_t bits)
 {
     return operation_has(operation, MOD_FTZ) && !(bits & SINGLE_EXPONENT)
                ? bits >> SINGLE_SIGN_SHIFT << SINGLE_SIGN_SHIFT
                : bits;
 }
 
-static float single(const Operation *operation, uint64_t bits)
+static float single(const SassOperation *operation, uint64_t bits)
 {
     return as_single(flush(operation, bits));
 }
 
-static double clamp_result(const Operation *operation, double value)
+static double clamp_result(const SassOperation *operation, double value)
 {
     if (operation_has(operation, MOD_SAT))
         return value > 0 ? fmin(value, 1) : 0;
     return operation_has(operation, MOD_RELU) && value < 0 ? 0 : value;
 }
 
-static uint64_t finish(const Operation *operation, float value)
+static uint64_t finish(const SassOperation *operation, float value)
 {
     if (operation_has(operation, MOD_SAT))
         value = (float)clamp_result(operation, value);
@@ -39,7 +39,8 @@ static float extreme(float a, float b, bool smaller)
     return smaller ? fminf(a, b) : fmaxf(a, b);
 }
 
-static uint64_t half_arithmetic(const Operation *operation, uint64_t a, uint64_t b, uint64_t c, bool smaller)
+static uint64_t half_arithmetic(const SassOperation *operation, uint64_t a, uint64_t b, uint64_t c,
+                                bool smaller)
 {
     bool is_bfloat = operation_has(operation, MOD_BF16_V2);
     uint64_t result = 0;
@@ -59,7 +60,7 @@ static uint64_t half_arithmetic(const Operation *operation, uint64_t a, uint64_t
     return result;
 }
 
-static double read_real(const Operation *operation, uint64_t bits)
+static double read_real(const SassOperation *operation, uint64_t bits)
 {
     NumberType type = operation->from;
     if (type.bits == 16)
@@ -67,7 +68,7 @@ static double read_real(const Operation *operation, uint64_t bits)
     return type.bits == 64 ? as_double(bits) : single(operation, bits);
 }
 
-static uint64_t write_real(const Operation *operation, double value)
+static uint64_t write_real(const SassOperation *operation, double value)
 {
     NumberType type = operation->to;
     if (type.bits == 16)
@@ -76,7 +77,7 @@ static uint64_t write_real(const Operation *operation, double value)
 }
 
 // `parameter` is the bit at which a narrow source starts.
-static uint64_t integer_to_real(const Operation *operation, uint64_t bits)
+static uint64_t integer_to_real(const SassOperation *operation, uint64_t bits)
 {
     bool is_signed = operation->from.is_signed;
     uint64_t value = extend(bits >> operation->parameter, operation->from.bits, is_signed);
@@ -85,7 +86,7 @@ static uint64_t integer_to_real(const Operation *operation, uint64_t bits)
     return write_real(operation, is_signed ? (double)(int64_t)value : (double)value);
 }
 
-static uint64_t narrow_integer(const Operation *operation, uint64_t bits)
+static uint64_t narrow_integer(const SassOperation *operation, uint64_t bits)
 {
     uint64_t value = extend(bits >> operation->parameter, operation->from.bits, operation->from.is_signed);
     return operation_has(operation, MOD_SAT) ? real_to_integer((double)(int64_t)value, operation->to)
@@ -93,14 +94,14 @@ static uint64_t narrow_integer(const Operation *operation, uint64_t bits)
 }
 
 // `parameter` is 1 for E4M3. The low half of `merged` goes above the two.
-static uint64_t pack_quarters(const Operation *operation, double high, double low, uint64_t merged)
+static uint64_t pack_quarters(const SassOperation *operation, double high, double low, uint64_t merged)
 {
     return (merged & UINT16_MAX) << 16 |
            (uint64_t)quarter_bits(clamp_result(operation, high), operation->parameter) << 8 |
            quarter_bits(clamp_result(operation, low), operation->parameter);
 }
 
-static uint64_t unpack_quarters(const Operation *operation, uint64_t bits)
+static uint64_t unpack_quarters(const SassOperation *operation, uint64_t bits)
 {
     bits >>= operation->sources[0].halves == HALVES_HIGH ? 16 : 0;
     return (uint64_t)half_bits(as_quarter(bits >> 8, operation->parameter), false) << 16 |
@@ -166,7 +167,7 @@ static LaneFunction *special_function(const char *mnemonic)
     return NULL;
 }
 
-static LaneFunction *prepare_multiply(Operation *operation)
+static LaneFunction *prepare_multiply(SassOperation *operation)
 {
     static const struct {
         const char *name;
@@ -178,7 +179,7 @@ static LaneFunction *prepare_multiply(Operation *operation)
     return multiply_singles;
 }
 
-static LaneFunction *prepare_quarters(Operation *operation, const char *mnemonic)
+static LaneFunction *prepare_quarters(SassOperation *operation, const char *mnemonic)
 {
     operation->parameter = mnemonic_has(mnemonic, "E4M3");
     if (strstr(mnemonic, ".F32.PACK_AB_MERGE_C"))
@@ -189,7 +190,7 @@ static LaneFunction *prepare_quarters(Operation *operation, const char *mnemonic
 }
 
 // Not TF32, or the formats of fewer than 8 bits.
-static LaneFunction *prepare_pack(Operation *operation)
+static LaneFunction *prepare_pack(SassOperation *operation)
 {
     const char *mnemonic = operation->instruction->mnemonic;
     if (mnemonic_has(mnemonic, "E4M3") || mnemonic_has(mnemonic, "E5M2"))
@@ -198,7 +199,7 @@ static LaneFunction *prepare_pack(Operation *operation)
     return mnemonic_has(mnemonic, "PACK_AB") && !strstr(mnemonic, ".E") ? pack_halves : NULL;
 }
 
-LaneFunction *real_function(Operation *operation)
+LaneFunction *real_function(SassOperation *operation)
 {
     static LaneFunction *const PLAIN[OP_COUNT] = {
         [OP_FADD] = add_singles,     [OP_FADD32I] = add_singles,

@@ -4,10 +4,10 @@
 #include "base/text.h"
 #include "exec/access_kind.h"
 #include "exec/sass/compute.h"
-#include "exec/sass/memory.h"
+#include "exec/sass/contents.h"
 #include "exec/sass/paths.h"
-#include "exec/sass/stand_in.h"
-#include "exec/sass/uses.h"
+#include "exec/sass/unknown/unknown.h"
+#include "exec/sass/unknown/uses.h"
 #include "program/sass/resources.h"
 
 #include <stdlib.h>
@@ -18,26 +18,26 @@ enum { STACK_TOP = 0xfffd00 };
 static uint32_t start_warp(const Executor *base, Pages *pages, const WarpPlace *place)
 {
     const SassExecutor *executor = (const SassExecutor *)base;
-    Warp *warp = pages_write(pages, executor->first_warp + place->slot);
+    SassWarp *warp = pages_write(pages, executor->first_warp + place->slot);
     memset(warp, 0, sizeof *warp);
     for (unsigned i = 0; i < executor->layout.count; i++)
-        warp->vectors[i].known = 0;
+        warp->registers[i].known = 0;
     warp->place = *place;
     warp->live = place->lanes;
     warp->path_count = 1;
     warp->paths[0].lanes = place->lanes;
-    warp->flags[FLAG_TRUE] = (Flag){ALL_LANES, ALL_LANES, 0};
+    warp->predicates[PREDICATE_TRUE] = (Predicate){ALL_LANES, ALL_LANES, 0};
     warp->last_return = NO_TARGET;
     if (place->warp == 0) {
-        Step step = {.executor = executor, .pages = pages, .warp = warp};
-        memory_forget_shared(&step);
-        *step_block(&step) = (Block){0};
+        SassStep step = {.executor = executor, .pages = pages, .warp = warp};
+        contents_forget_shared(&step);
+        *step_block(&step) = (SassBlock){0};
     }
     return place->lanes ? 0 : EXECUTOR_DONE;
 }
 
 // With every lane's guard false, a memory instruction still passes through its pipe.
-static void skip(Step *step)
+static void skip(SassStep *step)
 {
     const Instruction *instruction = step->operation->instruction;
     if (instruction->space == SPACE_NONE || instruction->space == SPACE_CONSTANT)
@@ -46,9 +46,9 @@ static void skip(Step *step)
     access_describe(step, kind == ACCESS_COPY, kind, 0);
 }
 
-static uint32_t next_instruction(Step *step)
+static uint32_t next_instruction(SassStep *step)
 {
-    Warp *warp = step->warp;
+    SassWarp *warp = step->warp;
     while (warp->path_count > 0 && running_path(warp)->next >= step->executor->program->instruction_count) {
         step->effect->assumption = "The listing ends before the kernel does; its threads end there.";
         paths_end(step, running_path(warp)->lanes);
@@ -57,13 +57,13 @@ static uint32_t next_instruction(Step *step)
 }
 
 // These two are not inlined, so that the short cut in `execute` saves no registers.
-__attribute__((noinline)) static bool run_step(const SassExecutor *executor, Pages *pages, Warp *warp,
+__attribute__((noinline)) static bool run_step(const SassExecutor *executor, Pages *pages, SassWarp *warp,
                                                uint64_t cycle, Effect *effect)
 {
     Path *path = running_path(warp);
-    const Operation *operation = &executor->operations[path->next];
-    Flag guard = condition_read(warp, operation->guard);
-    Step step = {
+    const SassOperation *operation = &executor->operations[path->next];
+    Predicate guard = condition_read(warp, operation->guard);
+    SassStep step = {
         .executor = executor,
         .operation = operation,
         .pages = pages,
@@ -94,7 +94,7 @@ __attribute__((noinline)) static bool unshare_and_run(const SassExecutor *execut
     return run_step(executor, pages, pages_unshare(pages, executor->first_warp + slot), cycle, effect);
 }
 
-// Most of a run is arithmetic on unknown data, which needs no Step.
+// Most of a run is arithmetic on unknown data, which needs no SassStep.
 static bool execute(const Executor *base, Pages *pages, uint32_t slot, uint64_t cycle, Effect *effect,
                     Error *error)
 {
@@ -102,39 +102,40 @@ static bool execute(const Executor *base, Pages *pages, uint32_t slot, uint64_t 
     const SassExecutor *executor = (const SassExecutor *)base;
     if (pages_is_shared(pages, executor->first_warp + slot))
         return unshare_and_run(executor, pages, slot, cycle, effect);
-    Warp *warp = pages_write(pages, executor->first_warp + slot);
+    SassWarp *warp = pages_write(pages, executor->first_warp + slot);
     Path *path = running_path(warp);
-    const Operation *operation = &executor->operations[path->next];
+    const SassOperation *operation = &executor->operations[path->next];
     const uint16_t *needs = operation->needs;
-    Vector *vectors = warp->vectors;
-    if (!operation->has_needs || vectors[needs[0]].known & vectors[needs[1]].known & vectors[needs[2]].known)
+    LaneRegister *registers = warp->registers;
+    if (!operation->has_needs ||
+        registers[needs[0]].known & registers[needs[1]].known & registers[needs[2]].known)
         return run_step(executor, pages, warp, cycle, effect);
-    vectors[operation->result].known &= ~path->lanes;
+    registers[operation->result].known &= ~path->lanes;
     effect->mask = path->lanes;
     effect->next = ++path->next;
     return true;
 }
 
-static void describe_register(const SassExecutor *executor, const Warp *warp, Register reg,
+static void describe_register(const SassExecutor *executor, const SassWarp *warp, Register reg,
                               WarpDetail *detail)
 {
-    const Flag *flag = reg >= REGISTER_P0 ? &warp->flags[reg - REGISTER_P0] : NULL;
-    const Vector *vector = flag ? NULL : &warp->vectors[layout_vector(&executor->layout, reg)];
-    uint32_t known = (flag ? flag->known : vector->known) & warp->live;
+    const Predicate *predicate = reg >= REGISTER_P0 ? &warp->predicates[reg - REGISTER_P0] : NULL;
+    const LaneRegister *value = predicate ? NULL : &warp->registers[layout_index(&executor->layout, reg)];
+    uint32_t known = (predicate ? predicate->known : value->known) & warp->live;
     if (!known || detail->register_count == DETAIL_MAX_REGISTERS)
         return;
     RegisterDetail *described = &detail->registers[detail->register_count++];
     *described = (RegisterDetail){.known = known};
     register_name(reg, described->name);
     FOR_EACH_LANE(lane, known)
-        described->values[lane] = flag ? flag->value >> lane & 1 : vector->lanes[lane];
+        described->values[lane] = predicate ? predicate->value >> lane & 1 : value->lanes[lane];
 }
 
 static void describe(const Executor *base, const Pages *pages, uint32_t slot, WarpDetail *detail)
 {
     const SassExecutor *executor = (const SassExecutor *)base;
-    const Warp *warp = pages_read(pages, executor->first_warp + slot);
-    const VectorLayout *layout = &executor->layout;
+    const SassWarp *warp = pages_read(pages, executor->first_warp + slot);
+    const RegisterLayout *layout = &executor->layout;
     const RegisterRange files[] = {
         {REGISTER_R0, layout->uniform},
         {REGISTER_P0, PREDICATE_COUNT},
@@ -177,7 +178,7 @@ static void apply_uses(SassExecutor *executor)
     size_t count = executor->program->instruction_count;
     uint8_t *uses = uses_find(executor->operations, count);
     for (size_t i = 0; i < count; i++) {
-        Operation *operation = &executor->operations[i];
+        SassOperation *operation = &executor->operations[i];
         if (!(uses[i] & USE_UPPER_HALF))
             integer_drop_upper_half(operation);
         operation->stand_in = stand_in_choose(operation, uses[i]);
@@ -204,7 +205,7 @@ Executor *sass_executor_new(const ExecutorSetup *setup, const Settings *settings
         .launch = setup->launch,
         .sm = setup->sm,
         .layout = operation_layout(program),
-        .operations = alloc_new(program->instruction_count, sizeof(Operation)),
+        .operations = alloc_new(program->instruction_count, sizeof(SassOperation)),
     };
     memcpy(executor->banks, executor->code->banks, sizeof executor->banks);
     executor->banks[0] = known_bytes_copy(&executor->code->banks[0]);
@@ -214,10 +215,10 @@ Executor *sass_executor_new(const ExecutorSetup *setup, const Settings *settings
         executor->reads_global |= reads_global(&program->instructions[i]);
     }
     apply_uses(executor);
-    size_t warp_bytes = sizeof(Warp) + executor->layout.count * sizeof(Vector);
+    size_t warp_bytes = sizeof(SassWarp) + executor->layout.count * sizeof(LaneRegister);
     executor->first_warp = pages_add(setup->pages, setup->warp_slots, warp_bytes);
     executor->first_shadow = pages_add(setup->pages, setup->warp_slots, warp_bytes);
-    executor->first_block = pages_add(setup->pages, setup->block_slots, sizeof(Block));
-    executor->device = pages_add(setup->pages, 1, sizeof(Device));
+    executor->first_block = pages_add(setup->pages, setup->block_slots, sizeof(SassBlock));
+    executor->device = pages_add(setup->pages, 1, sizeof(SassDevice));
     return &executor->executor;
 }

@@ -4,4 +4,5 @@
 
 #include "exec/executor.h"
 
+// It cannot fail.
 ExecutorMaker sass_executor_new;

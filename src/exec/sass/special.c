@@ -35,7 +35,7 @@ static uint32_t coordinate(Dim3 position, unsigned axis)
     return axis == 0 ? position.x : axis == 1 ? position.y : position.z;
 }
 
-static void read_thread_index(const Step *step, unsigned axis, Values *values)
+static void read_thread_index(const SassStep *step, unsigned axis, LaneValues *values)
 {
     Dim3 shape = step->executor->launch->block;
     Dim3 at = dim3_position(shape, step->warp->place.warp * WARP_LANES);
@@ -49,7 +49,7 @@ static void read_thread_index(const Step *step, unsigned axis, Values *values)
     }
 }
 
-static uint32_t lane_value(const Step *step, Special special, uint32_t lane)
+static uint32_t lane_value(const SassStep *step, Special special, uint32_t lane)
 {
     uint32_t own = 1u << lane, below = own - 1;
     switch (special) {
@@ -70,7 +70,7 @@ static uint32_t lane_value(const Step *step, Special special, uint32_t lane)
     }
 }
 
-static uint64_t warp_value(const Step *step, Special special)
+static uint64_t warp_value(const SassStep *step, Special special)
 {
     const Launch *launch = step->executor->launch;
     switch (special) {
@@ -96,14 +96,14 @@ static uint64_t warp_value(const Step *step, Special special)
     }
 }
 
-void special_read(Step *step)
+void special_read(SassStep *step)
 {
     Special special = (Special)step->operation->parameter;
     if (special >= SPECIAL_ZERO) {
         step_write_uniform(step, warp_value(step, special), special != SPECIAL_OTHER);
         return;
     }
-    Values values;
+    LaneValues values;
     if (special <= SPECIAL_TID_Z)
         read_thread_index(step, special - SPECIAL_TID_X, &values);
     for (uint32_t lane = 0; special > SPECIAL_TID_Z && lane < WARP_LANES; lane++)

@@ -1,13 +1,13 @@
 // Instructions that make lanes or warps wait for one another.
 #include "base/alloc.h"
+#include "exec/sass/contents.h"
 #include "exec/sass/handlers.h"
-#include "exec/sass/memory.h"
 #include "exec/sass/paths.h"
 
 // The first enabled lane's value of a source, or `otherwise` if it is unknown.
-static uint32_t scalar_source(const Step *step, unsigned which, uint32_t otherwise)
+static uint32_t scalar_source(const SassStep *step, unsigned which, uint32_t otherwise)
 {
-    Values values;
+    LaneValues values;
     source_read(step->warp, &step->operation->sources[which], &values);
     uint32_t lane = first_lane(step->enabled);
     return which < step->operation->source_count && values.known >> lane & 1
@@ -15,42 +15,42 @@ static uint32_t scalar_source(const Step *step, unsigned which, uint32_t otherwi
                : otherwise;
 }
 
-static void write_members(const Step *step, uint16_t barrier, uint32_t members)
+static void write_members(const SassStep *step, uint16_t barrier, uint32_t members)
 {
-    Values values;
+    LaneValues values;
     values.known = ALL_LANES;
     values.is_uniform = true;
     values.lanes[0] = members;
-    if (barrier != NO_VECTOR)
-        step_write_vector(step, barrier, 1, &values);
+    if (barrier != NO_REGISTER)
+        step_write_register(step, barrier, 1, &values);
 }
 
 // BSSY. Each lane keeps its own copy of a convergence barrier's members, as it would of a register.
-void sync_begin(Step *step)
+void sync_begin(SassStep *step)
 {
-    write_members(step, step->operation->sources[0].vector, step->enabled);
+    write_members(step, step->operation->sources[0].index, step->enabled);
 }
 
-void sync_converge(Step *step)
+void sync_converge(SassStep *step)
 {
-    uint16_t barrier = step->operation->sources[0].vector;
-    if (step->warp->path_count > 1 && barrier != NO_VECTOR)
+    uint16_t barrier = step->operation->sources[0].index;
+    if (step->warp->path_count > 1 && barrier != NO_REGISTER)
         paths_wait(step, step->enabled, (Path){.wait = WAIT_CONVERGENCE, .barrier = barrier});
 }
 
 // The lanes leave the barrier, so that its other members stop waiting for them. A guard that is unknown here
 // belongs to the branch that follows, and lanes that are not waited for can do no harm.
-void sync_break(Step *step)
+void sync_break(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     uint32_t leaving = step->enabled & ~step->doubtful;
     if (operation->condition_count) {
-        Flag also = condition_read(step->warp, operation->conditions[0]);
+        Predicate also = condition_read(step->warp, operation->conditions[0]);
         leaving &= also.value & also.known;
     }
-    if (!leaving || operation->sources[0].vector == NO_VECTOR)
+    if (!leaving || operation->sources[0].index == NO_REGISTER)
         return;
-    Vector *members = &step->warp->vectors[operation->sources[0].vector];
+    LaneRegister *members = &step->warp->registers[operation->sources[0].index];
     uint32_t before = members->lanes[first_lane(leaving)];
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
         members->lanes[lane] &= members->lanes[lane] == before ? ~leaving : ALL_LANES;
@@ -58,21 +58,21 @@ void sync_break(Step *step)
 }
 
 // BMOV saves a barrier's members to a register, or restores them.
-void sync_move_barrier(Step *step)
+void sync_move_barrier(SassStep *step)
 {
-    Values values;
+    LaneValues values;
     source_read(step->warp, &step->operation->sources[0], &values);
     step_write(step, &values);
     if (operation_has(step->operation, MOD_CLEAR))
-        write_members(step, step->operation->sources[0].vector, 0);
+        write_members(step, step->operation->sources[0].index, 0);
 }
 
 // Lanes may bring different masks: each group waits for its own.
-void sync_warp(Step *step)
+void sync_warp(SassStep *step)
 {
     if (step->warp->path_count == 1)
         return;
-    Values masks;
+    LaneValues masks;
     source_read(step->warp, &step->operation->sources[0], &masks);
     uint32_t awaited =
         step->operation->source_count && !operation_has(step->operation, MOD_ALL) ? 0 : ALL_LANES;
@@ -81,7 +81,7 @@ void sync_warp(Step *step)
     paths_wait(step, step->enabled, (Path){.wait = WAIT_WARP, .awaited = awaited});
 }
 
-void sync_yield(Step *step)
+void sync_yield(SassStep *step)
 {
     if (step->warp->path_count == 1)
         return;
@@ -89,27 +89,27 @@ void sync_yield(Step *step)
     paths_settle(step);
 }
 
-void sync_sleep(Step *step)
+void sync_sleep(SassStep *step)
 {
     step->effect->kind = EFFECT_SLEEP;
     step->effect->sleep_ns = scalar_source(step, 0, 0);
     sync_yield(step);
 }
 
-static void add_votes(Step *step)
+static void add_votes(SassStep *step)
 {
-    Warp *warp = step->warp;
+    SassWarp *warp = step->warp;
     Reduction *reduction = &step_block(step)->reductions[warp->reductions % 2];
     if (reduction->number != warp->reductions + 1)
         *reduction = (Reduction){.number = warp->reductions + 1, .is_known = true};
-    Flag votes = condition_read(warp, step->operation->conditions[0]);
+    Predicate votes = condition_read(warp, step->operation->conditions[0]);
     reduction->threads += (uint32_t)__builtin_popcount(step->enabled);
     reduction->votes += (uint32_t)__builtin_popcount(step->enabled & votes.value);
     reduction->is_known &= !(step->enabled & ~votes.known);
     reduction->needs_all = operation_has(step->operation, MOD_AND);
 }
 
-void sync_barrier(Step *step)
+void sync_barrier(SassStep *step)
 {
     Path wait = {.wait = WAIT_BARRIER,
                  .barrier = scalar_source(step, 0, 0) % EXECUTOR_BARRIERS,
@@ -128,17 +128,17 @@ void sync_barrier(Step *step)
 }
 
 // B2R.RESULT: the count and the verdict of the last BAR.RED.
-void sync_read_reduction(Step *step)
+void sync_read_reduction(SassStep *step)
 {
     const Reduction *reduction = &step_block(step)->reductions[(step->warp->reductions + 1) % 2];
     bool is_known = reduction->is_known && reduction->number == step->warp->reductions;
     bool verdict = reduction->needs_all ? reduction->votes == reduction->threads : reduction->votes > 0;
     step_write_uniform(step, reduction->votes, is_known);
-    step_write_flag(step, step->operation->flag_results[0],
-                    (Flag){verdict ? ALL_LANES : 0, is_known ? ALL_LANES : 0, 0});
+    step_write_predicate(step, step->operation->predicate_results[0],
+                         (Predicate){verdict ? ALL_LANES : 0, is_known ? ALL_LANES : 0, 0});
 }
 
-static void name_mbarrier(Step *step, EffectKind kind)
+static void name_mbarrier(SassStep *step, EffectKind kind)
 {
     Access *access = &step->effect->access;
     uint32_t known;
@@ -148,16 +148,16 @@ static void name_mbarrier(Step *step, EffectKind kind)
 }
 
 // ARRIVES.LDGSTSBAR
-void sync_copies_arrive(Step *step)
+void sync_copies_arrive(SassStep *step)
 {
     name_mbarrier(step, EFFECT_COPIES_ARRIVE);
 }
 
 // SYNCS: an mbarrier, whose tests always succeed here. `parameter` is 1 for a test.
-void sync_transaction_barrier(Step *step)
+void sync_transaction_barrier(SassStep *step)
 {
     if (step->operation->parameter)
         name_mbarrier(step, EFFECT_COPIES_WAIT);
     step_forget(step);
-    step_write_flag(step, step->operation->flag_results[0], (Flag){ALL_LANES, ALL_LANES, 0});
+    step_write_predicate(step, step->operation->predicate_results[0], (Predicate){ALL_LANES, ALL_LANES, 0});
 }

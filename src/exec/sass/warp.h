@@ -26,17 +26,17 @@ typedef uint8_t Basis;
 
 // One register across the lanes.
 typedef struct {
-    uint32_t known;
+    uint32_t known;  // the lanes whose value is known
     bool is_uniform; // all lanes are alike
     Basis basis;
     uint32_t lanes[WARP_LANES];
-} Vector;
+} LaneRegister;
 
 // One predicate across the lanes. Where it is not known but `guessed`, `value` is what ordinary data would
 // give.
 typedef struct {
     uint32_t value, known, guessed;
-} Flag;
+} Predicate;
 
 typedef enum { WAIT_NOTHING, WAIT_CONVERGENCE, WAIT_WARP, WAIT_BARRIER } PathWait;
 
@@ -45,7 +45,7 @@ typedef struct {
     uint32_t next; // instruction index
     uint32_t lanes;
     PathWait wait;
-    uint32_t barrier; // the vector of a convergence barrier, or a block barrier's number
+    uint32_t barrier; // the register of a convergence barrier, or a block barrier's number
     uint32_t awaited; // WARPSYNC's mask, or a block barrier's thread count
 } Path;
 
@@ -56,16 +56,16 @@ typedef struct {
     uint32_t live;
     uint32_t path_count; // the last path is the one that runs
     Path paths[WARP_LANES];
-    Flag flags[FLAG_COUNT];
-    Basis flag_bases[FLAG_COUNT];
-    uint32_t outbid;                  // lanes whose latest compare-and-swap came second at its address
+    Predicate predicates[WARP_PREDICATES];
+    Basis predicate_bases[WARP_PREDICATES];
+    uint32_t lost_swap;               // lanes whose latest compare-and-swap came second at its address
     uint32_t yields;                  // since paths last met
     uint32_t reductions;              // BAR.RED instructions so far
     uint32_t last_return;             // the instruction after the latest call
     uint32_t guesses[GUESS_COUNTERS]; // by a hash of the branch
     bool local_is_tracked, has_shadow;
-    Vector vectors[];
-} Warp;
+    LaneRegister registers[];
+} SassWarp;
 
 // What BAR.RED gathers. A warp can be one ahead of the slowest, so a block has two.
 typedef struct {
@@ -77,14 +77,14 @@ typedef struct {
 typedef struct {
     uint32_t shared_known_end; // no byte of shared memory from here on is known
     Reduction reductions[2];
-} Block;
+} SassBlock;
 
 // Global memory as a whole.
 typedef struct {
     uint32_t tracked_pages;
     uint64_t lost_buffers; // bit N % 64: a store to buffer N could not be tracked
     uint64_t heap_used;
-} Device;
+} SassDevice;
 
 typedef struct {
     Executor executor;
@@ -93,17 +93,18 @@ typedef struct {
     const Launch *launch;
     uint32_t sm;
     bool reads_global; // else what is stored there need not be kept
-    VectorLayout layout;
+    RegisterLayout layout;
     KnownBytes banks[CONSTANT_BANKS]; // only bank 0 is its own
-    Operation *operations;
+    SassOperation *operations;
     PageId first_warp, first_shadow, first_block, device;
 } SassExecutor;
 
-struct Step {
+// One warp's execution of one instruction.
+struct SassStep {
     const SassExecutor *executor;
-    const Operation *operation;
+    const SassOperation *operation;
     Pages *pages;
-    Warp *warp;
+    SassWarp *warp;
     Effect *effect;
     uint64_t cycle;
     uint32_t index;
@@ -117,31 +118,31 @@ typedef struct {
     uint32_t known;
     bool is_uniform; // lanes[0] stands for all
     uint64_t lanes[WARP_LANES];
-} Values;
+} LaneValues;
 
-static inline Path *running_path(Warp *warp)
+static inline Path *running_path(SassWarp *warp)
 {
     return &warp->paths[warp->path_count - 1];
 }
 
-static inline Block *step_block(const Step *step)
+static inline SassBlock *step_block(const SassStep *step)
 {
     return pages_write(step->pages, step->executor->first_block + step->warp->place.block_slot);
 }
 
-static inline Flag condition_read(const Warp *warp, FlagSource condition)
+static inline Predicate condition_read(const SassWarp *warp, PredicateSource condition)
 {
-    Flag flag = warp->flags[condition.flag];
-    flag.value ^= condition.invert ? ALL_LANES : 0;
-    return flag;
+    Predicate predicate = warp->predicates[condition.predicate];
+    predicate.value ^= condition.invert ? ALL_LANES : 0;
+    return predicate;
 }
 
-static inline uint32_t source_known(const Warp *warp, const Source *source)
+static inline uint32_t source_known(const SassWarp *warp, const Source *source)
 {
-    if (source->vector == NO_VECTOR)
+    if (source->index == NO_REGISTER)
         return source->is_known ? ALL_LANES : 0;
-    const Vector *vector = &warp->vectors[source->vector];
-    return source->words == 2 ? vector[0].known & vector[1].known : vector->known;
+    const LaneRegister *reg = &warp->registers[source->index];
+    return source->words == 2 ? reg[0].known & reg[1].known : reg->known;
 }
 
 static inline void lanes_fill(uint32_t *lanes, uint32_t value)
@@ -150,20 +151,21 @@ static inline void lanes_fill(uint32_t *lanes, uint32_t value)
         lanes[i] = value;
 }
 
-static inline uint64_t values_lane(const Values *values, uint32_t lane)
+static inline uint64_t values_lane(const LaneValues *values, uint32_t lane)
 {
     return values->lanes[values->is_uniform ? 0 : lane];
 }
 
-void source_read(const Warp *warp, const Source *source, Values *values);
+// Negation and absolute value are applied. Lanes outside `values->known` hold nothing of use.
+void source_read(const SassWarp *warp, const Source *source, LaneValues *values);
 // Gives every lane its own copy of a uniform value.
-void values_spread(Values *values);
+void values_spread(LaneValues *values);
 
 // These write the enabled lanes, and leave the doubtful ones unknown.
-void step_write_vector(const Step *step, uint16_t first, unsigned words, const Values *values);
-void step_write(const Step *step, const Values *values); // to the operation's result
-void step_write_uniform(const Step *step, uint64_t value, bool is_known);
-void step_write_flag(const Step *step, uint8_t index, Flag value);
+void step_write_register(const SassStep *step, uint16_t first, unsigned words, const LaneValues *values);
+void step_write(const SassStep *step, const LaneValues *values); // to the operation's result
+void step_write_uniform(const SassStep *step, uint64_t value, bool is_known);
+void step_write_predicate(const SassStep *step, uint8_t index, Predicate value);
 
 // Makes all that the instruction writes unknown.
-void step_forget(Step *step);
+void step_forget(SassStep *step);

@@ -39,10 +39,10 @@ WORDWISE(fuse_singles, FUSED)
 __attribute__((target("fma"))) WORDWISE(fuse_singles_in_hardware, FUSED)
 #endif
 
-    static WordFunction *shift_function(const Operation *operation)
+    static WordFunction *shift_function(const SassOperation *operation)
 {
     const Source *amount = &operation->sources[1];
-    if (amount->vector != NO_VECTOR || amount->value > 31)
+    if (amount->index != NO_REGISTER || amount->value > 31)
         return NULL;
     if (operation_has(operation, MOD_L))
         return operation_has(operation, MOD_HI) ? NULL : shift_left;
@@ -51,7 +51,7 @@ __attribute__((target("fma"))) WORDWISE(fuse_singles_in_hardware, FUSED)
                                              : shift_right;
 }
 
-static WordFunction *singles_function(const Operation *operation)
+static WordFunction *singles_function(const SassOperation *operation)
 {
     if (operation->modifiers || operation->rounding != FE_TONEAREST)
         return NULL;
@@ -64,26 +64,26 @@ static WordFunction *singles_function(const Operation *operation)
     return fuse_singles;
 }
 
-// Whether it reads no flag, and writes just one range of R registers.
-static bool is_plain(const Operation *operation, unsigned result_words)
+// Whether it reads no predicate, and writes just one range of R registers.
+static bool is_plain(const SassOperation *operation, unsigned result_words)
 {
     const Instruction *instruction = operation->instruction;
-    const FlagSource *flag = operation->conditions;
-    bool reads_flags =
-        flag[0].flag != FLAG_TRUE || !flag[0].invert || flag[1].flag != FLAG_TRUE || !flag[1].invert;
-    return !reads_flags && operation->result != NO_VECTOR && instruction->write_count == 1 &&
+    const PredicateSource *predicate = operation->conditions;
+    bool reads_predicates = predicate[0].predicate != PREDICATE_TRUE || !predicate[0].invert ||
+                            predicate[1].predicate != PREDICATE_TRUE || !predicate[1].invert;
+    return !reads_predicates && operation->result != NO_REGISTER && instruction->write_count == 1 &&
            instruction->writes[0].count == result_words && instruction->writes[0].first < REGISTER_UR0 &&
            operation->scale == 1;
 }
 
-bool words_suit_wide_product(const Operation *operation)
+bool words_suit_wide_product(const SassOperation *operation)
 {
     const Source *addend = &operation->sources[2];
     return operation->opcode == OP_IMAD && is_plain(operation, 2) && !operation_has(operation, MOD_HI) &&
            !addend->is_altered && addend->words == 2;
 }
 
-WordFunction *words_function(const Operation *operation)
+WordFunction *words_function(const SassOperation *operation)
 {
     const Instruction *instruction = operation->instruction;
     if (!is_plain(operation, 1))
@@ -112,25 +112,26 @@ WordFunction *words_function(const Operation *operation)
     }
 }
 
-static const uint32_t *source_lanes(const Warp *warp, const Source *source, uint32_t *spare, bool *is_uniform)
+static const uint32_t *source_lanes(const SassWarp *warp, const Source *source, uint32_t *spare,
+                                    bool *is_uniform)
 {
-    if (source->vector == NO_VECTOR) {
+    if (source->index == NO_REGISTER) {
         lanes_fill(spare, (uint32_t)source->value);
         return spare;
     }
-    const Vector *vector = &warp->vectors[source->vector];
-    *is_uniform &= vector->is_uniform;
+    const LaneRegister *reg = &warp->registers[source->index];
+    *is_uniform &= reg->is_uniform;
     if (!source->is_altered)
-        return vector->lanes;
+        return reg->lanes;
     uint32_t keep = (uint32_t)source->keep, flip = (uint32_t)source->flip, increment = (uint32_t)source->add;
     for (unsigned i = 0; i < WARP_LANES; i++)
-        spare[i] = ((vector->lanes[i] & keep) ^ flip) + increment;
+        spare[i] = ((reg->lanes[i] & keep) ^ flip) + increment;
     return spare;
 }
 
-static void compute_known(const Step *step, Vector *target, uint32_t known)
+static void compute_known(const SassStep *step, LaneRegister *target, uint32_t known)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     uint32_t spare[OPERATION_SOURCES][WARP_LANES], results[WARP_LANES];
     const uint32_t *sources[OPERATION_SOURCES];
     bool is_uniform = true, keeps_others = target->known & ~step->enabled & step->warp->live;
@@ -147,10 +148,10 @@ static void compute_known(const Step *step, Vector *target, uint32_t known)
         target->lanes[lane] = results[lane];
 }
 
-void words_compute(Step *step)
+void words_compute(SassStep *step)
 {
     const Source *sources = step->operation->sources;
-    Vector *target = &step->warp->vectors[step->operation->result];
+    LaneRegister *target = &step->warp->registers[step->operation->result];
     uint32_t known = step->enabled & ~step->doubtful;
     for (unsigned i = 0; known && i < OPERATION_SOURCES; i++)
         known &= source_known(step->warp, &sources[i]);
@@ -160,21 +161,21 @@ void words_compute(Step *step)
         target->known &= ~step->enabled;
 }
 
-static uint32_t first_word(const Warp *warp, const Source *source)
+static uint32_t first_word(const SassWarp *warp, const Source *source)
 {
-    return source->vector == NO_VECTOR ? (uint32_t)source->value : warp->vectors[source->vector].lanes[0];
+    return source->index == NO_REGISTER ? (uint32_t)source->value : warp->registers[source->index].lanes[0];
 }
 
-static bool is_one_word(const Warp *warp, const Source *source)
+static bool is_one_word(const SassWarp *warp, const Source *source)
 {
-    return source->vector == NO_VECTOR || (warp->vectors[source->vector].is_uniform && !source->is_altered);
+    return source->index == NO_REGISTER || (warp->registers[source->index].is_uniform && !source->is_altered);
 }
 
 // A pointer that moves on by a stride: all lanes add the same product.
-static void add_one_product(const Step *step, uint32_t *restrict low, uint32_t *restrict high)
+static void add_one_product(const SassStep *step, uint32_t *restrict low, uint32_t *restrict high)
 {
     const Source *sources = step->operation->sources;
-    const Vector *addend = &step->warp->vectors[sources[2].vector];
+    const LaneRegister *addend = &step->warp->registers[sources[2].index];
     uint32_t a = first_word(step->warp, &sources[0]), b = first_word(step->warp, &sources[1]);
     uint64_t product =
         operation_is_signed(step->operation) ? (uint64_t)((int64_t)(int32_t)a * (int32_t)b) : (uint64_t)a * b;
@@ -184,10 +185,11 @@ static void add_one_product(const Step *step, uint32_t *restrict low, uint32_t *
     }
 }
 
-static void add_products(const Step *step, uint32_t *restrict low, uint32_t *restrict high, bool *is_uniform)
+static void add_products(const SassStep *step, uint32_t *restrict low, uint32_t *restrict high,
+                         bool *is_uniform)
 {
     const Source *sources = step->operation->sources;
-    const Vector *addend = &step->warp->vectors[sources[2].vector];
+    const LaneRegister *addend = &step->warp->registers[sources[2].index];
     uint32_t spare[2][WARP_LANES];
     const uint32_t *a = source_lanes(step->warp, &sources[0], spare[0], is_uniform);
     const uint32_t *b = source_lanes(step->warp, &sources[1], spare[1], is_uniform);
@@ -201,25 +203,25 @@ static void add_products(const Step *step, uint32_t *restrict low, uint32_t *res
             high[i] -= (b[i] & (0 - (a[i] >> 31))) + (a[i] & (0 - (b[i] >> 31)));
 }
 
-void words_multiply_wide(Step *step)
+void words_multiply_wide(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     const Source *sources = operation->sources;
-    Warp *warp = step->warp;
+    SassWarp *warp = step->warp;
     uint32_t known =
         source_known(warp, &sources[0]) & source_known(warp, &sources[1]) & source_known(warp, &sources[2]);
-    if ((warp->live & ~(known & step->enabled)) || step->doubtful || sources[2].vector == NO_VECTOR) {
+    if ((warp->live & ~(known & step->enabled)) || step->doubtful || sources[2].index == NO_REGISTER) {
         compute_lanewise(step);
         return;
     }
     uint32_t low[WARP_LANES], high[WARP_LANES];
-    const Vector *addend = &warp->vectors[sources[2].vector];
+    const LaneRegister *addend = &warp->registers[sources[2].index];
     bool is_uniform = addend[0].is_uniform && addend[1].is_uniform;
     if (is_one_word(warp, &sources[0]) && is_one_word(warp, &sources[1]))
         add_one_product(step, low, high);
     else
         add_products(step, low, high, &is_uniform);
-    Vector *result = &warp->vectors[operation->result];
+    LaneRegister *result = &warp->registers[operation->result];
     memcpy(result[0].lanes, low, sizeof low);
     memcpy(result[1].lanes, high, sizeof high);
     result[0].known = result[1].known = warp->live;

@@ -98,7 +98,7 @@ static bool take_effect(const SketchExecutor *sketch, SketchWarp *warp, const St
 // The usual end of a pass, which spares a tight loop the general steering: no lane leaves.
 static const Step *loop_back(const SketchExecutor *sketch, SketchWarp *warp, const Step *end)
 {
-    Frame *frame = &warp->frames[end->depth];
+    SketchFrame *frame = &warp->frames[end->depth];
     if (frame->pass + 1 >= frame->next_exit)
         return end;
     frame->pass++;
@@ -156,8 +156,8 @@ Executor *sketch_executor_new(const ExecutorSetup *setup, const Settings *settin
         .program = setup->program,
         .launch = setup->launch,
         .steps = steps->steps,
-        .first_page =
-            pages_add(setup->pages, setup->warp_slots, sizeof(SketchWarp) + steps->depth * sizeof(Frame)),
+        .first_page = pages_add(setup->pages, setup->warp_slots,
+                                sizeof(SketchWarp) + steps->depth * sizeof(SketchFrame)),
     };
     return &sketch->executor;
 }

@@ -11,9 +11,9 @@ typedef struct {
     int64_t pass;         // a loop's counter
     int64_t next_exit;    // the pass before which some lane next leaves the loop
     uint64_t issues_then; // the warp's `issues` when this pass began
-} Frame;
+} SketchFrame;
 
-typedef enum { FAULT_NONE, FAULT_DIVISION, FAULT_IDLE } Fault;
+typedef enum { FAULT_NONE, FAULT_DIVISION, FAULT_IDLE } SketchFault;
 
 // Lives in a page.
 typedef struct {
@@ -25,8 +25,8 @@ typedef struct {
     uint64_t issues;
     uint64_t fresh_bytes; // that it has read or written at addresses made of registers
     uint64_t idle_steps;  // taken to steer, which issue nothing
-    Fault fault;
-    Frame frames[]; // by depth
+    SketchFault fault;
+    SketchFrame frames[]; // by depth
 } SketchWarp;
 
 typedef struct {

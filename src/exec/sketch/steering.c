@@ -82,7 +82,7 @@ static bool select_lanes(const SketchExecutor *sketch, const SketchWarp *warp, u
 
 static bool enter_if(const SketchExecutor *sketch, SketchWarp *warp, const Step *step)
 {
-    Frame *frame = &warp->frames[step->depth];
+    SketchFrame *frame = &warp->frames[step->depth];
     int64_t unused;
     frame->outer_mask = warp->mask;
     if (!select_lanes(sketch, warp, warp->warp, step, &warp->mask, &unused))
@@ -96,7 +96,7 @@ static bool enter_if(const SketchExecutor *sketch, SketchWarp *warp, const Step 
 static bool begin_pass(const SketchExecutor *sketch, SketchWarp *warp, uint32_t opener)
 {
     const Step *loop = &sketch->steps[opener];
-    Frame *frame = &warp->frames[loop->depth];
+    SketchFrame *frame = &warp->frames[loop->depth];
     if (loop->fixed_count && frame->pass >= loop->fixed_count)
         warp->mask = 0;
     if (warp->mask && frame->pass >= frame->next_exit &&
@@ -112,7 +112,7 @@ static bool begin_pass(const SketchExecutor *sketch, SketchWarp *warp, uint32_t 
 static bool end_pass(const SketchExecutor *sketch, SketchWarp *warp, const Step *step)
 {
     const Step *loop = &sketch->steps[step->opener];
-    Frame *frame = &warp->frames[loop->depth];
+    SketchFrame *frame = &warp->frames[loop->depth];
     // After a pass without an issue, each like it would be the same.
     if (frame->issues_then != warp->issues || loop->counter_steers) {
         frame->pass++;
@@ -127,7 +127,7 @@ static bool end_pass(const SketchExecutor *sketch, SketchWarp *warp, const Step 
 
 static bool take_step(const SketchExecutor *sketch, SketchWarp *warp, const Step *step)
 {
-    Frame *frame = &warp->frames[step->depth];
+    SketchFrame *frame = &warp->frames[step->depth];
     switch (step->kind) {
     case STEP_IF:
         return enter_if(sketch, warp, step);
@@ -140,7 +140,7 @@ static bool take_step(const SketchExecutor *sketch, SketchWarp *warp, const Step
         warp->step++;
         return true;
     case STEP_LOOP:
-        *frame = (Frame){.outer_mask = warp->mask, .next_exit = step->fixed_count};
+        *frame = (SketchFrame){.outer_mask = warp->mask, .next_exit = step->fixed_count};
         return begin_pass(sketch, warp, warp->step);
     default:
         return end_pass(sketch, warp, step);

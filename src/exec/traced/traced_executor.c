@@ -13,13 +13,13 @@ typedef struct {
     uint32_t lanes, last_mask;
     bool is_borrowed;
     uint64_t position;
-} Replay;
+} TraceCursor;
 
 typedef struct {
     Executor executor;
     const Program *program;
     const TracedKernel *kernel;
-    PageId replays; // one page, with a Replay for each slot
+    PageId cursors; // one page, with a TraceCursor for each slot
 } TracedExecutor;
 
 // A block that the trace lacks does as one of those that it has.
@@ -32,9 +32,9 @@ static uint32_t start_warp(const Executor *base, Pages *pages, const WarpPlace *
     const TracedWarp *warp = traced_find_warp(kernel, block, place->warp);
     if (!warp || warp->step_count == 0)
         return EXECUTOR_DONE;
-    Replay *replays = pages_write(pages, executor->replays);
-    replays[place->slot] =
-        (Replay){(uint32_t)(warp - kernel->warps), place->lanes, place->lanes, is_borrowed, 0};
+    TraceCursor *cursors = pages_write(pages, executor->cursors);
+    cursors[place->slot] =
+        (TraceCursor){(uint32_t)(warp - kernel->warps), place->lanes, place->lanes, is_borrowed, 0};
     return warp->steps[0].instruction;
 }
 
@@ -73,15 +73,15 @@ static bool execute(const Executor *base, Pages *pages, uint32_t slot, uint64_t 
 {
     (void)cycle, (void)error;
     const TracedExecutor *executor = (const TracedExecutor *)base;
-    Replay *replay = (Replay *)pages_write(pages, executor->replays) + slot;
-    const TracedWarp *warp = &executor->kernel->warps[replay->warp];
-    const TracedStep *step = &warp->steps[replay->position++];
+    TraceCursor *cursor = (TraceCursor *)pages_write(pages, executor->cursors) + slot;
+    const TracedWarp *warp = &executor->kernel->warps[cursor->warp];
+    const TracedStep *step = &warp->steps[cursor->position++];
     const Instruction *instruction = &executor->program->instructions[step->instruction];
     // The trace's mask leaves out lanes whose guard is false, so an empty one says nothing of the path.
-    effect->mask = replay->last_mask =
-        step->mask & replay->lanes ? step->mask & replay->lanes : replay->last_mask;
-    effect->next = replay->position < warp->step_count ? step[1].instruction : EXECUTOR_DONE;
-    if (replay->is_borrowed)
+    effect->mask = cursor->last_mask =
+        step->mask & cursor->lanes ? step->mask & cursor->lanes : cursor->last_mask;
+    effect->next = cursor->position < warp->step_count ? step[1].instruction : EXECUTOR_DONE;
+    if (cursor->is_borrowed)
         effect->assumption =
             "The trace lacks some blocks of the grid; they repeat blocks that it has, at the same addresses.";
     if (instruction->space != SPACE_NONE && instruction->space != SPACE_CONSTANT) {
@@ -117,7 +117,7 @@ Executor *traced_executor_new(const ExecutorSetup *setup, const Settings *settin
         .executor = {.start = start_warp, .execute = execute, .free = free_executor},
         .program = setup->program,
         .kernel = kernel,
-        .replays = pages_add(setup->pages, 1, setup->warp_slots * sizeof(Replay)),
+        .cursors = pages_add(setup->pages, 1, setup->warp_slots * sizeof(TraceCursor)),
     };
     return &executor->executor;
 }

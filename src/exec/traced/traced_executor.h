@@ -1,6 +1,8 @@
-// Replays a PROGRAM_TRACE: each warp issues what the instruction trace recorded for it.
+// Replays an instruction trace (a PROGRAM_TRACE, from Accel-Sim), which says what each warp issued but not
+// when. It is not the state trace of formats/trace/, which holds cycles and needs no model.
 #pragma once
 
 #include "exec/executor.h"
 
+// Fails if the launch's block is not the size that was traced.
 ExecutorMaker traced_executor_new;

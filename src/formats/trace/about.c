@@ -16,17 +16,17 @@
 
 #define FORMAT_KEY "warpstep-trace"
 
-typedef enum KeyKind { KEY_TEXT, KEY_SIZE, KEY_COUNT, KEY_NOTE, KEY_FLAG } KeyKind;
+typedef enum AboutKeyKind { KEY_TEXT, KEY_SIZE, KEY_COUNT, KEY_NOTE, KEY_FLAG } AboutKeyKind;
 
 // A line that stands for one field of RunFacts.
-typedef struct Key {
+typedef struct AboutKey {
     const char *name;
-    KeyKind kind;
+    AboutKeyKind kind;
     size_t offset;
     uint32_t limit; // of a size
-} Key;
+} AboutKey;
 
-static const Key keys[] = {
+static const AboutKey keys[] = {
     {"gpu", KEY_TEXT, offsetof(RunFacts, gpu), 0},
     {"slots", KEY_SIZE, offsetof(RunFacts, slots), TIMELINE_MAX_ROWS},
     {"schedulers", KEY_SIZE, offsetof(RunFacts, schedulers), TIMELINE_MAX_SCHEDULERS},
@@ -66,7 +66,7 @@ bool trace_about_is_announced(const char *head, size_t length)
     return false;
 }
 
-static bool read_size(const Key *key, const char *value, uint32_t *size, Error *error)
+static bool read_size(const AboutKey *key, const char *value, uint32_t *size, Error *error)
 {
     uint64_t number;
     if (!number_unsigned(value, NUMBER_UNSURE, &number, error))
@@ -79,7 +79,7 @@ static bool read_size(const Key *key, const char *value, uint32_t *size, Error *
     return true;
 }
 
-static bool read_field(Trace *trace, const Key *key, const char *value, Error *error)
+static bool read_field(Trace *trace, const AboutKey *key, const char *value, Error *error)
 {
     void *field = (char *)&trace_about(trace)->facts + key->offset;
     switch (key->kind) {
@@ -175,7 +175,7 @@ static bool read_pair(AboutReader *reader, const char *name, const char *value, 
         return read_dropped(reader->trace, value, error);
     if (names_launch(name, &launch))
         trace_name_launch(reader->trace, (uint32_t)launch, value);
-    for (const Key *key = keys; key < keys + COUNT_OF(keys); key++) {
+    for (const AboutKey *key = keys; key < keys + COUNT_OF(keys); key++) {
         if (text_same_name(name, key->name) && !read_field(reader->trace, key, value, error))
             return false;
     }
@@ -213,7 +213,7 @@ static void write_text(Buffer *out, const char *name, const char *text)
     buffer_add_char(out, '\n');
 }
 
-static void write_field(const RunFacts *facts, const Key *key, Buffer *out)
+static void write_field(const RunFacts *facts, const AboutKey *key, Buffer *out)
 {
     const void *field = (const char *)facts + key->offset;
     uint64_t number = key->kind == KEY_SIZE    ? *(const uint32_t *)field
@@ -254,6 +254,6 @@ void trace_about_write(const Timeline *timeline, Buffer *out)
     if (!trace_about_states_slots(&facts))
         facts.slots = facts.schedulers = 0;
     buffer_printf(out, "# " FORMAT_KEY ": 1\n# source: %s\n", provenance_name(facts.provenance));
-    for (const Key *key = keys; key < keys + COUNT_OF(keys); key++)
+    for (const AboutKey *key = keys; key < keys + COUNT_OF(keys); key++)
         write_field(&facts, key, out);
 }

@@ -1,4 +1,4 @@
-// The "# key: value" lines in which a trace says what it is, read and written.
+// The "# key: value" lines in which a state trace says what it is, read and written.
 #pragma once
 
 #include "formats/trace/trace_build.h"

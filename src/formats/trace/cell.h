@@ -1,4 +1,4 @@
-// Reads the fields of a row that describe its cell: all from COLUMN_WARP on.
+// Reads the fields of a state trace's row that describe its cell: all from COLUMN_WARP on.
 #pragma once
 
 #include "formats/trace/reader.h"

@@ -1,4 +1,4 @@
-// The columns of the trace CSV, for the reader and the writer.
+// The columns of a state trace's CSV, for the reader and the writer.
 #pragma once
 
 // Numbers of the row's place come first; from COLUMN_WARP on they describe its cell.

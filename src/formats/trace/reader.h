@@ -1,4 +1,4 @@
-// What the two forms of a trace share while they are read.
+// What the two forms of a state trace share while they are read.
 #pragma once
 
 #include "formats/csv/table.h"

@@ -11,7 +11,7 @@
 enum { DESCRIPTION_BYTES = 1024, REMEMBERED_DESCRIPTIONS = 1 << 18 };
 
 // Millions of rows describe their cells in a few thousand ways, so each way is read only once.
-typedef struct Rows {
+typedef struct RowReader {
     TraceReader *reader;
     size_t describing[COLUMN_COUNT]; // the places of the columns that describe a cell
     size_t describing_count;
@@ -21,7 +21,7 @@ typedef struct Rows {
     size_t mark_capacity;
     bool was_new;         // the last row's description had not been seen
     size_t fewest_fields; // of the rows before the last
-} Rows;
+} RowReader;
 
 static bool check_columns(const TraceReader *reader, Error *error)
 {
@@ -37,7 +37,7 @@ static bool check_columns(const TraceReader *reader, Error *error)
 }
 
 // Joins the fields, each with its NUL. Returns 0 if they do not fit.
-static size_t join_description(const Rows *rows, const Row *row, char *joined)
+static size_t join_description(const RowReader *rows, const Row *row, char *joined)
 {
     size_t length = 0;
     for (size_t index = 0; index < rows->describing_count; index++) {
@@ -51,14 +51,14 @@ static size_t join_description(const Rows *rows, const Row *row, char *joined)
     return length;
 }
 
-static void forget_descriptions(Rows *rows)
+static void forget_descriptions(RowReader *rows)
 {
     interner_free(rows->descriptions);
     rows->descriptions = interner_new();
     rows->mark_count = 0;
 }
 
-static bool read_mark(Rows *rows, const Row *row, uint32_t *mark, Error *error)
+static bool read_mark(RowReader *rows, const Row *row, uint32_t *mark, Error *error)
 {
     char joined[DESCRIPTION_BYTES];
     size_t length = join_description(rows, row, joined);
@@ -89,7 +89,7 @@ static inline bool read_count(const TraceReader *reader, const Row *row, TraceCo
            table_unsigned(reader->table, row, at, value, error);
 }
 
-static bool read_row(Rows *rows, const Row *row, TraceRow *read, Error *error)
+static bool read_row(RowReader *rows, const Row *row, TraceRow *read, Error *error)
 {
     const TraceReader *reader = rows->reader;
     bool has_duration = *row_text(row, reader->columns[COLUMN_DURATION]) != '\0';
@@ -129,7 +129,7 @@ static void warn_of_cut(const TraceReader *reader, const Row *row, bool dropped)
 }
 
 // A last row without a line end may be whole, as many editors leave it, or cut off anywhere.
-static bool read_unended_row(Rows *rows, const Row *row, Error *error)
+static bool read_unended_row(RowReader *rows, const Row *row, Error *error)
 {
     const TraceReader *reader = rows->reader;
     TraceColumn last = column_at(reader, row->count - 1);
@@ -166,7 +166,7 @@ static bool repeats_header(const TraceReader *reader, const Row *row)
     return true;
 }
 
-static bool read_all(Rows *rows, Error *error)
+static bool read_all(RowReader *rows, Error *error)
 {
     Row row;
     ReadStep step;
@@ -186,7 +186,7 @@ bool trace_read_rows(TraceReader *reader, Error *error)
 {
     if (!check_columns(reader, error))
         return false;
-    Rows rows = {.reader = reader, .descriptions = interner_new(), .fewest_fields = SIZE_MAX};
+    RowReader rows = {.reader = reader, .descriptions = interner_new(), .fewest_fields = SIZE_MAX};
     for (TraceColumn column = COLUMN_WARP; column < COLUMN_COUNT; column++)
         if (reader->columns[column] >= 0)
             rows.describing[rows.describing_count++] = (size_t)reader->columns[column];

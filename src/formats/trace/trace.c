@@ -120,7 +120,7 @@ static uint32_t lowest_sm(const Trace *trace, uint32_t launch)
 // A track whose rows overlap is left empty here; sealing will refuse the file.
 static void give_own_spans(TraceTrack *track, const Mark *marks)
 {
-    Overlap overlap;
+    RowOverlap overlap;
     track->track.spans = alloc_copy(track->track.spans, track->track.count * sizeof(StoredSpan));
     if (!trace_track_sort(track, marks, &overlap))
         track->track.count = 0;

@@ -1,4 +1,6 @@
-// A trace in memory: the spans of any number of launches and SMs.
+// A state trace in memory: the state of each warp slot, cycle by cycle, for any number of launches and SMs.
+// This is what "trace" means in this folder and in docs/traces.md. It is neither an instruction trace
+// (program/traced.h) nor a profiler's trace of copies and kernels (formats/gpu_trace/).
 #pragma once
 
 #include "timeline/timeline.h"

@@ -1,4 +1,4 @@
-// How a reader fills a Trace. Errors name the cause but, except when sealing, no place.
+// How a reader fills a state trace. Errors name the cause but, except when sealing, no place.
 #pragma once
 
 #include "formats/trace/trace.h"

@@ -1,4 +1,4 @@
-// The instructions of one launch and SM of a trace, as a listing.
+// The instructions of one launch and SM of a state trace, as a listing.
 #pragma once
 
 #include "timeline/store.h"

@@ -1,4 +1,4 @@
-// The inside of a Trace, for the files that build and open it.
+// The inside of a state trace, for the files that build and open it.
 #pragma once
 
 #include "formats/trace/trace_build.h"
@@ -87,14 +87,14 @@ uint32_t trace_stated_schedulers(const Trace *trace);
 const char *trace_launch_name(const Trace *trace, uint32_t launch);
 
 // Two rows that claim one cell.
-typedef struct Overlap {
+typedef struct RowOverlap {
     Span first;
     Span second;
     int64_t line;
-} Overlap;
+} RowOverlap;
 
 // Puts the spans in order of time, and leaves its lines alone. False if some overlap.
-bool trace_track_sort(TraceTrack *track, const Mark *marks, Overlap *overlap);
+bool trace_track_sort(TraceTrack *track, const Mark *marks, RowOverlap *overlap);
 
 // Takes over `tracks`, an array of one launch and SM, and their spans too if `owns_spans`.
 Timeline *trace_source_open(Trace *trace, TraceTrack *tracks, size_t count, bool owns_spans);

@@ -36,14 +36,14 @@ static LinedSpan *sort_by_start(LinedSpan *spans, LinedSpan *spare, size_t count
     return spans;
 }
 
-static bool find_overlap(const LinedSpan *spans, size_t count, const Mark *marks, Overlap *overlap)
+static bool find_overlap(const LinedSpan *spans, size_t count, const Mark *marks, RowOverlap *overlap)
 {
     for (size_t index = 1; index < count; index++) {
         const LinedSpan *first = &spans[index - 1];
         const LinedSpan *second = &spans[index];
         if (stored_span_unpack(marks, &first->span).end > second->span.start) {
-            *overlap = (Overlap){stored_span_unpack(marks, &first->span),
-                                 stored_span_unpack(marks, &second->span), MAX(first->line, second->line)};
+            *overlap = (RowOverlap){stored_span_unpack(marks, &first->span),
+                                    stored_span_unpack(marks, &second->span), MAX(first->line, second->line)};
             return true;
         }
     }
@@ -59,7 +59,7 @@ static void reverse(SpanTrack *track)
     }
 }
 
-bool trace_track_sort(TraceTrack *track, const Mark *marks, Overlap *overlap)
+bool trace_track_sort(TraceTrack *track, const Mark *marks, RowOverlap *overlap)
 {
     if (track->line_count == 0) {
         if (track->backward)
@@ -80,7 +80,7 @@ bool trace_track_sort(TraceTrack *track, const Mark *marks, Overlap *overlap)
     return !overlaps;
 }
 
-static bool refuse_overlap(const TracePlace *place, const Overlap *overlap, const char *file, Error *error)
+static bool refuse_overlap(const TracePlace *place, const RowOverlap *overlap, const char *file, Error *error)
 {
     error_at(error, file, overlap->line, "two states in one cell: at cycle %" PRIu64 ", slot %" PRIu32,
              overlap->second.start, place->slot);
@@ -96,11 +96,11 @@ static bool sort_tracks(Trace *trace, const char *file, Progress *progress, Erro
 {
     uint64_t done = 0;
     uint64_t next_tick = SPANS_BETWEEN_TICKS;
-    Overlap earliest = {.line = INT64_MAX};
+    RowOverlap earliest = {.line = INT64_MAX};
     TracePlace place = {0};
     for (size_t index = 0; index < trace->track_count; index++) {
         TraceTrack *track = &trace->tracks[index];
-        Overlap overlap;
+        RowOverlap overlap;
         if (!trace_track_sort(track, trace->marks.items, &overlap) && overlap.line < earliest.line) {
             earliest = overlap;
             place = track->place;

@@ -78,25 +78,25 @@ static void lay_out_slots(TraceSource *source, const TraceTrack *tracks, size_t 
 }
 
 // What a pass over the rows finds.
-typedef struct Census {
+typedef struct TrackTotals {
     RunCounts counts;
     bool *marks_in_use;
     bool inferred;
     bool unobserved;
-} Census;
+} TrackTotals;
 
-static void count_track(TraceSource *source, const SpanTrack *track, Census *census)
+static void count_track(TraceSource *source, const SpanTrack *track, TrackTotals *totals)
 {
     for (size_t index = 0; index < track->count; index++) {
         Span span = stored_span_unpack(source->store.marks, &track->spans[index]);
         uint64_t issues = span.cell.state == STATE_SELECTED ? span.end - span.start : 0;
-        census->marks_in_use[track->spans[index].mark] = true;
-        census->inferred |= span.cell.evidence == EVIDENCE_INFERRED;
-        census->unobserved |= span.cell.state == STATE_ACTIVE;
-        census->counts.instructions += issues;
+        totals->marks_in_use[track->spans[index].mark] = true;
+        totals->inferred |= span.cell.evidence == EVIDENCE_INFERRED;
+        totals->unobserved |= span.cell.state == STATE_ACTIVE;
+        totals->counts.instructions += issues;
         if (span.cell.has_mask) {
-            census->counts.lane_issues += issues;
-            census->counts.active_lanes += issues * (uint64_t)__builtin_popcount(span.cell.mask);
+            totals->counts.lane_issues += issues;
+            totals->counts.active_lanes += issues * (uint64_t)__builtin_popcount(span.cell.mask);
         }
         source->start = MIN(source->start, span.start);
         source->end = MAX(source->end, span.end);
@@ -123,7 +123,7 @@ static void take_counts(TraceSource *source, const RunCounts *counted)
     }
 }
 
-static void note_assumptions(TraceSource *source, const Census *census)
+static void note_assumptions(TraceSource *source, const TrackTotals *totals)
 {
     RunFacts *facts = &source->facts;
     bool sees_all = provenance_sees_every_issue(facts->provenance);
@@ -131,9 +131,9 @@ static void note_assumptions(TraceSource *source, const Census *census)
         notes_add(&facts->assumptions,
                   "The SM's slots were not stated, so occupancy is of the %" PRIu32 " that the trace names.",
                   facts_row_count(facts));
-    if (census->inferred)
+    if (totals->inferred)
         notes_add(&facts->assumptions, "States between probes are inferred from the code between them.");
-    if (census->unobserved && sees_all)
+    if (totals->unobserved && sees_all)
         notes_add(&facts->assumptions,
                   "A warp whose state is only 'active' counts as neither eligible nor issuing.");
     if (!sees_all && facts->counts.lane_issues)
@@ -159,13 +159,13 @@ Timeline *trace_source_open(Trace *trace, TraceTrack *tracks, size_t count, bool
 
     Mark *marks = alloc_copy(trace->marks.items, trace->marks.count * sizeof *marks);
     source->store.marks = marks;
-    Census census = {.marks_in_use = alloc_new(trace->marks.count, sizeof(bool))};
+    TrackTotals totals = {.marks_in_use = alloc_new(trace->marks.count, sizeof(bool))};
     for (uint32_t row = 0; row < source->store.row_count; row++)
-        count_track(source, &source->store.tracks[row], &census);
-    trace_code_arrange(facts, marks, census.marks_in_use, trace->marks.count);
-    take_counts(source, &census.counts);
-    note_assumptions(source, &census);
-    free(census.marks_in_use);
+        count_track(source, &source->store.tracks[row], &totals);
+    trace_code_arrange(facts, marks, totals.marks_in_use, trace->marks.count);
+    take_counts(source, &totals.counts);
+    note_assumptions(source, &totals);
+    free(totals.marks_in_use);
 
     source->cursor = store_cursor_new(&source->store, 0, NULL);
     return timeline_new((SpanSource){.self = source,

@@ -11,21 +11,21 @@
 #include <string.h>
 
 // An instruction's fields, made once and not for each of its rows.
-typedef struct Fields {
+typedef struct InstructionFields {
     char *opcode;
     char *operands;
     char *pc;
     char *line;
-} Fields;
+} InstructionFields;
 
-typedef struct Writer {
+typedef struct TraceWriter {
     const RunFacts *facts;
     Output *output;
     Buffer pending;
-    Fields *fields; // by instruction, behind a first entry for ID_NONE
+    InstructionFields *fields; // by instruction, behind a first entry for ID_NONE
     uint32_t mask;
     char mask_text[sizeof "0xffffffff"];
-} Writer;
+} TraceWriter;
 
 // The text without its opcode: a guard, if there is one, and then the operands.
 static char *operands_of(const InstructionLabel *label)
@@ -39,10 +39,10 @@ static char *operands_of(const InstructionLabel *label)
     return text_format("%.*s%s%s", (int)guard, label->text, guard && *rest ? " " : "", rest);
 }
 
-static Fields fields_of(const InstructionLabel *label)
+static InstructionFields fields_of(const InstructionLabel *label)
 {
     const char *file = label->file ? label->file : "";
-    return (Fields){
+    return (InstructionFields){
         text_copy(label->opcode),
         operands_of(label),
         label->has_pc ? text_format("0x%04" PRIx64, label->pc) : text_copy(""),
@@ -58,7 +58,7 @@ static void add_id(CsvRow *row, uint32_t id)
         csv_row_unsigned(row, id);
 }
 
-static const char *mask_text(Writer *writer, const WarpCell *cell)
+static const char *mask_text(TraceWriter *writer, const WarpCell *cell)
 {
     if (cell->has_mask && (cell->mask != writer->mask || !writer->mask_text[0])) {
         writer->mask = cell->mask;
@@ -70,9 +70,9 @@ static const char *mask_text(Writer *writer, const WarpCell *cell)
 // In the order of TraceColumn.
 static bool write_span(void *context, SlotId slot, const Span *span)
 {
-    Writer *writer = context;
+    TraceWriter *writer = context;
     const WarpCell *cell = &span->cell;
-    const Fields *own = &writer->fields[(uint32_t)(cell->instruction + 1)];
+    const InstructionFields *own = &writer->fields[(uint32_t)(cell->instruction + 1)];
     CsvRow row = {.out = &writer->pending};
     csv_row_unsigned(&row, span->start);
     csv_row_unsigned(&row, span->end - span->start);
@@ -108,7 +108,8 @@ bool trace_write(Timeline *timeline, Output *output, Progress *progress)
 {
     const RunFacts *facts = timeline_facts(timeline);
     size_t count = (size_t)facts->instruction_count + 1;
-    Writer writer = {.facts = facts, .output = output, .fields = alloc_new(count, sizeof(Fields))};
+    TraceWriter writer = {
+        .facts = facts, .output = output, .fields = alloc_new(count, sizeof(InstructionFields))};
     writer.fields[0] = fields_of(&(InstructionLabel){.opcode = "", .text = ""});
     for (size_t index = 1; index < count; index++)
         writer.fields[index] = fields_of(&facts->instructions[index - 1]);
@@ -123,7 +124,7 @@ bool trace_write(Timeline *timeline, Output *output, Progress *progress)
     bool written = timeline_visit(timeline, 0, CYCLE_NONE, write_span, &writer, progress) &&
                    output_drain(output, &writer.pending);
 
-    for (Fields *fields = writer.fields; fields < writer.fields + count; fields++) {
+    for (InstructionFields *fields = writer.fields; fields < writer.fields + count; fields++) {
         free(fields->opcode);
         free(fields->operands);
         free(fields->pc);

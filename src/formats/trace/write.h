@@ -1,4 +1,4 @@
-// Writes a timeline as a trace CSV that reads back to the same figures.
+// Writes a timeline as a state trace CSV that reads back to the same figures.
 #pragma once
 
 #include "base/output.h"

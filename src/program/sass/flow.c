@@ -19,9 +19,9 @@ typedef struct {
     uint32_t *mark;                   // 1 + the header of the loop that last claimed each instruction
     uint32_t *body;
     size_t body_count, visits;
-} Flow;
+} FlowGraph;
 
-static bool is_conditional(const Flow *flow, uint32_t index)
+static bool is_conditional(const FlowGraph *flow, uint32_t index)
 {
     const SassInstruction *instruction = &flow->code[index];
     return !operand_is_true(&instruction->guard) ||
@@ -32,7 +32,7 @@ static bool is_conditional(const Flow *flow, uint32_t index)
 }
 
 // ptxas leaves a long loop by a guarded CALL that never returns, to just past the loop's closing branch.
-static bool is_jump(const Flow *flow, uint32_t index)
+static bool is_jump(const FlowGraph *flow, uint32_t index)
 {
     const Instruction *instruction = &flow->program->instructions[index];
     if (instruction->opcode == OP_CALL)
@@ -41,13 +41,13 @@ static bool is_jump(const Flow *flow, uint32_t index)
     return instruction->opcode == OP_BRA || instruction->opcode == OP_JMP;
 }
 
-static bool leaves_function(const Flow *flow, uint32_t index)
+static bool leaves_function(const FlowGraph *flow, uint32_t index)
 {
     const Instruction *instruction = &flow->program->instructions[index];
     return instruction->class == CLASS_EXIT || instruction->opcode == OP_RET;
 }
 
-static void find_targets(Flow *flow)
+static void find_targets(FlowGraph *flow)
 {
     const SassCode *code = flow->program->behaviour;
     for (uint32_t i = 0; i < flow->count; i++)
@@ -75,7 +75,7 @@ static void find_targets(Flow *flow)
 }
 
 // What there is to avoid on the straight line from `index`, if nothing but `branch` leads into it.
-static BranchGuess call_ahead(const Flow *flow, uint32_t branch, uint32_t index)
+static BranchGuess call_ahead(const FlowGraph *flow, uint32_t branch, uint32_t index)
 {
     if (index == NO_TARGET || (index != branch + 1 && index > 0 && flow->code[index - 1].falls_through))
         return GUESS_ORDINARY;
@@ -94,7 +94,7 @@ static BranchGuess call_ahead(const Flow *flow, uint32_t branch, uint32_t index)
     return GUESS_ORDINARY;
 }
 
-static void set_guess(Flow *flow, uint32_t index, BranchGuess guess, bool taken)
+static void set_guess(FlowGraph *flow, uint32_t index, BranchGuess guess, bool taken)
 {
     SassInstruction *instruction = &flow->code[index];
     if (guess > instruction->guess) {
@@ -103,7 +103,7 @@ static void set_guess(Flow *flow, uint32_t index, BranchGuess guess, bool taken)
     }
 }
 
-static void avoid_calls(Flow *flow, uint32_t index)
+static void avoid_calls(FlowGraph *flow, uint32_t index)
 {
     if (!is_jump(flow, index) || !is_conditional(flow, index))
         return;
@@ -113,7 +113,7 @@ static void avoid_calls(Flow *flow, uint32_t index)
         set_guess(flow, index, MAX(straight, taken), straight > taken);
 }
 
-static void claim(Flow *flow, uint32_t header, uint32_t index)
+static void claim(FlowGraph *flow, uint32_t header, uint32_t index)
 {
     if (flow->mark[index] != header + 1) {
         flow->mark[index] = header + 1;
@@ -123,7 +123,7 @@ static void claim(Flow *flow, uint32_t header, uint32_t index)
 
 // Gathers all that reaches a backward branch to `header` without passing it. If the kernel's start does, the
 // branch only returns from a block that was placed out of line, and there is no loop.
-static bool gather_loop(Flow *flow, uint32_t header)
+static bool gather_loop(FlowGraph *flow, uint32_t header)
 {
     flow->body_count = 0;
     claim(flow, header, header);
@@ -142,7 +142,7 @@ static bool gather_loop(Flow *flow, uint32_t header)
     return flow->body_count > 1 || flow->code[header].target == header;
 }
 
-static void guess_exits(Flow *flow, uint32_t header)
+static void guess_exits(FlowGraph *flow, uint32_t header)
 {
     uint32_t last = NO_TARGET;
     bool last_taken = false;
@@ -168,7 +168,7 @@ void flow_analyse(Program *program)
 {
     size_t count = program->instruction_count;
     uint32_t *lists = alloc_new(4 * count, sizeof *lists);
-    Flow flow = {
+    FlowGraph flow = {
         .program = program,
         .code = ((SassCode *)program->behaviour)->instructions,
         .count = (uint32_t)count,

@@ -17,7 +17,7 @@ typedef struct {
     Error *error;
     int depth;
     bool allows_fractions;
-} Parser;
+} ExprParser;
 
 typedef struct {
     const char *text;
@@ -45,15 +45,15 @@ static const struct {
 } FUNCTIONS[] = {{"min", EXPR_MIN},     {"max", EXPR_MAX},     {"abs", EXPR_ABS},   {"ceil", EXPR_CEIL},
                  {"floor", EXPR_FLOOR}, {"round", EXPR_ROUND}, {"sqrt", EXPR_SQRT}, {"log2", EXPR_LOG2}};
 
-static int parse_expression(Parser *parser);
-static int parse_binary(Parser *parser, int lowest);
+static int parse_expression(ExprParser *parser);
+static int parse_binary(ExprParser *parser, int lowest);
 
 static bool continues_word(char c)
 {
     return text_is_name_character(c) || c == '.';
 }
 
-static bool sees(Parser *parser, const char *token)
+static bool sees(ExprParser *parser, const char *token)
 {
     while (text_is_space(*parser->at))
         parser->at++;
@@ -62,7 +62,7 @@ static bool sees(Parser *parser, const char *token)
     return !text_is_letter(token[0]) || !continues_word(parser->at[strlen(token)]);
 }
 
-static bool takes(Parser *parser, const char *token)
+static bool takes(ExprParser *parser, const char *token)
 {
     if (!sees(parser, token))
         return false;
@@ -70,7 +70,7 @@ static bool takes(Parser *parser, const char *token)
     return true;
 }
 
-static int expected(Parser *parser, const char *what)
+static int expected(ExprParser *parser, const char *what)
 {
     if (sees(parser, "="))
         error_set(parser->error, "'=' does not compare; write '=='");
@@ -81,7 +81,7 @@ static int expected(Parser *parser, const char *what)
     return FAILED;
 }
 
-static int add_node(Parser *parser, ExprNode node)
+static int add_node(ExprParser *parser, ExprNode node)
 {
     Expr *expr = parser->expr;
     if (expr->count == EXPR_MAX_NODES) {
@@ -93,7 +93,7 @@ static int add_node(Parser *parser, ExprNode node)
 }
 
 // `count` operands are used; if one has failed, so does this.
-static int add_operation(Parser *parser, ExprOperator operation, int count, const int *operands)
+static int add_operation(ExprParser *parser, ExprOperator operation, int count, const int *operands)
 {
     ExprNode node = {.operation = operation, .operands = {NO_OPERAND, NO_OPERAND, NO_OPERAND}};
     for (int i = 0; i < count; i++) {
@@ -105,7 +105,7 @@ static int add_operation(Parser *parser, ExprOperator operation, int count, cons
     return add_node(parser, node);
 }
 
-static int add_real(Parser *parser, double value)
+static int add_real(ExprParser *parser, double value)
 {
     if (!parser->allows_fractions && value != floor(value)) {
         error_set(parser->error, "%g is not a whole number", value);
@@ -115,7 +115,7 @@ static int add_real(Parser *parser, double value)
                     (ExprNode){.operation = EXPR_NUMBER, .integer = expr_whole(value), .real = value});
 }
 
-static int parse_number(Parser *parser)
+static int parse_number(ExprParser *parser)
 {
     const char *start = parser->at;
     bool hex = text_starts(start, "0x");
@@ -143,7 +143,7 @@ static int parse_number(Parser *parser)
     return FAILED;
 }
 
-static int parse_arguments(Parser *parser, ExprOperator operation)
+static int parse_arguments(ExprParser *parser, ExprOperator operation)
 {
     bool allowed_fractions = parser->allows_fractions;
     parser->allows_fractions |= expr_takes_reals(operation);
@@ -157,7 +157,7 @@ static int parse_arguments(Parser *parser, ExprOperator operation)
     return result == FAILED || takes(parser, ")") ? result : expected(parser, "')'");
 }
 
-static int parse_call(Parser *parser, const char *name)
+static int parse_call(ExprParser *parser, const char *name)
 {
     Suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++) {
@@ -170,7 +170,7 @@ static int parse_call(Parser *parser, const char *name)
     return FAILED;
 }
 
-static int parse_whole_text(Parser *parser, const char *text)
+static int parse_whole_text(ExprParser *parser, const char *text)
 {
     const char *resume = parser->at;
     parser->at = text;
@@ -181,7 +181,7 @@ static int parse_whole_text(Parser *parser, const char *text)
     return result;
 }
 
-static int parse_name(Parser *parser)
+static int parse_name(ExprParser *parser)
 {
     char name[EXPR_MAX_NAME];
     size_t length = 0;
@@ -216,9 +216,9 @@ static int parse_name(Parser *parser)
                                        .slots_read = UINT64_C(1) << meaning.slot});
 }
 
-static int parse_operand(Parser *parser);
+static int parse_operand(ExprParser *parser);
 
-static int parse_prefixed(Parser *parser)
+static int parse_prefixed(ExprParser *parser)
 {
     if (takes(parser, "-"))
         return add_operation(parser, EXPR_NEGATE, 1, (int[]){parse_operand(parser)});
@@ -241,7 +241,7 @@ static int parse_prefixed(Parser *parser)
     return expected(parser, "a number or a name");
 }
 
-static int parse_nested(Parser *parser, int (*parse)(Parser *))
+static int parse_nested(ExprParser *parser, int (*parse)(ExprParser *))
 {
     if (parser->depth == EXPR_MAX_DEPTH) {
         error_set(parser->error, "the expression nests more than %d deep", EXPR_MAX_DEPTH);
@@ -253,12 +253,12 @@ static int parse_nested(Parser *parser, int (*parse)(Parser *))
     return result;
 }
 
-static int parse_operand(Parser *parser)
+static int parse_operand(ExprParser *parser)
 {
     return parse_nested(parser, parse_prefixed);
 }
 
-static const Infix *next_infix(Parser *parser)
+static const Infix *next_infix(ExprParser *parser)
 {
     for (size_t i = 0; i < COUNT_OF(INFIXES); i++)
         if (sees(parser, INFIXES[i].text))
@@ -266,7 +266,7 @@ static const Infix *next_infix(Parser *parser)
     return NULL;
 }
 
-static int parse_binary(Parser *parser, int lowest)
+static int parse_binary(ExprParser *parser, int lowest)
 {
     int left = parse_operand(parser);
     while (left != FAILED) {
@@ -280,7 +280,7 @@ static int parse_binary(Parser *parser, int lowest)
     return left;
 }
 
-static int parse_expression(Parser *parser)
+static int parse_expression(ExprParser *parser)
 {
     int condition = parse_binary(parser, 1);
     if (condition == FAILED || !takes(parser, "?"))
@@ -294,7 +294,7 @@ static int parse_expression(Parser *parser)
     return add_operation(parser, EXPR_CHOOSE, 3, (int[]){condition, yes, no});
 }
 
-static Expr *compile(Parser parser, const char *text)
+static Expr *compile(ExprParser parser, const char *text)
 {
     parser.expr = alloc_new(1, sizeof *parser.expr);
     if (parse_whole_text(&parser, text) != FAILED)
@@ -305,13 +305,13 @@ static Expr *compile(Parser parser, const char *text)
 
 Expr *expr_compile(const char *text, ExprResolver resolve, void *context, Error *error)
 {
-    return compile((Parser){.resolve = resolve, .context = context, .error = error}, text);
+    return compile((ExprParser){.resolve = resolve, .context = context, .error = error}, text);
 }
 
 Expr *expr_compile_real(const char *text, ExprResolver resolve, void *context, Error *error)
 {
-    return compile((Parser){.resolve = resolve, .context = context, .error = error, .allows_fractions = true},
-                   text);
+    return compile(
+        (ExprParser){.resolve = resolve, .context = context, .error = error, .allows_fractions = true}, text);
 }
 
 void expr_free(Expr *expr)

@@ -1,4 +1,4 @@
-#include "exec/sass/uses.h"
+#include "exec/sass/unknown/uses.h"
 
 #include "base/alloc.h"
 #include "exec/sass/compute.h"
@@ -15,24 +15,25 @@ typedef struct {
 } Uses;
 
 typedef struct {
-    const Operation *operations;
+    const SassOperation *operations;
     size_t count;
     Uses **at_target;            // by instruction; NULL where no branch or call leads
     Uses after_calls, at_starts; // where a return may lead, and where any other jump by register
     bool has_grown;
-} Analysis;
+} UseAnalysis;
 
-bool uses_pass_through(const Operation *operation)
+bool uses_pass_through(const SassOperation *operation)
 {
     Handler *run = operation->run;
     if (operation->opcode == OP_FSETP) // which may test the high word of a double
-        return operation->sources[1].vector == NO_VECTOR;
+        return operation->sources[1].index == NO_REGISTER;
     if (operation->lanewise)
-        return operation->opcode == OP_F2I || (operation->reading == READS_INTEGER &&
+        return operation->opcode == OP_F2I || (operation->operand_type == TYPE_INTEGER &&
                                                operation->opcode != OP_I2F && operation->opcode != OP_I2FP);
-    return run == compute_move || run == compute_select || run == compare_integers || run == flags_look_up ||
-           run == flags_to_register || run == flags_from_register || run == collective_shuffle ||
-           run == collective_vote || run == collective_match || run == collective_reduce;
+    return run == compute_move || run == compute_select || run == compare_integers ||
+           run == predicates_look_up || run == predicates_to_register || run == predicates_from_register ||
+           run == collective_shuffle || run == collective_vote || run == collective_match ||
+           run == collective_reduce;
 }
 
 static bool merge(Uses *restrict into, const Uses *restrict from, uint8_t mask)
@@ -51,7 +52,7 @@ static void add_use(Uses *uses, Register first, unsigned count, unsigned use)
         uses->of[first + i] |= (uint8_t)use;
 }
 
-static bool permutes_upper_half(const Operation *operation, unsigned source, unsigned result_use)
+static bool permutes_upper_half(const SassOperation *operation, unsigned source, unsigned result_use)
 {
     uint64_t selector = operation->sources[1].value;
     bool reads = !source_is_fixed(&operation->sources[1]);
@@ -61,11 +62,11 @@ static bool permutes_upper_half(const Operation *operation, unsigned source, uns
 }
 
 // ptxas keeps a bool, a char or a short in the lower half of a register, beside whatever was there.
-static bool reads_upper_half(const Operation *operation, unsigned source, unsigned result_use)
+static bool reads_upper_half(const SassOperation *operation, unsigned source, unsigned result_use)
 {
     const Instruction *instruction = operation->instruction;
     bool result_needs = result_use & USE_UPPER_HALF || instruction->write_count > 1 ||
-                        operation->result_words > 1 || operation->flag_results[0] != FLAG_TRUE ||
+                        operation->result_words > 1 || operation->predicate_results[0] != PREDICATE_TRUE ||
                         operation_has(operation, MOD_HI);
     switch (operation->opcode) {
     case OP_PRMT:
@@ -88,30 +89,31 @@ static bool reads_upper_half(const Operation *operation, unsigned source, unsign
     }
 }
 
-static unsigned real_use(const Operation *operation, unsigned result_use)
+static unsigned real_use(const SassOperation *operation, unsigned result_use)
 {
     if (operation->run == compute_move || operation->run == compute_select ||
         operation->run == collective_shuffle)
         return result_use & USE_REAL;
-    return operation->reading == READS_SINGLE                                              ? USE_SINGLE
-           : operation->reading == READS_DOUBLE || operation->reading == READS_DOUBLE_HIGH ? USE_DOUBLE
-                                                                                           : 0;
+    return operation->operand_type == TYPE_SINGLE ? USE_SINGLE
+           : operation->operand_type == TYPE_DOUBLE || operation->operand_type == TYPE_DOUBLE_HIGH
+               ? USE_DOUBLE
+               : 0;
 }
 
-static void add_reads(Uses *uses, const Operation *operation, unsigned result_use)
+static void add_reads(Uses *uses, const SassOperation *operation, unsigned result_use)
 {
     const Instruction *instruction = operation->instruction;
     bool decides = instruction->class == CLASS_BRANCH || instruction->class == CLASS_EXIT ||
                    instruction->space != SPACE_NONE;
     bool is_global = instruction->space == SPACE_GLOBAL || instruction->space == SPACE_GENERIC;
-    unsigned steers = result_use & USE_STEERS, flag_use = decides ? USE_STEERS : steers;
+    unsigned steers = result_use & USE_STEERS, predicate_use = decides ? USE_STEERS : steers;
     unsigned value_use = (uses_pass_through(operation) ? steers : 0) | real_use(operation, result_use);
-    add_use(uses, operation->sass->guard.reg, 1, flag_use);
+    add_use(uses, operation->sass->guard.reg, 1, predicate_use);
     for (unsigned i = operation->sass->result_count, source = 0; i < operation->sass->operand_count; i++) {
         const Operand *operand = &operation->operands[i];
         unsigned address_use = USE_UPPER_HALF | (is_global ? USE_STEERS : 0);
         if (operand->kind == OPERAND_PREDICATE || operand->kind == OPERAND_PREDICATES) {
-            add_use(uses, operand->reg, operand->words, flag_use);
+            add_use(uses, operand->reg, operand->words, predicate_use);
         } else if (operand->kind == OPERAND_REGISTER) {
             add_use(uses, operand->reg, operand->words,
                     value_use | (reads_upper_half(operation, source, result_use) ? USE_UPPER_HALF : 0));
@@ -125,7 +127,7 @@ static void add_reads(Uses *uses, const Operation *operation, unsigned result_us
 }
 
 // Returns the uses of the results, which a write without a guard ends.
-static uint8_t take_writes(Uses *uses, const Operation *operation)
+static uint8_t take_writes(Uses *uses, const SassOperation *operation)
 {
     const Instruction *instruction = operation->instruction;
     uint8_t result_use = 0;
@@ -140,7 +142,7 @@ static uint8_t take_writes(Uses *uses, const Operation *operation)
 }
 
 // Turns the uses at the next instruction into those after this one, wherever it leads.
-static void join_successors(Analysis *analysis, const Operation *operation, Uses *uses)
+static void join_successors(UseAnalysis *analysis, const SassOperation *operation, Uses *uses)
 {
     const SassInstruction *sass = operation->sass;
     if (operation->opcode == OP_CALL)
@@ -159,12 +161,12 @@ static void join_successors(Analysis *analysis, const Operation *operation, Uses
     }
 }
 
-static void run_pass(Analysis *analysis, uint8_t *result_uses)
+static void run_pass(UseAnalysis *analysis, uint8_t *result_uses)
 {
     Uses uses = {0};
     analysis->has_grown = false;
     for (size_t i = analysis->count; i-- > 0;) {
-        const Operation *operation = &analysis->operations[i];
+        const SassOperation *operation = &analysis->operations[i];
         join_successors(analysis, operation, &uses);
         result_uses[i] = take_writes(&uses, operation);
         add_reads(&uses, operation, result_uses[i]);
@@ -173,9 +175,9 @@ static void run_pass(Analysis *analysis, uint8_t *result_uses)
     }
 }
 
-uint8_t *uses_find(const Operation *operations, size_t count)
+uint8_t *uses_find(const SassOperation *operations, size_t count)
 {
-    Analysis analysis = {operations, count, alloc_new(count, sizeof(Uses *)), .has_grown = true};
+    UseAnalysis analysis = {operations, count, alloc_new(count, sizeof(Uses *)), .has_grown = true};
     uint8_t *result_uses = alloc_new(count, 1);
     for (size_t i = 0; i < count; i++) {
         uint32_t target = operations[i].sass->target;

@@ -1,22 +1,23 @@
-#include "exec/sass/stand_in.h"
+// Stand-ins for unknown values, and the shadow warp that computes with them.
+#include "exec/sass/unknown/unknown.h"
 
 #include "base/alloc.h"
 #include "exec/sass/numbers.h"
-#include "exec/sass/uses.h"
+#include "exec/sass/unknown/uses.h"
 
-static StandIn kind_of_real(const Operation *operation)
+static StandIn kind_of_real(const SassOperation *operation)
 {
     Opcode opcode = operation->opcode;
     if (opcode == OP_F2F || opcode == OP_I2F || opcode == OP_I2FP || opcode == OP_FRND || opcode == OP_F2FP)
         return operation->to.bits == 64   ? STAND_IN_DOUBLE
                : operation->to.bits == 32 ? STAND_IN_SINGLE
                                           : STAND_IN_HALVES;
-    if (operation->reading == READS_HALVES)
+    if (operation->operand_type == TYPE_HALVES)
         return operation_has(operation, MOD_F32) ? STAND_IN_SINGLE : STAND_IN_HALVES;
-    return operation->reading == READS_SINGLE ? STAND_IN_SINGLE : STAND_IN_DOUBLE;
+    return operation->operand_type == TYPE_SINGLE ? STAND_IN_SINGLE : STAND_IN_DOUBLE;
 }
 
-StandIn stand_in_choose(const Operation *operation, unsigned uses)
+StandIn stand_in_choose(const SassOperation *operation, unsigned uses)
 {
     const Instruction *instruction = operation->instruction;
     if (!(uses & USE_STEERS))
@@ -31,34 +32,34 @@ StandIn stand_in_choose(const Operation *operation, unsigned uses)
     return loads ? STAND_IN_INDEX : STAND_IN_ABSENT;
 }
 
-static Warp *open_shadow(const Step *step)
+static SassWarp *open_shadow(const SassStep *step)
 {
     const SassExecutor *executor = step->executor;
-    Warp *shadow = pages_write(step->pages, executor->first_shadow + step->warp->place.slot);
+    SassWarp *shadow = pages_write(step->pages, executor->first_shadow + step->warp->place.slot);
     for (unsigned i = 0; !step->warp->has_shadow && i < executor->layout.count; i++)
-        shadow->vectors[i].known = 0;
+        shadow->registers[i].known = 0;
     step->warp->has_shadow = true;
     shadow->live = step->warp->live;
     return shadow;
 }
 
-static uint32_t known_lanes(const Step *step, Register reg)
+static uint32_t known_lanes(const SassStep *step, Register reg)
 {
-    return reg >= REGISTER_P0 ? step->warp->flags[reg - REGISTER_P0].known
-                              : step->warp->vectors[layout_vector(&step->executor->layout, reg)].known;
+    return reg >= REGISTER_P0 ? step->warp->predicates[reg - REGISTER_P0].known
+                              : step->warp->registers[layout_index(&step->executor->layout, reg)].known;
 }
 
-static Basis *basis_of(const Step *step, Register reg)
+static Basis *basis_of(const SassStep *step, Register reg)
 {
-    return reg >= REGISTER_P0 ? &step->warp->flag_bases[reg - REGISTER_P0]
-                              : &step->warp->vectors[layout_vector(&step->executor->layout, reg)].basis;
+    return reg >= REGISTER_P0 ? &step->warp->predicate_bases[reg - REGISTER_P0]
+                              : &step->warp->registers[layout_index(&step->executor->layout, reg)].basis;
 }
 
 // The weakest basis among the registers that some of `lanes` do not know; BASIS_KNOWN if there is none.
-// A flag that picks between values passes none on: either way is a way that data could take.
-static Basis weakest_basis(const Step *step, const RegisterRange *ranges, unsigned count, uint32_t lanes)
+// A predicate that picks between values passes none on: either way is a way that data could take.
+static Basis weakest_basis(const SassStep *step, const RegisterRange *ranges, unsigned count, uint32_t lanes)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     bool picks = operation->opcode == OP_SEL || operation->opcode == OP_FSEL;
     Basis weakest = BASIS_KNOWN;
     for (const RegisterRange *range = ranges; range < ranges + count; range++)
@@ -71,49 +72,53 @@ static Basis weakest_basis(const Step *step, const RegisterRange *ranges, unsign
     return weakest;
 }
 
-static void show_vector(const Warp *warp, Warp *shadow, unsigned index)
+static void show_register(const SassWarp *warp, SassWarp *shadow, unsigned index)
 {
-    const Vector *vector = &warp->vectors[index];
-    Vector *copy = &shadow->vectors[index];
-    if (!(warp->live & ~vector->known)) {
-        *copy = *vector;
+    const LaneRegister *reg = &warp->registers[index];
+    LaneRegister *copy = &shadow->registers[index];
+    if (!(warp->live & ~reg->known)) {
+        *copy = *reg;
         return;
     }
-    FOR_EACH_LANE(lane, vector->known)
-        copy->lanes[lane] = vector->lanes[lane];
-    copy->is_uniform &= !vector->known;
-    copy->known |= vector->known;
+    FOR_EACH_LANE(lane, reg->known)
+        copy->lanes[lane] = reg->lanes[lane];
+    copy->is_uniform &= !reg->known;
+    copy->known |= reg->known;
 }
 
-// Brings what is known of these registers into the shadow. There, every flag has the value that it was left.
-static void show_registers(const Step *step, Warp *shadow, const RegisterRange *ranges, unsigned count)
+// Brings what is known of these registers into the shadow. There, every predicate has the value that it was
+// left.
+static void show_registers(const SassStep *step, SassWarp *shadow, const RegisterRange *ranges,
+                           unsigned count)
 {
-    shadow->flags[FLAG_TRUE] = step->warp->flags[FLAG_TRUE];
+    shadow->predicates[PREDICATE_TRUE] = step->warp->predicates[PREDICATE_TRUE];
     for (const RegisterRange *range = ranges; range < ranges + count; range++)
         for (Register reg = range->first; reg < range->first + range->count; reg++) {
-            unsigned flag = reg - (unsigned)REGISTER_P0;
+            unsigned predicate = reg - (unsigned)REGISTER_P0;
             if (reg >= REGISTER_P0)
-                shadow->flags[flag] = (Flag){step->warp->flags[flag].value, ALL_LANES, 0};
+                shadow->predicates[predicate] =
+                    (Predicate){step->warp->predicates[predicate].value, ALL_LANES, 0};
             else
-                show_vector(step->warp, shadow, layout_vector(&step->executor->layout, reg));
+                show_register(step->warp, shadow, layout_index(&step->executor->layout, reg));
         }
 }
 
 // An index says where an address lies, but nothing on how real indices compare.
-static void take_guess(Flag *flag, Flag shadow, Basis basis)
+static void take_guess(Predicate *predicate, Predicate shadow, Basis basis)
 {
-    uint32_t lanes = shadow.known & ~flag->known & (basis == BASIS_INDEX ? ~flag->guessed : ALL_LANES);
-    flag->value = (flag->value & ~lanes) | (shadow.value & lanes);
-    flag->guessed |= basis == BASIS_INDEX ? 0 : lanes;
+    uint32_t lanes =
+        shadow.known & ~predicate->known & (basis == BASIS_INDEX ? ~predicate->guessed : ALL_LANES);
+    predicate->value = (predicate->value & ~lanes) | (shadow.value & lanes);
+    predicate->guessed |= basis == BASIS_INDEX ? 0 : lanes;
 }
 
-static void run_in_shadow(const Step *step, Warp *shadow)
+static void run_in_shadow(const SassStep *step, SassWarp *shadow)
 {
     const Instruction *instruction = step->operation->instruction;
     show_registers(step, shadow, instruction->reads, instruction->read_count);
     if (step->doubtful)
         show_registers(step, shadow, instruction->writes, instruction->write_count);
-    Step trial = *step;
+    SassStep trial = *step;
     trial.warp = shadow;
     trial.enabled &= condition_read(shadow, step->operation->guard).value;
     trial.doubtful = 0;
@@ -121,9 +126,9 @@ static void run_in_shadow(const Step *step, Warp *shadow)
         step->operation->run(&trial);
 }
 
-static void run_computed(Step *step)
+static void run_computed(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     const Instruction *instruction = operation->instruction;
     Basis basis = weakest_basis(step, instruction->reads, instruction->read_count, step->enabled);
     if (basis == BASIS_KNOWN) {
@@ -132,11 +137,11 @@ static void run_computed(Step *step)
     }
     basis = MAX(basis, weakest_basis(step, instruction->writes, instruction->write_count, step->doubtful));
     if (operation->opcode == OP_MATCH || operation->opcode == OP_VOTE || operation->opcode == OP_VOTEU)
-        basis = operation->result == NO_VECTOR ? MAX(basis, BASIS_ORDINARY) : BASIS_ORDINARY;
-    else if (operation->opcode == OP_LOP3 ? operation->flag_results[0] != FLAG_TRUE
+        basis = operation->result == NO_REGISTER ? MAX(basis, BASIS_ORDINARY) : BASIS_ORDINARY;
+    else if (operation->opcode == OP_LOP3 ? operation->predicate_results[0] != PREDICATE_TRUE
                                           : operation->opcode == OP_ISETP && tests_equality(operation))
         basis = MAX(basis, BASIS_ORDINARY); // `while (changed)` would go on for ever
-    Warp *shadow = open_shadow(step);
+    SassWarp *shadow = open_shadow(step);
     run_in_shadow(step, shadow);
     operation->run(step);
     for (unsigned i = 0; i < instruction->write_count; i++) {
@@ -145,15 +150,15 @@ static void run_computed(Step *step)
             *basis_of(step, reg) = basis;
             if (reg < REGISTER_P0)
                 continue;
-            Flag guess = shadow->flags[reg - REGISTER_P0];
+            Predicate guess = shadow->predicates[reg - REGISTER_P0];
             guess.known &= reg >= REGISTER_UP0 ? ALL_LANES : step->enabled;
-            take_guess(&step->warp->flags[reg - REGISTER_P0], guess, basis);
+            take_guess(&step->warp->predicates[reg - REGISTER_P0], guess, basis);
         }
     }
 }
 
 // Of the register that is `word` places into the result.
-static void make_stand_in(const Step *step, Register reg, unsigned word, Values *values)
+static void make_stand_in(const SassStep *step, Register reg, unsigned word, LaneValues *values)
 {
     const Access *access = &step->effect->access;
     StandIn kind = step->operation->stand_in;
@@ -172,11 +177,11 @@ static void make_stand_in(const Step *step, Register reg, unsigned word, Values 
     }
 }
 
-static void run_origin(Step *step)
+static void run_origin(SassStep *step)
 {
     const Instruction *instruction = step->operation->instruction;
     step->operation->run(step);
-    Step trial = *step;
+    SassStep trial = *step;
     trial.doubtful = 0;
     for (unsigned i = 0; i < instruction->write_count; i++) {
         RegisterRange range = instruction->writes[i];
@@ -187,14 +192,14 @@ static void run_origin(Step *step)
             trial.warp = open_shadow(step);
             if (reg >= REGISTER_P0)
                 continue;
-            Values values;
+            LaneValues values;
             make_stand_in(step, reg, (unsigned)(reg - range.first), &values);
-            step_write_vector(&trial, layout_vector(&step->executor->layout, reg), 1, &values);
+            step_write_register(&trial, layout_index(&step->executor->layout, reg), 1, &values);
         }
     }
 }
 
-void stand_in_run(Step *step)
+void stand_in_run(SassStep *step)
 {
     if (step->operation->stand_in == STAND_IN_COMPUTED)
         run_computed(step);
@@ -202,19 +207,20 @@ void stand_in_run(Step *step)
         run_origin(step);
 }
 
-const Warp *stand_in_for_address(const Step *step, const Address *address, uint32_t lanes, Basis *basis)
+const SassWarp *stand_in_for_address(const SassStep *step, const Address *address, uint32_t lanes,
+                                     Basis *basis)
 {
     if (!step->warp->has_shadow)
         return NULL;
-    Warp *shadow = open_shadow(step);
+    SassWarp *shadow = open_shadow(step);
     const Source *parts[] = {&address->base, &address->uniform};
     *basis = BASIS_KNOWN;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        for (unsigned word = 0; parts[i]->vector != NO_VECTOR && word < parts[i]->words; word++) {
-            const Vector *vector = &step->warp->vectors[parts[i]->vector + word];
-            if (lanes & ~vector->known)
-                *basis = MAX(*basis, vector->basis);
-            show_vector(step->warp, shadow, parts[i]->vector + word);
+        for (unsigned word = 0; parts[i]->index != NO_REGISTER && word < parts[i]->words; word++) {
+            const LaneRegister *reg = &step->warp->registers[parts[i]->index + word];
+            if (lanes & ~reg->known)
+                *basis = MAX(*basis, reg->basis);
+            show_register(step->warp, shadow, parts[i]->index + word);
         }
         if (lanes & ~source_known(shadow, parts[i]))
             return NULL;

@@ -11,7 +11,7 @@ enum {
 };
 
 // Whether the results follow from the sources by integer arithmetic, logic or an exchange between lanes.
-bool uses_pass_through(const Operation *operation);
+bool uses_pass_through(const SassOperation *operation);
 
 // A set of USE_ bits for each of `count` operations. The caller frees them.
-uint8_t *uses_find(const Operation *operations, size_t count);
+uint8_t *uses_find(const SassOperation *operations, size_t count);

@@ -6,35 +6,37 @@
 
 // One instruction's way into one space. It remembers the last page, as neighbouring lanes mostly share it.
 typedef struct {
-    const Step *step;
+    const SassStep *step;
     AccessSpace space;
     uint64_t key;
     const uint8_t *page; // NULL if that page was never written
     uint8_t *writable;   // the same page, once it is this fork's own
-} Memory;
+} Contents;
 
-Memory memory_open(const Step *step, AccessSpace space);
+// Good for this step only.
+Contents contents_open(const SassStep *step, AccessSpace space);
 
 // False if nothing near `address` can be known, so that a whole warp's access can skip its lanes.
-bool memory_may_know(const Memory *memory, uint64_t address);
+bool contents_may_know(const Contents *contents, uint64_t address);
 
 // `size` is 1, 2, 4 or 8, and the address is rounded down to it. Reading is false unless all bytes are known.
-bool memory_read(Memory *memory, uint32_t lane, uint64_t address, unsigned size, uint64_t *value);
-void memory_write(Memory *memory, uint32_t lane, uint64_t address, unsigned size, uint64_t value,
-                  bool is_known);
+bool contents_read(Contents *contents, uint32_t lane, uint64_t address, unsigned size, uint64_t *value);
+void contents_write(Contents *contents, uint32_t lane, uint64_t address, unsigned size, uint64_t value,
+                    bool is_known);
 
 // Reads for each of `lanes`, at `offset` from its address.
-void memory_gather(Memory *memory, uint32_t lanes, const uint64_t *addresses, unsigned offset, unsigned size,
-                   Values *values);
+void contents_gather(Contents *contents, uint32_t lanes, const uint64_t *addresses, unsigned offset,
+                     unsigned size, LaneValues *values);
 
-void memory_forget_shared(const Step *step);
+// Makes all of the block's shared memory unknown.
+void contents_forget_shared(const SassStep *step);
 
 // Each lane's address, and which of them are known.
-void access_read_addresses(const Warp *warp, const Address *address, uint64_t *restrict addresses,
+void access_read_addresses(const SassWarp *warp, const Address *address, uint64_t *restrict addresses,
                            uint32_t *known);
 // Fills in the effect's access for the `which`th address of the instruction, assuming what it must.
 // `lanes` are those that may take part.
-Access *access_describe(Step *step, unsigned which, AccessKind kind, uint32_t lanes);
+Access *access_describe(SassStep *step, unsigned which, AccessKind kind, uint32_t lanes);
 
 // What an atomic or a warp reduction makes of the old value and its operand.
-uint64_t atomic_combine(const Operation *operation, uint64_t old, uint64_t operand);
+uint64_t atomic_combine(const SassOperation *operation, uint64_t old, uint64_t operand);

@@ -14,7 +14,7 @@ static uint32_t possible(unsigned table, uint32_t may[3][2])
 }
 
 // The result's value, and in `*settled` the lanes where the inputs that are `sure` decide it.
-static uint32_t evaluate(unsigned table, const Flag inputs[3], bool trust_guesses, uint32_t *settled)
+static uint32_t evaluate(unsigned table, const Predicate inputs[3], bool trust_guesses, uint32_t *settled)
 {
     uint32_t may[3][2];
     for (unsigned i = 0; i < 3; i++) {
@@ -27,10 +27,10 @@ static uint32_t evaluate(unsigned table, const Flag inputs[3], bool trust_guesse
     return may_hold;
 }
 
-Flag flags_combine(unsigned table, Flag a, Flag b, Flag c)
+Predicate predicates_combine(unsigned table, Predicate a, Predicate b, Predicate c)
 {
-    const Flag inputs[3] = {a, b, c};
-    Flag result = {0};
+    const Predicate inputs[3] = {a, b, c};
+    Predicate result = {0};
     result.value = evaluate(table, inputs, false, &result.known);
     if (a.guessed | b.guessed | c.guessed)
         result.value = evaluate(table, inputs, true, &result.guessed);
@@ -38,53 +38,55 @@ Flag flags_combine(unsigned table, Flag a, Flag b, Flag c)
 }
 
 // PLOP3.LUT P0, P1, a, b, c, table, table
-void flags_look_up(Step *step)
+void predicates_look_up(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     if (operation->condition_count != 3) {
         step_forget(step);
         return;
     }
-    Flag a = condition_read(step->warp, operation->conditions[0]);
-    Flag b = condition_read(step->warp, operation->conditions[1]);
-    Flag c = condition_read(step->warp, operation->conditions[2]);
-    for (unsigned i = 0; i < OPERATION_FLAG_RESULTS; i++)
-        if (operation->flag_results[i] != FLAG_TRUE)
-            step_write_flag(step, operation->flag_results[i],
-                            flags_combine((unsigned)operation->sources[i].value, a, b, c));
+    Predicate a = condition_read(step->warp, operation->conditions[0]);
+    Predicate b = condition_read(step->warp, operation->conditions[1]);
+    Predicate c = condition_read(step->warp, operation->conditions[2]);
+    for (unsigned i = 0; i < OPERATION_PREDICATE_RESULTS; i++)
+        if (operation->predicate_results[i] != PREDICATE_TRUE)
+            step_write_predicate(step, operation->predicate_results[i],
+                                 predicates_combine((unsigned)operation->sources[i].value, a, b, c));
 }
 
 // P2R.B1 R0, PR, rest, mask
-void flags_to_register(Step *step)
+void predicates_to_register(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     const char *byte = strstr(operation->instruction->mnemonic, ".B");
     unsigned shift = byte ? 8u * ((unsigned char)byte[2] & 3u) : 0;
-    Values result;
+    LaneValues result;
     source_read(step->warp, &operation->sources[0], &result);
     values_spread(&result);
     FOR_EACH_LANE(bit, (uint32_t)operation->sources[1].value & ((1u << PREDICATE_COUNT) - 1)) {
-        Flag flag = step->warp->flags[(operation->conditions[0].flag & UNIFORM_FLAGS) + bit];
-        result.known &= flag.known;
+        Predicate predicate =
+            step->warp->predicates[(operation->conditions[0].predicate & UNIFORM_PREDICATES) + bit];
+        result.known &= predicate.known;
         for (unsigned lane = 0; lane < WARP_LANES; lane++)
-            result.lanes[lane] = (result.lanes[lane] & ~(1u << (shift + bit))) | (flag.value >> lane & 1)
+            result.lanes[lane] = (result.lanes[lane] & ~(1u << (shift + bit))) | (predicate.value >> lane & 1)
                                                                                      << (shift + bit);
     }
     step_write(step, &result);
 }
 
 // R2P PR, R0.B1, mask
-void flags_from_register(Step *step)
+void predicates_from_register(SassStep *step)
 {
-    const Operation *operation = step->operation;
+    const SassOperation *operation = step->operation;
     unsigned shift = operation->sass->operand_count > 1 ? 8u * operation->operands[1].byte : 0;
     uint32_t mask = operation->source_count > 1 ? (uint32_t)operation->sources[1].value : UINT32_MAX;
-    Values source;
+    LaneValues source;
     source_read(step->warp, &operation->sources[0], &source);
     FOR_EACH_LANE(bit, mask & ((1u << PREDICATE_COUNT) - 1)) {
-        Flag flag = {.known = source.known};
+        Predicate predicate = {.known = source.known};
         FOR_EACH_LANE(lane, source.known)
-            flag.value |= (uint32_t)(values_lane(&source, lane) >> (shift + bit) & 1) << lane;
-        step_write_flag(step, (uint8_t)((operation->flag_results[0] & UNIFORM_FLAGS) + bit), flag);
+            predicate.value |= (uint32_t)(values_lane(&source, lane) >> (shift + bit) & 1) << lane;
+        step_write_predicate(step, (uint8_t)((operation->predicate_results[0] & UNIFORM_PREDICATES) + bit),
+                             predicate);
     }
 }
