@@ -4,30 +4,34 @@
 #include "tui/terminal.h"
 
 #include <curses.h>
-#include <string.h>
 
 enum { ESCAPE = 27, DELETE = 127, CONTROL_L = 'L' - '@' };
 
-// How long after its start the rest of a split sequence may still come.
-static const double SPLIT_SECONDS = 1.0;
-
+// Terminals often send another form of a key than their terminfo entry lists, so curses is taught them all.
 static const struct {
     Key key;
     int code;
-    const char *sequences[4]; // without the escape
+    const char *sequences[4];
 } named_keys[] = {
-    {VIEW_KEY_LEFT, KEY_LEFT, {"[D", "OD"}},
-    {VIEW_KEY_RIGHT, KEY_RIGHT, {"[C", "OC"}},
-    {VIEW_KEY_UP, KEY_UP, {"[A", "OA"}},
-    {VIEW_KEY_DOWN, KEY_DOWN, {"[B", "OB"}},
-    {VIEW_KEY_PAGE_UP, KEY_PPAGE, {"[5~"}},
-    {VIEW_KEY_PAGE_DOWN, KEY_NPAGE, {"[6~"}},
-    {VIEW_KEY_HOME, KEY_HOME, {"[H", "OH", "[1~", "[7~"}},
-    {VIEW_KEY_END, KEY_END, {"[F", "OF", "[4~", "[8~"}},
-    {VIEW_KEY_BACK_TAB, KEY_BTAB, {"[Z"}},
-    {VIEW_KEY_ENTER, KEY_ENTER, {"OM"}},
+    {VIEW_KEY_LEFT, KEY_LEFT, {"\033[D", "\033OD"}},
+    {VIEW_KEY_RIGHT, KEY_RIGHT, {"\033[C", "\033OC"}},
+    {VIEW_KEY_UP, KEY_UP, {"\033[A", "\033OA"}},
+    {VIEW_KEY_DOWN, KEY_DOWN, {"\033[B", "\033OB"}},
+    {VIEW_KEY_PAGE_UP, KEY_PPAGE, {"\033[5~"}},
+    {VIEW_KEY_PAGE_DOWN, KEY_NPAGE, {"\033[6~"}},
+    {VIEW_KEY_HOME, KEY_HOME, {"\033[H", "\033OH", "\033[1~", "\033[7~"}},
+    {VIEW_KEY_END, KEY_END, {"\033[F", "\033OF", "\033[4~", "\033[8~"}},
+    {VIEW_KEY_BACK_TAB, KEY_BTAB, {"\033[Z"}},
+    {VIEW_KEY_ENTER, KEY_ENTER, {"\033OM"}},
     {VIEW_KEY_BACKSPACE, KEY_BACKSPACE, {NULL}},
 };
+
+void keyboard_define_keys(void)
+{
+    for (size_t i = 0; i < COUNT_OF(named_keys); i++)
+        for (size_t j = 0; j < COUNT_OF(named_keys[i].sequences) && named_keys[i].sequences[j]; j++)
+            define_key(named_keys[i].sequences[j], named_keys[i].code);
+}
 
 static void post_key(Mailbox *mailbox, Key key)
 {
@@ -37,7 +41,7 @@ static void post_key(Mailbox *mailbox, Key key)
 static void post_report(Mailbox *mailbox, MEVENT report)
 {
     Event event = {.kind = EVENT_MOUSE, .x = report.x, .y = report.y};
-    if (report.bstate & BUTTON1_PRESSED)
+    if (report.bstate & (BUTTON1_PRESSED | BUTTON1_CLICKED | BUTTON1_DOUBLE_CLICKED | BUTTON1_TRIPLE_CLICKED))
         event.mouse = MOUSE_CLICK;
     else if (report.bstate & BUTTON4_PRESSED)
         event.mouse = MOUSE_WHEEL_UP;
@@ -68,17 +72,6 @@ static void post_code(Mailbox *mailbox, int code)
     for (size_t i = 0; i < COUNT_OF(named_keys); i++) {
         if (named_keys[i].code == code)
             post_key(mailbox, named_keys[i].key);
-    }
-}
-
-static void post_sequence(Mailbox *mailbox, const char *sequence)
-{
-    for (size_t i = 0; i < COUNT_OF(named_keys); i++) {
-        const char *const *known = named_keys[i].sequences;
-        for (size_t j = 0; j < COUNT_OF(named_keys[i].sequences) && known[j]; j++) {
-            if (strcmp(known[j], sequence) == 0)
-                post_key(mailbox, named_keys[i].key);
-        }
     }
 }
 
@@ -114,44 +107,29 @@ static bool opens_sequence(wint_t character)
     return character == '[' || character == 'O';
 }
 
-// ECMA-48: parameters run from '0' to '?', and a final byte from '@' to '~'.
-static bool continue_sequence(Keyboard *keyboard, Mailbox *mailbox, wint_t character)
+// Curses passes on the characters of a sequence that it does not know, or that came too late after its
+// escape. Its `[` must not turn the knob. ECMA-48: the final byte is the first from '@' up.
+static void take_sequence(Mailbox *mailbox, wint_t opener)
 {
-    if (character < ' ' || character > '~' || keyboard->length + 1 == sizeof keyboard->sequence ||
-        progress_seconds() - keyboard->sequence_at > SPLIT_SECONDS) {
-        keyboard->length = 0;
-        return false;
-    }
-    keyboard->sequence[keyboard->length++] = (char)character;
-    keyboard->sequence[keyboard->length] = '\0';
-    if (character >= '@') {
-        post_sequence(mailbox, keyboard->sequence);
-        keyboard->length = 0;
-    }
-    return true;
-}
-
-static void begin_sequence(Keyboard *keyboard, wint_t opener)
-{
-    keyboard->sequence[0] = (char)opener;
-    keyboard->length = 1;
-    keyboard->sequence_at = progress_seconds();
+    char sequence[32] = {ESCAPE, (char)opener};
+    wint_t next = ' ';
+    for (size_t at = 2; next < '@' && at + 1 < sizeof sequence && peek() >= ' ' && get_wch(&next) == OK; at++)
+        sequence[at] = (char)next;
+    post_code(mailbox, key_defined(sequence));
 }
 
 static void take_character(Keyboard *keyboard, Mailbox *mailbox, wint_t character)
 {
-    bool follows_escape = keyboard->escape_at > 0 && progress_seconds() - keyboard->escape_at < SPLIT_SECONDS;
-    keyboard->escape_at = 0;
-    if (keyboard->length > 0 && continue_sequence(keyboard, mailbox, character))
-        return;
+    bool follows_escape = keyboard->follows_escape;
+    keyboard->follows_escape = false;
     if (character == ESCAPE && opens_sequence(peek())) {
         get_wch(&character);
-        begin_sequence(keyboard, character);
+        take_sequence(mailbox, character);
     } else if (character == ESCAPE) {
         post_key(mailbox, VIEW_KEY_ESCAPE);
-        keyboard->escape_at = progress_seconds();
+        keyboard->follows_escape = true;
     } else if (follows_escape && opens_sequence(character) && peek() >= '0' && peek() <= 'Z') {
-        begin_sequence(keyboard, character);
+        take_sequence(mailbox, character);
     } else {
         post_character(mailbox, character);
     }

@@ -3,14 +3,13 @@
 
 #include "tui/mailbox.h"
 
-// Curses decodes the sequences that terminfo lists, if they arrive in one piece. This remembers enough to
-// decode the rest: a slow link splits an arrow key, and its `[` must not turn the knob. Starts zeroed.
+// Starts zeroed.
 typedef struct {
-    double escape_at; // when a lone escape came, or 0
-    double sequence_at;
-    char sequence[32]; // what has followed an escape so far
-    size_t length;
+    bool follows_escape; // the last character was a lone escape, which a slow link may have split off a key
 } Keyboard;
+
+// Call once, after keypad().
+void keyboard_define_keys(void);
 
 // Posts everything that has been typed. False if there was nothing.
 bool keyboard_read(Keyboard *keyboard, Mailbox *mailbox);

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "tui/keyboard.h"
 #include "tui/signals.h"
 
 #include <curses.h>
@@ -133,6 +134,7 @@ bool terminal_open(Terminal *terminal, const TuiOptions *options, Error *error)
     noecho();
     nonl();
     keypad(stdscr, TRUE);
+    keyboard_define_keys();
     nodelay(stdscr, TRUE);
     typeahead(-1);
     mouseinterval(0);
@@ -142,14 +144,14 @@ bool terminal_open(Terminal *terminal, const TuiOptions *options, Error *error)
     return true;
 }
 
+// After a report that is outside its mask, curses waits for more input whatever nodelay() says. So the mask
+// has every report, and with the mouse off one that is still on its way is not taken for a report.
 static void want_mouse(Terminal *terminal, bool is_wanted)
 {
-    mmask_t heard = BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED;
-#ifdef BUTTON5_PRESSED
-    heard |= BUTTON5_PRESSED;
-#endif
-    if (terminal->has_mouse != is_wanted)
-        mousemask(is_wanted ? heard : 0, NULL);
+    if (terminal->has_mouse == is_wanted)
+        return;
+    mousemask(is_wanted ? ALL_MOUSE_EVENTS | REPORT_MOUSE_POSITION : 0, NULL);
+    keyok(KEY_MOUSE, is_wanted);
     terminal->has_mouse = is_wanted;
 }
 

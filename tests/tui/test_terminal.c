@@ -111,6 +111,60 @@ START_TEST(a_split_arrow_key_is_still_an_arrow)
 }
 END_TEST
 
+static const char *const terminal_types[] = {"TERM=xterm-256color", "TERM=screen", "TERM=linux",
+                                             "TERM=vt100"};
+
+// Each terminfo entry lists only some of these. The last three, Delete, Ctrl-Left and F12, mean nothing here.
+START_TEST(keys_are_read_in_the_forms_of_other_terminals)
+{
+    static const struct {
+        const char *sequence, *same_as;
+    } keys[] = {{"\033[F", "G"},
+                {"\033[H", "g"},
+                {"\033OF", "G"},
+                {"\033OH", "g"},
+                {"\033[4~", "G"},
+                {"\033[1~", "g"},
+                {"\033[8~", "G"},
+                {"\033[7~", "g"},
+                {"\033[C", "l"},
+                {"\033OC", "l l"},
+                {"\033[3~\033[1;5D\033[24~\033[D", "l"}};
+    Console *console = open_sketch(WITH(terminal_types[_i]));
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        console_type(console, keys[i].sequence);
+        expect_as_rendered(console, "80x24", keys[i].same_as);
+    }
+    console_type(console, "q");
+    ck_assert_int_eq(console_finish(console), 0);
+    console_free(console);
+}
+END_TEST
+
+// Right, middle, Ctrl-right, the sideways wheel, a release without a press, and a click after the mouse is
+// off.
+static const struct {
+    const char *before, *report;
+} idle_reports[] = {{"", "\033[<2;20;6M"},  {"", "\033[<1;20;6M\033[<1;20;6m"},
+                    {"", "\033[<18;20;6M"}, {"", "\033[<66;20;6M"},
+                    {"", "\033[<67;20;6M"}, {"", "\033[<0;20;6m"},
+                    {"T", "\033[<0;20;6M"}};
+
+// Nothing is typed after the report, so a viewer that waits in curses draws no more.
+START_TEST(a_mouse_report_that_means_nothing_does_not_block)
+{
+    Console *console = open_sketch(PLAIN);
+    char text[64];
+    console_type(console, idle_reports[_i].before);
+    expect_as_rendered(console, "80x24", idle_reports[_i].before);
+    console_type(console, text_print(text, sizeof text, "l%s", idle_reports[_i].report));
+    expect_as_rendered(console, "80x24", "l");
+    console_resize(console, 100, 30);
+    expect_as_rendered(console, "100x30", "l");
+    quit(console);
+}
+END_TEST
+
 START_TEST(the_mouse_clicks_and_can_be_turned_off)
 {
     Console *console = open_sketch(PLAIN);
@@ -125,6 +179,10 @@ START_TEST(the_mouse_clicks_and_can_be_turned_off)
     console_type(console, "T");
     expect_as_rendered(console, "80x24", "right right T");
     ck_assert(ends_off(console, "1000h", "1000l"));
+    console_type(console, "T");
+    expect_as_rendered(console, "80x24", "right right T T");
+    console_type(console, "\033[<65;20;6M");
+    expect_as_rendered(console, "80x24", "right right right");
     quit(console);
 }
 END_TEST
@@ -345,6 +403,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, keys_give_the_screen_that_render_prints);
     tcase_add_test(tests, a_step_sends_under_a_kilobyte);
     tcase_add_test(tests, a_split_arrow_key_is_still_an_arrow);
+    tcase_add_loop_test(tests, keys_are_read_in_the_forms_of_other_terminals, 0, COUNT_OF(terminal_types));
+    tcase_add_loop_test(tests, a_mouse_report_that_means_nothing_does_not_block, 0, COUNT_OF(idle_reports));
     tcase_add_test(tests, the_mouse_clicks_and_can_be_turned_off);
     tcase_add_test(tests, playing_pauses_by_itself);
     tcase_add_test(tests, any_size_is_followed_in_any_state);
