@@ -6,18 +6,19 @@
 
 #include <string.h>
 
+// `wanted` is what the scene is about, which every screen of 80x24 or more shows.
 static const struct {
-    const char *input, *keys;
+    const char *input, *keys, *wanted;
 } scenes[] = {
-    {"traces/light-cycles.csv", "t t"},
-    {"traces/h100/smooth.csv", "n M"},
-    {"tests/data/view/straggler.warp", "n p ] down"},
-    {"tests/data/view/thirteen.warp", "f G w"},
-    {"tests/data/view/short.lesson", "right : x enter"},
-    {"tests/data/view/four.warp", "?"},
-    {"tests/data/view/scale.sass", "n n n tab"},
-    {"tests/data/view/accesses.warp", "right tab tab"},
-    {"tests/data/view/four.warp", "/ 线 程"},
+    {"traces/light-cycles.csv", "t t", "selected"},
+    {"traces/h100/smooth.csv", "n M", "SM 0"},
+    {"tests/data/view/straggler.warp", "n p ] down", "baseline"},
+    {"tests/data/view/thirteen.warp", "f G w", "What if"},
+    {"tests/data/view/short.lesson", "right : x enter", "no command called 'x'"},
+    {"tests/data/view/four.warp", "?", "choose the stops"},
+    {"tests/data/view/scale.sass", "n n n tab", "warps here now"},
+    {"tests/data/view/accesses.warp", "right tab tab", "of 32 lanes run"},
+    {"tests/data/view/four.warp", "/ 线 程", "/线程"},
 };
 
 static void assert_well_formed(const Canvas *canvas)
@@ -32,11 +33,35 @@ static void assert_well_formed(const Canvas *canvas)
     ck_assert(is_sound);
 }
 
-static void draw_at(Viewing *viewing, int width, int height)
+static bool is_blank(const Canvas *canvas, int first_row, int end_row)
+{
+    for (int i = first_row * canvas->width; i < end_row * canvas->width; i++)
+        if (canvas->cells[i].glyph != ' ')
+            return false;
+    return true;
+}
+
+// From 20x6 up there is a title, a key bar or prompt, and something between them.
+static void assert_laid_out(const Canvas *canvas)
+{
+    assert_well_formed(canvas);
+    int last = canvas->height - 1;
+    if (canvas->width >= 20 && canvas->height >= 6)
+        ck_assert_msg(!is_blank(canvas, 0, 1) && !is_blank(canvas, 1, last) &&
+                          !is_blank(canvas, last, last + 1),
+                      "a part of the screen is blank at %dx%d", canvas->width, canvas->height);
+}
+
+static void draw_at(Viewing *viewing, int width, int height, const char *wanted)
 {
     view_resize(viewing->view, width, height);
-    view_draw(viewing->view, &viewing->canvas);
-    assert_well_formed(&viewing->canvas);
+    const char *screen = viewing_screen(viewing);
+    ck_assert(viewing->canvas.width == width && viewing->canvas.height == height);
+    assert_laid_out(&viewing->canvas);
+    if (width >= 80 && height >= 24) {
+        assert_contains(screen, "warpstep");
+        assert_contains(screen, wanted);
+    }
 }
 
 // Every width up to 500 and every height up to 60 comes up, and every pair of small ones.
@@ -46,9 +71,9 @@ START_TEST(any_size_can_be_drawn)
     viewing_press(viewing, scenes[_i].keys);
     Cursor cursor = view_cursor(viewing->view);
     for (int size = 0; size < 12 * 12; size++)
-        draw_at(viewing, 1 + size % 12, 1 + size / 12);
+        draw_at(viewing, 1 + size % 12, 1 + size / 12, scenes[_i].wanted);
     for (int width = 1 + _i; width <= 500; width += width < 130 ? 1 : (int)COUNT_OF(scenes))
-        draw_at(viewing, width, 1 + width * 7 % 60);
+        draw_at(viewing, width, 1 + width * 7 % 60, scenes[_i].wanted);
     ck_assert_uint_eq(view_cursor(viewing->view).cycle, cursor.cycle);
     viewing_press(viewing, "esc q");
     ck_assert(view_has_quit(viewing->view));
@@ -95,7 +120,7 @@ START_TEST(random_keys_and_clicks_keep_the_screen_sound)
     uint64_t dice = (uint64_t)_i;
     for (int turn = 0; turn < 150; turn++) {
         viewing_press(viewing, keys[dice_roll(&dice, COUNT_OF(keys))]);
-        assert_well_formed(&viewing->canvas);
+        assert_laid_out(&viewing->canvas);
         int x = dice_roll(&dice, 100), y = dice_roll(&dice, 40);
         if (turn % 5 == 0)
             view_mouse(viewing->view, (MouseEvent)dice_roll(&dice, 3), x, y);
