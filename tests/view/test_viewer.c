@@ -1,4 +1,5 @@
 // What keys, commands, the mouse and the clock do.
+#include "base/alloc.h"
 #include "base/path.h"
 #include "support/support.h"
 #include "support/viewing.h"
@@ -31,7 +32,7 @@ static void play_until_paused(Viewing *viewing)
     }
 }
 
-START_TEST(the_figure_opens_with_its_figures_and_credit)
+START_TEST(the_figure_opens_with_its_metrics_and_credit)
 {
     Viewing *viewing = viewing_open(source_path("traces/light-cycles.csv"));
     const char *screen = viewing_screen(viewing);
@@ -367,6 +368,27 @@ START_TEST(the_lanes_of_both_paths_show_unless_the_future_is_hidden)
     viewing_close(viewing);
 }
 
+static const struct {
+    const char *code, *cost, *picture;
+} accesses[] = {
+    {"LDL R1, [8]", "4 sectors, the least possible. Coalesced.",
+     "moved     ■■■■■■■■ ■■■■■■■■ ■■■■■■■■ ■■■■■■■■\n"},
+    {"LDG R1, [tid % 4 * 16]", "2 sectors, the least possible", "moved     ■···■··· ■···■···\n"},
+    {"ATOMS R1, [0], R2", "32 passes where 1 would do", "words     32\n"},
+    {"LDS R1, [0]", "1 pass, the least possible", "words     1\n"},
+    {"LDS.64 R2, [tid % 16 * 8]", "2 passes, the least possible", "words     2 2 2 2"},
+    {"LDC R1, [(31 - tid) % 3 * 4]", "3 passes where 1 would do", "pass      2 1 3 2 1 3"},
+};
+
+START_TEST(the_picture_of_an_access_agrees_with_its_cost)
+{
+    Viewing *viewing = viewing_open(write_file("k.warp", accesses[_i].code));
+    const char *screen = viewing_command(viewing, "view lanes");
+    assert_contains(screen, accesses[_i].cost);
+    assert_contains(screen, accesses[_i].picture);
+    viewing_close(viewing);
+}
+
 START_TEST(two_tall_runs_both_fit)
 {
     Viewing *viewing = viewing_open(source_path("tests/data/view/thirteen.warp"));
@@ -398,7 +420,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("viewer");
     TCase *tests = test_case(suite, "viewer");
-    tcase_add_test(tests, the_figure_opens_with_its_figures_and_credit);
+    tcase_add_test(tests, the_figure_opens_with_its_metrics_and_credit);
     tcase_add_test(tests, steps_stay_within_the_run);
     tcase_add_test(tests, stops_changes_and_causes_move_the_cursor);
     tcase_add_test(tests, playing_reveals_the_diagram_and_pauses_at_a_stop);
@@ -424,6 +446,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_sketchs_code_shows_its_conditions_and_loops);
     tcase_add_test(tests, the_map_follows_the_sketchs_guard_until_it_is_given_another);
     tcase_add_test(tests, the_lanes_of_both_paths_show_unless_the_future_is_hidden);
+    tcase_add_loop_test(tests, the_picture_of_an_access_agrees_with_its_cost, 0, (int)COUNT_OF(accesses));
     tcase_add_test(tests, two_tall_runs_both_fit);
     tcase_add_test(tests, every_launch_of_a_long_profile_can_be_chosen);
     return suite;
