@@ -53,26 +53,26 @@ static double latency_of_cause(Timeline *lone, const Passes *passes)
                                                                    : (double)(cause.ready - cause.issued);
 }
 
-static double memory_stall_per_issue(const Metrics *figures)
+static double memory_stall_per_issue(const Metrics *metrics)
 {
-    return (figures->states[STATE_LONG_SCOREBOARD] + figures->states[STATE_SHORT_SCOREBOARD]) /
-           figures->states[STATE_SELECTED];
+    return (metrics->states[STATE_LONG_SCOREBOARD] + metrics->states[STATE_SHORT_SCOREBOARD]) /
+           metrics->states[STATE_SELECTED];
 }
 
 LittlesLaw littles_law_measure(Timeline *lone)
 {
-    Metrics figures = timeline_metrics(lone);
+    Metrics metrics = timeline_metrics(lone);
     LittlesLaw law = {
-        .known = figures.totals.issue_cycles > 0 && !timeline_facts(lone)->deadlock,
-        .pass_cycles = (double)figures.cycles,
-        .issue_cycles = (double)figures.totals.issue_cycles,
+        .known = metrics.totals.issue_cycles > 0 && !timeline_facts(lone)->deadlock,
+        .pass_cycles = metrics.cycles,
+        .issue_cycles = (double)metrics.totals.issue_cycles,
         .latency_cycles = NAN,
         .schedulers = timeline_facts(lone)->schedulers,
     };
     InstructionTotals worst;
     if (!law.known || timeline_hotspots(lone, HOTSPOTS_CAUSES, &worst, 1) == 0)
         return law;
-    law.memory_stall_per_issue = memory_stall_per_issue(&figures);
+    law.memory_stall_per_issue = memory_stall_per_issue(&metrics);
     text_assign(law.cause, sizeof law.cause,
                 facts_instruction(timeline_facts(lone), worst.instruction)->opcode);
     Passes passes = {.cause = worst.instruction};
@@ -81,7 +81,7 @@ LittlesLaw littles_law_measure(Timeline *lone)
         return law;
     law.latency_cycles = latency_of_cause(lone, &passes);
     // The last wait may be cut short by the end of the run, which only a loop of a few passes would show.
-    law.loops = passes.waits > 1 && 2 * (passes.last_end - passes.first_end) >= figures.cycles;
+    law.loops = passes.waits > 1 && 2 * (passes.last_end - passes.first_end) >= metrics.exact_cycles;
     if (law.loops) {
         law.pass_cycles = (double)(passes.last_end - passes.first_end) / (double)(passes.waits - 1);
         law.issue_cycles =
@@ -90,27 +90,29 @@ LittlesLaw littles_law_measure(Timeline *lone)
     return law;
 }
 
-static int64_t warps_to_cover(double cycles, double issue_cycles)
+// The law itself.
+static double warps_to_cover(double cycles, double issue_cycles)
 {
-    return (int64_t)ceil(cycles / issue_cycles - 1e-9);
+    return ceil(cycles / issue_cycles - 1e-9);
 }
 
 int64_t littles_law_warps(const LittlesLaw *law)
 {
-    return warps_to_cover(law->pass_cycles, law->issue_cycles);
+    return (int64_t)warps_to_cover(law->pass_cycles, law->issue_cycles);
 }
 
-static double warps_per_scheduler(const Metrics *figures)
+double littles_law_of_crowd(const Metrics *metrics)
 {
-    return (double)figures->peak_warps / figures->schedulers_used;
+    double warps = warps_to_cover(1 - metrics->states[STATE_NOT_SELECTED], metrics->states[STATE_SELECTED]);
+    return isfinite(warps) ? fmax(warps, ceil(metrics->peak_scheduler_warps) + 1) : NAN;
 }
 
-double littles_law_efficiency(const LittlesLaw *law, const Metrics *figures)
+double littles_law_efficiency(const LittlesLaw *law, const Metrics *metrics)
 {
-    if (!law->known || figures->schedulers_used == 0)
+    if (!law->known || metrics->schedulers_used == 0)
         return NAN;
     // Warps that do not divide evenly leave some schedulers with one more.
-    double fewer = floor(warps_per_scheduler(figures)), with_more = warps_per_scheduler(figures) - fewer;
+    double fewer = floor(metrics->peak_scheduler_warps), with_more = metrics->peak_scheduler_warps - fewer;
     double each = law->issue_cycles / law->pass_cycles;
     return (1 - with_more) * MIN(1.0, fewer * each) + with_more * MIN(1.0, (fewer + 1) * each);
 }
@@ -130,7 +132,7 @@ void littles_law_working(const LittlesLaw *law, Buffer *out)
     buffer_add(out, ".");
     if (!law->loops || !(2 * law->latency_cycles > law->pass_cycles))
         return;
-    int64_t by_latency = warps_to_cover(law->latency_cycles, law->issue_cycles);
+    int64_t by_latency = (int64_t)warps_to_cover(law->latency_cycles, law->issue_cycles);
     if (by_latency < warps)
         buffer_printf(out,
                       " The textbook's ceil(%s / %s) = %" PRId64
@@ -139,38 +141,28 @@ void littles_law_working(const LittlesLaw *law, Buffer *out)
                       units_real(law->pass_cycles - law->latency_cycles).text);
 }
 
-static WarpState fullest_unit(const Metrics *figures)
+bool littles_law_difference(const LittlesLaw *law, const Metrics *metrics, bool is_round_robin, Buffer *out)
 {
-    WarpState fullest = STATE_MATH_PIPE_THROTTLE;
-    for (WarpState state = STATE_STALLED; state < STATE_COUNT; state++)
-        if (state_table[state].condition == CONDITION_UNIT &&
-            figures->states[state] > figures->states[fullest])
-            fullest = state;
-    return fullest;
-}
-
-bool littles_law_difference(const LittlesLaw *law, const Metrics *figures, bool is_round_robin, Buffer *out)
-{
-    double shortfall = littles_law_efficiency(law, figures) - figures->issue_efficiency;
+    double shortfall = littles_law_efficiency(law, metrics) - metrics->issue_efficiency;
     if (!(fabs(shortfall) > AGREEMENT))
         return false;
-    WarpState unit = fullest_unit(figures);
+    WarpState unit = states_main_queue(metrics->states);
     if (shortfall < 0)
         buffer_add(out, "the warps wait less than one does alone: they share cached data and code, or do "
                         "different work.");
-    else if (figures->states[unit] > NOTABLE_STALL)
+    else if (metrics->states[unit] > NOTABLE_STALL)
         buffer_printf(
             out, "the law assumes units that never fill, but warps queue for one (%s, %s of their time).",
-            state_table[unit].label, units_percent(figures->states[unit]).text);
-    else if (figures->states[STATE_BARRIER] > NOTABLE_STALL)
+            state_table[unit].label, units_percent(metrics->states[unit]).text);
+    else if (metrics->states[STATE_BARRIER] > NOTABLE_STALL)
         buffer_printf(out, "the law assumes independent warps, but these spend %s of their time at barriers.",
-                      units_percent(figures->states[STATE_BARRIER]).text);
-    else if (figures->active_warps < THINNED_OUT * warps_per_scheduler(figures))
+                      units_percent(metrics->states[STATE_BARRIER]).text);
+    else if (metrics->active_warps < THINNED_OUT * metrics->peak_scheduler_warps)
         buffer_printf(out,
                       "warps finish unevenly, and the last run with too few others to hide behind (%s of %s "
                       "active on average).",
-                      units_real(figures->active_warps).text, units_real(warps_per_scheduler(figures)).text);
-    else if (memory_stall_per_issue(figures) > SLOWER_MEMORY * law->memory_stall_per_issue)
+                      units_real(metrics->active_warps).text, units_real(metrics->peak_scheduler_warps).text);
+    else if (memory_stall_per_issue(metrics) > SLOWER_MEMORY * law->memory_stall_per_issue)
         buffer_add(out, "the law assumes a fixed latency, but memory answers more slowly as requests queue.");
     else if (is_round_robin)
         buffer_add(out, "round-robin keeps the warps in step, so they all wait at the same time.");

@@ -17,12 +17,15 @@ typedef struct LittlesLaw {
 
 // `lone` is a finished run of a single warp.
 LittlesLaw littles_law_measure(Timeline *lone);
-// A scheduler's.
+// The warps that a scheduler needs.
 int64_t littles_law_warps(const LittlesLaw *law);
+// The same from a run of many warps that leaves bubbles, counting the time in which they issue or stall.
+// A lower bound: warps that move in step need more. NaN if the states are not known.
+double littles_law_of_crowd(const Metrics *metrics);
 // The issue efficiency that it predicts for the warps of this run; NaN if unknown.
-double littles_law_efficiency(const LittlesLaw *law, const Metrics *figures);
+double littles_law_efficiency(const LittlesLaw *law, const Metrics *metrics);
 
 // Appends the arithmetic, in sentences.
 void littles_law_working(const LittlesLaw *law, Buffer *out);
 // Appends why a run's issue efficiency is not the estimate's. False, with nothing appended, if they agree.
-bool littles_law_difference(const LittlesLaw *law, const Metrics *figures, bool is_round_robin, Buffer *out);
+bool littles_law_difference(const LittlesLaw *law, const Metrics *metrics, bool is_round_robin, Buffer *out);

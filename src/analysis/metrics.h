@@ -1,40 +1,99 @@
-// The figures of a run so far. A figure that is not known is NAN, never 0.
+// The numbers that describe a run of warps, whether it was modelled, captured, drawn or profiled. One that is
+// not known is NaN, never 0. Shares run from 0 to 1.
+//
+// A new metric is a row of metric_list.h, and a line in timeline_metrics or profile_derive that computes it.
 #pragma once
 
+#include "analysis/metric_list.h"
+#include "base/units.h"
 #include "timeline/timeline.h"
 
+#define METRIC_ID(id, ...) METRIC_##id,
+typedef enum Metric { METRIC_LIST(METRIC_ID) METRIC_COUNT } Metric;
+
+typedef enum MetricFormat { METRIC_AS_WHOLE, METRIC_AS_REAL, METRIC_AS_SHARE, METRIC_AS_TIME } MetricFormat;
+
+// The first two kinds are in every report's JSON. The last is only in profiles' reports and in comparisons.
+typedef enum MetricListing { LISTED_ALWAYS, LISTED_IF_KNOWN, LISTED_FOR_PROFILES } MetricListing;
+
+typedef struct MetricInfo {
+    const char *key, *label;
+    MetricFormat format;
+    MetricListing listing;
+    const char *meaning; // reads after the value
+} MetricInfo;
+
+extern const MetricInfo metric_table[METRIC_COUNT];
+
+#define DRAM_UNIT "DRAM bandwidth" // as the model and traces name it
+
+enum { WORD_SECTORS = 4 }; // of a warp that moves 4 bytes a lane, coalesced
+
+#define METRIC_FIELD(id, key, ...) double key;
+
+// Plain data: it may outlive the run that it describes.
 typedef struct Metrics {
     Provenance provenance;
-    uint64_t cycles; // first to last active cycle of the SM
-    bool has_instructions;
-    uint64_t instructions;
-    double issue_efficiency;
-    double occupancy;
-    double active_warps;   // per scheduler and active cycle
-    double eligible_warps; // the same; includes the selected
-    double bubble_share;
-    double states[STATE_COUNT]; // shares of active warp-cycles
-    double lane_utilisation;
-    double sectors_per_request;
-    double bank_conflict_ways;
-    double least_bank_ways; // without conflicts: more than 1 where accesses are wide
+    bool is_profile; // averages over a launch, not a timeline
+    union {
+        double values[METRIC_COUNT];
+        struct {
+            METRIC_LIST(METRIC_FIELD)
+        };
+    };
+    double states[STATE_COUNT]; // shares of the active warp-cycles
 
-    // The working: what the ratios above are made of.
-    SchedulerTotals totals; // summed over the schedulers
+    // What else the verdict weighs. An unknown text is empty.
+    bool is_deadlocked, hit_cycle_limit;
+    bool has_only_advised_states; // of a profile, the one or two that its advice names
+    bool has_idle_sms;
+    uint32_t idle_schedulers;
+    double peak_occupancy;
+    double peak_scheduler_warps, scheduler_slots; // of a scheduler that has warps
+    char occupancy_cap[24];                       // what sets theoretical_occupancy: "registers"
+    char busiest_unit[96];                        // "DRAM bandwidth"
+    double busiest_unit_share;                    // of its peak
+    char most_awaited[96];                        // "LDG on line 3"
+    double store_sectors_per_request;
+    double least_load_sectors, least_store_sectors, least_bank_ways; // what the same bytes would cost at best
+
+    // A timeline's counts, of which its metrics are made. All 0 for a profile.
+    bool has_instructions;                     // whether it shows every issue
+    uint64_t exact_cycles, exact_instructions; // a trace's may be too large for a double
+    SchedulerTotals totals;                    // summed over the schedulers
     uint64_t state_cycles[STATE_COUNT];
-    uint64_t sm_active_cycles;
-    uint32_t sm_slots;
-    uint32_t schedulers_used;
+    uint64_t sm_active_cycles, inferred_cycles;
+    uint64_t bubble_runs, longest_bubble;
+    uint32_t sm_slots, schedulers_used;
     uint32_t peak_warps; // most resident at once in the SM
-    uint64_t inferred_cycles;
-    uint64_t bubble_runs;
-    uint64_t longest_bubble;
 } Metrics;
 
+Metrics metrics_unknown(Provenance provenance);
+
+// Of the cycles that are known so far. A profile's come from profile_metrics.
 Metrics timeline_metrics(const Timeline *timeline);
+
+// Whether a list of these metrics has a row for this one.
+bool metric_is_listed(const Metrics *metrics, Metric metric);
+// Its value as a whole number. False if it is unknown, or of another format.
+bool metric_count(const Metrics *metrics, Metric metric, uint64_t *count);
+// "12,288", "93.8%" or "unknown".
+ShortText metric_text(const Metrics *metrics, Metric metric);
+ShortText count_text(uint64_t count);
+
+// False where bubbles are only the cycles in which every warp is known to be stalled, or are unknown.
+bool metrics_see_issues(const Metrics *metrics);
 
 // Lists the states whose share is above 0, largest first, and returns how many.
 size_t states_by_share(const double shares[STATE_COUNT], WarpState order[STATE_COUNT]);
+// The stall with the largest of these shares or counts; STATE_UNUSED if there is none.
+WarpState states_main_stall(const double shares[STATE_COUNT]);
+// The same among the stalls at a full unit or queue.
+WarpState states_main_queue(const double shares[STATE_COUNT]);
+// Reads after "stalled on": "memory (long scoreboard)".
+void state_say_stall(WarpState stall, Buffer *out);
+// For a table: "memory (long_scoreboard)".
+ShortText state_with_family(WarpState state);
 
 // Warp-cycles spent at an instruction: as the next to issue, which is where a profiler puts them.
 typedef struct InstructionTotals {

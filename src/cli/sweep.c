@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "host/posix.h"
+#include "report/run.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,6 +57,8 @@ int command_sweep(const Arguments *arguments)
     if (!workspace && strcmp(arguments->inputs[0], "-") != 0)
         workspace = open_once(arguments->inputs[0], &arguments->settings, &error);
     Sweep *sweep = workspace ? sweep_new(workspace_run(workspace), vary, &error) : NULL;
+    if (sweep && arguments->options[OPTION_JSON])
+        sweep->make_report = run_report_json;
     bool swept = sweep && sweep_work(sweep, NULL, &error) && check_some_point_ran(sweep, &error);
     if (swept)
         command_warn(&workspace_run(workspace)->warnings);

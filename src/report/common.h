@@ -1,6 +1,7 @@
-// What the text reports share.
+// What the reports share.
 #pragma once
 
+#include "analysis/metrics.h"
 #include "formats/json.h"
 
 enum { REPORT_COLUMNS = 80 };
@@ -11,3 +12,10 @@ void report_add_hanging(Buffer *out, const char *text, int column);
 void report_add_paragraph(Buffer *out, Buffer *words);
 // A blank line, a heading and the list; nothing if it is empty.
 void report_add_assumptions(Buffer *out, const Notes *assumptions);
+
+// A row for each listed metric: its label, its value, and its meaning or the counts that it is made of.
+void report_add_metrics(Buffer *out, const Metrics *metrics);
+// A row with a bar for each state that occurs.
+void report_add_states(Buffer *out, const Metrics *metrics);
+// Sets `verdict`, and the metrics under their keys. `deadlock` is as verdict_explanation takes it.
+void report_set_metrics(json_t *report, const Metrics *metrics, const char *deadlock);

@@ -1,6 +1,7 @@
-#include "report/profile.h"
+#include "report/run.h"
 
-#include "analysis/profile/words.h"
+#include "analysis/profile/profile.h"
+#include "analysis/verdict.h"
 #include "base/alloc.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -9,7 +10,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_IN_FULL = 5, MOST_LISTED = 100, MOST_HOTSPOTS = 5, MOST_JSON_HOTSPOTS = 20, BAR_COLUMNS = 30 };
+enum { MOST_IN_FULL = 5, MOST_LISTED = 100, MOST_HOTSPOTS = 5, MOST_JSON_HOTSPOTS = 20 };
 
 // The launches to report: all of them, or the one that the `kernel` setting picks.
 static void choose(const Profile *profile, const Settings *settings, size_t *first, size_t *end)
@@ -18,35 +19,6 @@ static void choose(const Profile *profile, const Settings *settings, size_t *fir
     *end = profile->kernel_count;
     if (settings_has(settings, SETTING_KERNEL) && profile_pick(profile, settings, first, NULL))
         *end = *first + 1;
-}
-
-static void add_figures(const ProfileKernel *kernel, Buffer *out)
-{
-    buffer_add(out, "\n");
-    for (Metric metric = 0; metric < METRIC_SHOWN_COUNT; metric++)
-        if (metric_info(metric)->is_core || !isnan(kernel->metrics[metric]))
-            buffer_printf(out, "  %-28s %14s\n", metric_info(metric)->label,
-                          metric_text(metric, kernel->metrics[metric]).text);
-}
-
-static void add_states(const ProfileKernel *kernel, Buffer *out)
-{
-    WarpState order[STATE_COUNT];
-    size_t count = profile_order_states(kernel, NULL, order);
-    if (count)
-        buffer_printf(out, "\nWarp states (%s)\n",
-                      kernel->states_origin == STATES_SAMPLED ? "shares of the samples"
-                      : kernel->states_origin == STATES_FROM_RULES
-                          ? "only those that the profiler's advice names"
-                          : "averages over the launch");
-    for (size_t i = 0; i < count; i++) {
-        double share = kernel->states[order[i]];
-        int length = (int)lround(fmin(share, 1) * BAR_COLUMNS);
-        buffer_printf(out, "  %-35s %7s%s", profile_state_label(order[i]).text, units_percent(share).text,
-                      length ? "  " : "");
-        buffer_repeat(out, "#", length);
-        buffer_add(out, "\n");
-    }
 }
 
 static void add_hotspots(const ProfileKernel *kernel, Buffer *out)
@@ -75,12 +47,15 @@ static void add_kernel(const ProfileKernel *kernel, size_t index, Buffer *out)
     profile_say_launch(kernel, &words);
     report_add_paragraph(out, &words);
     buffer_add(out, "\n");
-    profile_say_headline(kernel, &words);
-    buffer_add(&words, "\n");
-    profile_say_verdict(kernel, &words);
+    Metrics metrics = profile_metrics(kernel);
+    verdict_headline(&metrics, &words);
+    verdict_explanation(&metrics, NULL, &words);
     report_add_paragraph(out, &words);
-    add_figures(kernel, out);
-    add_states(kernel, out);
+    buffer_add(out, "\n");
+    report_add_metrics(out, &metrics);
+    if (kernel->states_origin != STATES_UNKNOWN)
+        buffer_printf(out, "\nWarp states (%s)\n", profile_states_origin(kernel));
+    report_add_states(out, &metrics);
     add_hotspots(kernel, out);
 }
 
@@ -90,15 +65,15 @@ static void add_overview(const Profile *profile, Buffer *out)
                   "main stall");
     for (size_t i = 0; i < MIN(profile->kernel_count, (size_t)MOST_LISTED); i++) {
         const ProfileKernel *kernel = &profile->kernels[i];
-        WarpState stall = profile_main_stall(kernel->states);
+        Metrics metrics = profile_metrics(kernel);
+        WarpState stall = states_main_stall(kernel->states);
         char name[128];
         text_assign(name, MIN(sizeof name, unicode_fit(kernel->name, 26) + 1), kernel->name);
         buffer_printf(out, "%4zu  ", i);
         unicode_add_padded(out, name, 26);
-        buffer_printf(out, " %10s %7s %9s  %s\n",
-                      metric_text(METRIC_DURATION_NS, kernel->metrics[METRIC_DURATION_NS]).text,
-                      units_percent(kernel->metrics[METRIC_ISSUE_EFFICIENCY]).text,
-                      units_percent(kernel->metrics[METRIC_OCCUPANCY]).text,
+        buffer_printf(out, " %10s %7s %9s  %s\n", metric_text(&metrics, METRIC_DURATION_NS).text,
+                      metric_text(&metrics, METRIC_ISSUE_EFFICIENCY).text,
+                      metric_text(&metrics, METRIC_OCCUPANCY).text,
                       stall == STATE_UNUSED ? "unknown" : state_name(stall));
     }
     if (profile->kernel_count > MOST_LISTED)
@@ -130,17 +105,19 @@ void report_profile_text(const Profile *profile, const Settings *settings, const
     report_add_assumptions(out, &profile->assumptions);
 }
 
-static json_t *json_figure(FigureStyle style, double value)
+static json_t *json_count(double count)
 {
-    return style == FIGURE_COUNTED && value < 1e18 ? json_integer(llround(value)) : report_json_real(value);
+    return count < 1e18 ? json_integer(llround(count)) : report_json_real(count);
 }
 
-static json_t *json_states(const double states[STATE_COUNT], FigureStyle style)
+// Counts that are not 0, or shares that are known.
+static json_t *json_states(const double states[STATE_COUNT], bool are_counts)
 {
     json_t *json = json_object();
     for (WarpState state = 0; state < STATE_COUNT; state++)
-        if (style == FIGURE_COUNTED ? states[state] > 0 : !isnan(states[state]))
-            json_object_set_new(json, state_name(state), json_figure(style, states[state]));
+        if (are_counts ? states[state] > 0 : !isnan(states[state]))
+            json_object_set_new(json, state_name(state),
+                                (are_counts ? json_count : report_json_real)(states[state]));
     return json;
 }
 
@@ -165,9 +142,9 @@ static json_t *json_hotspots(const ProfileKernel *kernel)
                                                        *waiting->awaited ? waiting->awaited : NULL, "guessed",
                                                        waiting->is_producer_guessed));
         json_t *hotspot = json_instruction(kernel, worst[i]);
-        json_object_update_new(
-            hotspot, json_pack("{s:o, s:o, s:o}", "samples", json_figure(FIGURE_COUNTED, waiting->samples),
-                               "states", json_states(waiting->states, FIGURE_COUNTED), "producer", producer));
+        json_object_update_new(hotspot,
+                               json_pack("{s:o, s:o, s:o}", "samples", json_count(waiting->samples), "states",
+                                         json_states(waiting->states, true), "producer", producer));
         json_array_append_new(hotspots, hotspot);
     }
     return hotspots;
@@ -180,24 +157,16 @@ static json_t *json_shape(Dim3 shape)
 
 static json_t *json_kernel(const ProfileKernel *kernel, size_t index)
 {
-    Buffer verdict = {0};
-    profile_say_headline(kernel, &verdict);
-    buffer_add(&verdict, " ");
-    profile_say_verdict(kernel, &verdict);
-    json_t *json =
-        json_pack("{s:o, s:I, s:o, s:o, s:o, s:o}", "name", report_json_text(kernel->name), "launch",
-                  (json_int_t)index, "grid", json_shape(kernel->grid), "block", json_shape(kernel->block),
-                  "regs", json_figure(FIGURE_COUNTED, kernel->metrics[METRIC_REGS]), "verdict",
-                  report_json_text(buffer_text(&verdict)));
-    buffer_free(&verdict);
-    for (Metric metric = 0; metric < METRIC_SHOWN_COUNT; metric++)
-        json_object_set_new(json, metric_info(metric)->key,
-                            json_figure(metric_info(metric)->style, kernel->metrics[metric]));
+    json_t *json = json_pack("{s:o, s:I, s:o, s:o, s:o}", "name", report_json_text(kernel->name), "launch",
+                             (json_int_t)index, "grid", json_shape(kernel->grid), "block",
+                             json_shape(kernel->block), "regs", json_count(kernel->metrics[NCU_REGS]));
+    Metrics metrics = profile_metrics(kernel);
+    report_set_metrics(json, &metrics, NULL);
     json_object_set_new(json, "states",
-                        kernel->states_origin < STATES_FROM_RULES ? json_states(kernel->states, FIGURE_SHARE)
+                        kernel->states_origin < STATES_FROM_RULES ? json_states(kernel->states, false)
                                                                   : json_null());
     if (kernel->states_origin == STATES_FROM_RULES)
-        json_object_set_new(json, "advised_states", json_states(kernel->states, FIGURE_SHARE));
+        json_object_set_new(json, "advised_states", json_states(kernel->states, false));
     json_object_set_new(json, "hotspots", json_hotspots(kernel));
     return json;
 }

@@ -1,12 +1,12 @@
 #include "report/run.h"
 
+#include "analysis/profile/profile.h"
 #include "analysis/streams/verdict.h"
 #include "base/units.h"
 #include "report/common.h"
-#include "report/profile.h"
-#include "report/run_sides.h"
 
 #include <math.h>
+#include <string.h>
 
 void run_report_text(const Run *run, Buffer *out)
 {
@@ -32,7 +32,7 @@ bool runs_check_comparable(const Run *a, const Run *b, Error *error)
         return true;
     const Run *streams = a->kind == RUN_STREAMS ? a : b;
     return error_at(error, streams->name, 0,
-                    "it holds streams and %s holds warps, so they have no figures in common.\n"
+                    "it holds streams and %s holds warps, so they have no metrics in common.\n"
                     "Open it, press enter on a kernel, and compare that kernel's warps.",
                     (streams == a ? b : a)->name);
 }
@@ -71,15 +71,79 @@ static void compare_schedules(const Run *first, const Run *second, Buffer *out)
                   b->operation_count - a->operation_count);
 }
 
+// "saxpy(int, float *)" is "saxpy": one tool prints the parameters and another does not.
+static bool is_same_kernel(const char *a, const char *b)
+{
+    size_t length = strcspn(a, "(");
+    return length == strcspn(b, "(") && strncmp(a, b, length) == 0;
+}
+
+// `other` is the name of the kernel that it is set beside, or NULL.
+static ComparedRun compared(const Run *run, const char *other)
+{
+    if (run->kind != RUN_PROFILE)
+        return (ComparedRun){run->name, timeline_facts(run->timeline)->kernel, run->launch.grid,
+                             run->launch.block, timeline_metrics(run->timeline)};
+    size_t index = 0;
+    if (settings_has(&run->settings, SETTING_KERNEL) || !other)
+        profile_pick(run->profile, &run->settings, &index, NULL);
+    else
+        for (size_t i = run->profile->kernel_count; i-- > 0;)
+            index = is_same_kernel(run->profile->kernels[i].name, other) ? i : index;
+    const ProfileKernel *kernel = &run->profile->kernels[index];
+    return (ComparedRun){run->name, kernel->name, kernel->grid, kernel->block, profile_metrics(kernel)};
+}
+
+Comparison runs_compare(const Run *a, const Run *b)
+{
+    // Two launches of one profile are meant to differ.
+    bool is_one_profile = a->kind == RUN_PROFILE && a->document == b->document;
+    ComparedRun first = compared(a, is_one_profile ? NULL : compared(b, NULL).kernel);
+    return (Comparison){first, compared(b, is_one_profile ? NULL : first.kernel)};
+}
+
+static void add_row(const char *label, const char *a, const char *b, const char *change, Buffer *out)
+{
+    buffer_printf(out, "  %-32s %14s %14s", label, a, b);
+    buffer_printf(out, *change ? " %12s\n" : "%s\n", change);
+}
+
+static void compare_warps(Comparison comparison, Buffer *out)
+{
+    const Metrics *a = &comparison.a.metrics, *b = &comparison.b.metrics;
+    Buffer words = {0};
+    comparison_say(&comparison, &words);
+    buffer_add(&words, "\n\nA: ");
+    comparison_say_run(&comparison.a, &words);
+    buffer_add(&words, "\nB: ");
+    comparison_say_run(&comparison.b, &words);
+    report_add_paragraph(out, &words);
+    buffer_add(out, "\n");
+    add_row("", "A", "B", "change", out);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        double from = a->values[metric], to = b->values[metric];
+        if (!isnan(from) || !isnan(to))
+            add_row(metric_table[metric].label, metric_text(a, metric).text, metric_text(b, metric).text,
+                    comparison_change(metric_table[metric].format, from, to).text, out);
+    }
+    WarpState order[STATE_COUNT];
+    size_t count = comparison_states(&comparison, order);
+    buffer_add(out, count ? "\nWarp states\n" : "");
+    for (size_t i = 0; i < count; i++) {
+        double from = a->states[order[i]], to = b->states[order[i]];
+        add_row(state_with_family(order[i]).text, units_percent(from).text, units_percent(to).text,
+                comparison_change(METRIC_AS_SHARE, from, to).text, out);
+    }
+    if (a->is_profile || b->is_profile)
+        buffer_add(out, "\nA profile's metrics are averages and samples over the whole GPU.\n");
+}
+
 void runs_comparison_text(const Run *a, const Run *b, Buffer *out)
 {
-    if (a->kind == RUN_STREAMS) {
+    if (a->kind == RUN_STREAMS)
         compare_schedules(a, b, out);
-        return;
-    }
-    ProfileSide first, second;
-    runs_sides(a, b, &first, &second);
-    report_profile_comparison(&first, &second, out);
+    else
+        compare_warps(runs_compare(a, b), out);
 }
 
 json_t *runs_comparison_json(const Run *a, const Run *b)

@@ -1,20 +1,18 @@
-// What a sweep shows: its knee, the verdict beside the textbook's, and its tables.
+// A sweep's tables, and analysis/sweep.h's answers for a Sweep.
 #pragma once
 
-#include "base/units.h"
 #include "workspace/sweep.h"
-
-// Where the curve levels off at its best; for values without an order, the best. NULL while the sweep is
-// incomplete, and if the curve is flat or still improving at its end.
-const SweepPoint *sweep_knee(const Sweep *sweep);
-// "issue efficiency" or "span".
-const char *sweep_result_name(const Sweep *sweep);
-ShortText sweep_result_text(const Sweep *sweep, const SweepPoint *point);
-
-// One sentence on the knee, and a paragraph with Little's law and why the simulation differs from it.
-void sweep_headline(const Sweep *sweep, Buffer *out);
-void sweep_explanation(const Sweep *sweep, Buffer *out);
 
 void sweep_report_text(const Sweep *sweep, Buffer *out);
 void sweep_report_csv(const Sweep *sweep, Buffer *out);
+// The sweep must have run with `make_report` set.
 json_t *sweep_report_json(const Sweep *sweep);
+
+#define SWEEP_CURVE(sweep)                                                                                   \
+    (&(SweepCurve){(sweep)->name, (sweep)->points, (sweep)->count, (sweep)->kind != RUN_STREAMS,             \
+                   (sweep)->is_numeric, sweep_is_complete(sweep)})
+#define sweep_knee(sweep) sweep_curve_knee(SWEEP_CURVE(sweep))
+#define sweep_result_name(sweep) sweep_curve_result_name(SWEEP_CURVE(sweep))
+#define sweep_result_text(sweep, point) sweep_curve_result_text(SWEEP_CURVE(sweep), point)
+#define sweep_headline(sweep, out) sweep_curve_headline(SWEEP_CURVE(sweep), out)
+#define sweep_explanation(sweep, out) sweep_curve_explanation(SWEEP_CURVE(sweep), out)

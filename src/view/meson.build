@@ -39,7 +39,6 @@ sources += files(
   'paper/states.c',
   'paper/svg.c',
   'profile/screen.c',
-  'profile/summary.c',
   'shell/actions.c',
   'shell/axis.c',
   'shell/choices.c',

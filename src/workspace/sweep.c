@@ -6,7 +6,6 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/document.h"
-#include "report/run.h"
 #include "settings/knob.h"
 
 #include <math.h>
@@ -43,7 +42,12 @@ static bool add_point(Sweep *sweep, const char *value, Error *error)
     sweep->is_numeric =
         sweep->count ? sweep->is_numeric && number > sweep->points[sweep->count - 1].number : !isnan(number);
     ARRAY_PUSH(sweep->points, sweep->count, sweep->capacity,
-               (SweepPoint){.value = text_copy(value), .number = number, .result = NAN, .estimate = NAN});
+               (SweepPoint){.sweep = sweep,
+                            .value = text_copy(value),
+                            .number = number,
+                            .result = NAN,
+                            .estimate = NAN,
+                            .metrics = metrics_unknown(PROVENANCE_MODEL)});
     return true;
 }
 
@@ -154,6 +158,7 @@ Sweep *sweep_new(const Run *run, const char *vary, Error *error)
     char *copy = text_copy(vary);
     bool read = read_vary(sweep, run, copy, error);
     free(copy);
+    sweep->reports = alloc_new(sweep->count, sizeof(json_t *));
     settings_unset(&sweep->overrides, sweep->name);
     if (read)
         return sweep;
@@ -206,10 +211,11 @@ void sweep_release(Sweep *sweep)
     for (size_t i = 0; i < sweep->count; i++) {
         free(sweep->points[i].value);
         free(sweep->points[i].failure);
-        json_decref(sweep->points[i].report);
+        json_decref(sweep->reports[i]);
     }
     document_release(sweep->document);
     free(sweep->points);
+    free((void *)sweep->reports);
     free(sweep->vary);
     free(sweep);
 }
@@ -226,14 +232,16 @@ void sweep_point_record(SweepPoint *point, const Run *run, const LittlesLaw *law
         point->failure = text_copy(error->message);
         return;
     }
-    point->report = run_report_json(run);
+    Sweep *sweep = point->sweep;
+    if (sweep->make_report)
+        sweep->reports[point - sweep->points] = sweep->make_report(run);
     if (run->kind == RUN_STREAMS) {
         point->result = (double)schedule_span_ns(run->schedule);
     } else {
-        point->figures = timeline_metrics(run->timeline);
-        point->result = point->figures.issue_efficiency;
+        point->metrics = timeline_metrics(run->timeline);
+        point->result = point->metrics.issue_efficiency;
         point->law = *law;
-        point->estimate = littles_law_efficiency(&point->law, &point->figures);
+        point->estimate = littles_law_efficiency(&point->law, &point->metrics);
         point->is_round_robin = run->machine.policy == POLICY_ROUND_ROBIN;
     }
 }

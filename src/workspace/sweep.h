@@ -1,25 +1,12 @@
 // One input run at many values of one setting, on all cores.
 #pragma once
 
-#include "analysis/littles_law.h"
+#include "analysis/sweep.h"
 #include "workspace/run.h"
 
 #include <jansson.h>
 
 enum { SWEEP_MAX_POINTS = 4096 };
-
-typedef struct SweepPoint {
-    char *value;   // as a setting takes it
-    double number; // NaN where the value is a name or a shape
-    bool is_done;
-    char *failure;   // why it cannot run, such as a launch that does not fit; else NULL
-    double result;   // issue efficiency, or for streams the span in ns; NaN until done, and on failure
-    double estimate; // Little's law's issue efficiency, or NaN
-    Metrics figures; // of warps
-    LittlesLaw law;
-    bool is_round_robin;
-    json_t *report; // the whole of `report --json`
-} SweepPoint;
 
 typedef struct Sweep {
     char name[SETTING_NAME_MAX];
@@ -30,6 +17,8 @@ typedef struct Sweep {
     Settings overrides; // without the varied one
     SweepPoint *points;
     size_t count, capacity, done;
+    json_t *(*make_report)(const Run *run); // may be set before the work, to fill `reports`
+    json_t **reports;                       // by point
     int references;
 } Sweep;
 

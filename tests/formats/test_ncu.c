@@ -18,7 +18,7 @@ static json_t *report(const char *path)
     return warpstep_json("report", path, "--json");
 }
 
-START_TEST(the_raw_page_gives_the_files_own_figures)
+START_TEST(the_raw_page_gives_the_files_own_metrics)
 {
     json_t *json = report(RAW);
     assert_text(json, "source", "sampled");
@@ -32,7 +32,7 @@ START_TEST(the_raw_page_gives_the_files_own_figures)
     assert_near(json, "kernels.0.sectors_per_request", 4);
     ck_assert(json_is_null(json_at(json, "kernels.0.bank_conflict_ways")));
     ck_assert_double_eq_tol(json_number_at(json, "kernels.0.states.long_scoreboard"), 75.146 / 85.918, 0.02);
-    assert_contains(json_string_value(json_at(json, "kernels.0.verdict")), "Memory bandwidth limits");
+    assert_contains(json_string_value(json_at(json, "kernels.0.verdict")), "limited by DRAM bandwidth");
 }
 END_TEST
 
@@ -138,13 +138,18 @@ static const struct {
      "the FP64 pipe is at 86% of its peak. Use float"},
     {"0;k;;Stall Wait;;9\n0;k;;Theoretical Occupancy;%;12\n0;k;;Compute (SM) Throughput;%;91\n",
      "would not help: the busiest SM unit is at 91%"},
-    {"0;k;;No Eligible;%;8,5\n", "only fewer instructions"},
+    {"0;k;;No Eligible;%;8,5\n", "fewer instructions would"},
     {"0;k;;Stall Long Scoreboard;;9\n0;k;;Waves Per SM;;0,25\n", "launch more blocks"},
-    {"0;k;;Stall Wait;;9\n0;k;;Theoretical Occupancy;%;25\n0;k;;Block Limit Registers;;2\n0;k;;Block Limit "
-     "Warps;;8\n",
-     "would help: occupancy is capped at 25% by registers"},
+    {"0;k;;No Eligible;%;50\n0;k;;Stall Wait;;9\n0;k;;Theoretical Occupancy;%;25\n0;k;;Block Limit "
+     "Registers;;2\n"
+     "0;k;;Block Limit Warps;;8\n",
+     "would help. Occupancy is capped at 25% by registers"},
+    {"0;k;;No Eligible;%;15\n0;k;;Stall Wait;;9\n0;k;;Compute (SM) Throughput;%;85\n",
+     "limited by waiting for arithmetic"},
+    {"0;k;;Stall Wait;;9\n0;k;;DRAM Throughput;%;75\n", "limited by waiting for arithmetic"},
     {"0;k;;Stall Long Scoreboard;;9\n0;k;;Achieved Occupancy;%;95\n", "little room for more warps"},
-    {"0;k;;smsp__warp_issue_stalled_mio_throttle_per_warp_active.pct;%;60\n", "queue for the same unit"},
+    {"0;k;;smsp__warp_issue_stalled_mio_throttle_per_warp_active.pct;%;60\n",
+     "already wait for the shared-memory queue"},
 };
 
 START_TEST(says_whether_more_warps_would_help)
@@ -153,6 +158,72 @@ START_TEST(says_whether_more_warps_would_help)
     json_t *json =
         report(write_file("p.csv", text_print(text, sizeof text, DETAILS "%s", verdicts[_i].rows)));
     assert_contains(json_string_value(json_at(json, "kernels.0.verdict")), verdicts[_i].verdict);
+}
+END_TEST
+
+#define LIKE_H100 "schedulers 4\nmax-warps 64\n"
+#define LOOP(body) "repeat 40\n" body "end\n"
+
+// Each run, and what a profiler would add to the metrics of its report.
+static const struct {
+    const char *run, *rows, *words;
+} twins[] = {
+    {LIKE_H100 "warps 16\nlatency-global 20\n" LOOP("LDG R1, [R0]\nFADD R2, R1, R1\n"),
+     "Theoretical Occupancy;%;25", "would help: a scheduler holds 4"},
+    {LIKE_H100 "warps 16\n" LOOP("LDG R1, [R0]\nFADD R2, R1, R1\n"), "Theoretical Occupancy;%;25",
+     "but not enough"},
+    {LIKE_H100 "warps 64\n" LOOP("LDG R1, [R0]\nFADD R2, R1, R1\n"), "Theoretical Occupancy;%;100",
+     "every slot"},
+    {LIKE_H100 "warps 12\n" LOOP("FFMA R1, R1, R1, R1\n"), "Theoretical Occupancy;%;18.75",
+     "though most cycles issue"},
+    {LIKE_H100 "warps 32\n" LOOP("FFMA R1, R1, R1, R1\n"), "Theoretical Occupancy;%;50",
+     "fewer instructions"},
+    {LIKE_H100 "warps 8\n" LOOP("if warp == 0\nLDG R1, [R0]\nFADD R2, R1, R1\nend\nBAR\n"),
+     "Theoretical Occupancy;%;12.5", "wait together"},
+    {"# busiest-unit: DRAM bandwidth\n# busiest-unit-cycles: "
+     "15\ncycle,duration,slot,state\n0,19,0,long_scoreboard\n19,1,0,selected\n",
+     "DRAM Throughput;%;75", "limited by DRAM bandwidth"},
+};
+
+// Without the sentences on what only one of the two can know.
+static char *shared_verdict(json_t *report)
+{
+    static const char *const openings[] = {" The instruction that they wait for most",
+                                           " Occupancy is capped"};
+    char *verdict = text_copy(json_string_value(json_at(report, "verdict")));
+    for (size_t i = 0; i < COUNT_OF(openings); i++) {
+        char *start = strstr(verdict, openings[i]), *next = start ? strstr(start, ". ") : NULL;
+        if (next)
+            memmove(start, next + 1, strlen(next));
+    }
+    return verdict;
+}
+
+START_TEST(a_run_and_a_profile_with_the_same_metrics_get_the_same_verdict)
+{
+    json_t *run = report(write_file("run", twins[_i].run)), *share;
+    Buffer page = {0};
+    buffer_printf(&page,
+                  DETAILS "0;k;;%s\n0;k;;device__attribute_compute_capability_major;;9\n"
+                          "0;k;;device__attribute_compute_capability_minor;;0\n",
+                  twins[_i].rows);
+    buffer_printf(&page, "0;k;;No Eligible;%%;%.12f\n0;k;;Achieved Occupancy;%%;%.12f\n",
+                  100 * json_number_at(run, "bubble_share"), 100 * json_number_at(run, "occupancy"));
+    buffer_printf(&page, "0;k;;Active Warps Per Scheduler;;%.12f\n0;k;;Eligible Warps Per Scheduler;;%.12f\n",
+                  json_number_at(run, "active_warps"), json_number_at(run, "eligible_warps"));
+    const char *state;
+    json_object_foreach(json_at(run, "states"), state, share)
+    {
+        buffer_printf(&page, "0;k;;smsp__warp_issue_stalled_%s_per_warp_active.ratio;;%.15f\n", state,
+                      json_number_value(share));
+    }
+    char *of_run = shared_verdict(run),
+         *of_profile = shared_verdict(json_at(report(write_file("p.csv", page.data)), "kernels.0"));
+    assert_contains(of_run, twins[_i].words);
+    ck_assert_str_eq(of_run, of_profile);
+    free(of_run);
+    free(of_profile);
+    buffer_free(&page);
 }
 END_TEST
 
@@ -327,13 +398,15 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("ncu");
     TCase *tests = test_case(suite, "ncu");
-    tcase_add_test(tests, the_raw_page_gives_the_files_own_figures);
+    tcase_add_test(tests, the_raw_page_gives_the_files_own_metrics);
     tcase_add_test(tests, the_details_pages_agree_with_the_raw_page);
     tcase_add_test(tests, what_a_page_lacks_is_unknown);
     tcase_add_test(tests, the_source_page_leads_to_the_producers);
     tcase_add_test(tests, cuda_lines_are_not_counted_twice_and_loops_are_followed);
     tcase_add_test(tests, reads_an_old_raw_page);
     tcase_add_loop_test(tests, says_whether_more_warps_would_help, 0, COUNT_OF(verdicts));
+    tcase_add_loop_test(tests, a_run_and_a_profile_with_the_same_metrics_get_the_same_verdict, 0,
+                        COUNT_OF(twins));
     tcase_add_loop_test(tests, a_useless_export_gets_the_cause_and_the_command, 0, COUNT_OF(failures));
     tcase_add_test(tests, a_cut_off_row_is_left_out_with_a_warning);
     tcase_add_test(tests, lines_of_cuda_are_taken_as_ncu_prints_them);

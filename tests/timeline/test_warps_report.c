@@ -1,7 +1,7 @@
 // Reports and exports of runs of warps, through the program.
+#include "analysis/metrics.h"
 #include "base/alloc.h"
 #include "base/text.h"
-#include "gpu/states.h"
 #include "support/support.h"
 
 #include <string.h>
@@ -42,7 +42,7 @@ static const char *const round_trips[] = {
     "slot,0,1\n1,=1+1 selected,stalled\n2,,\n",
 };
 
-START_TEST(an_export_reads_back_to_the_same_figures)
+START_TEST(an_export_reads_back_to_the_same_metrics)
 {
     write_file("input", round_trips[_i]);
     json_t *before = warpstep_json("report", "input", "--json");
@@ -113,7 +113,7 @@ static const struct {
     {"LDS R1, [tid * 128]\nFADD R2, R1, R1\n", "A shared access takes 32 passes"},
     {"# busiest-unit: DRAM bandwidth\n# busiest-unit-cycles: "
      "9\ncycle,duration,slot,state\n0,10,0,long_scoreboard\n",
-     "DRAM bandwidth is in use for 90%"},
+     "DRAM bandwidth is at 90% of its peak"},
     {"# slots: 8\ncycle,duration,slot,state\n0,7,0,short_scoreboard\n7,3,0,mio_throttle\n",
      "already wait for the shared-memory queue"},
     {"# busiest-unit: L2\n# busiest-unit-cycles: 7\ncycle,duration,slot,state\n0,10,0,wait\n",
@@ -129,6 +129,16 @@ START_TEST(the_verdict_names_the_limit)
 }
 END_TEST
 
+START_TEST(counts_past_a_doubles_precision_stay_exact)
+{
+    write_file("t.csv", "cycle,duration,slot,state\n0,9007199254740993,0,selected\n");
+    json_t *report = warpstep_json("report", "t.csv", "--json");
+    ck_assert_int_eq(json_integer_value(json_at(report, "cycles")), 9007199254740993);
+    ck_assert_int_eq(json_integer_value(json_at(report, "instructions")), 9007199254740993);
+    assert_contains(run_warpstep("report", "t.csv").out, "9,007,199,254,740,993  first to last");
+}
+END_TEST
+
 START_TEST(the_manual_lists_every_state_and_key)
 {
     const char *manual = read_file(source_path("docs/reports.md"));
@@ -136,6 +146,9 @@ START_TEST(the_manual_lists_every_state_and_key)
     for (WarpState state = STATE_UNUSED + 1; state < STATE_COUNT; state++)
         assert_contains(manual, text_print(entry, sizeof entry, "| `%s` | %s |", state_name(state),
                                            state_table[state].meaning));
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        assert_contains(manual, text_print(entry, sizeof entry, "| `%s` | %s |", metric_table[metric].key,
+                                           metric_table[metric].label));
     const char *key;
     json_t *value;
     json_t *report = warpstep_json("report", source_path("traces/light-cycles.csv"), "--json");
@@ -152,10 +165,11 @@ Suite *test_suite(void)
     TCase *reports = test_case(suite, "reports");
     tcase_add_test(reports, the_four_state_figure_has_its_known_answers);
     tcase_add_test(reports, the_h100_capture_has_its_known_answers);
-    tcase_add_loop_test(reports, an_export_reads_back_to_the_same_figures, 0, COUNT_OF(round_trips));
+    tcase_add_loop_test(reports, an_export_reads_back_to_the_same_metrics, 0, COUNT_OF(round_trips));
     tcase_add_test(reports, labels_stay_text_through_an_export);
     tcase_add_test(reports, perfetto_gets_a_slice_for_every_span);
     tcase_add_loop_test(reports, the_verdict_names_the_limit, 0, COUNT_OF(verdicts));
+    tcase_add_test(reports, counts_past_a_doubles_precision_stay_exact);
     tcase_add_test(reports, the_manual_lists_every_state_and_key);
     return suite;
 }

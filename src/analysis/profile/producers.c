@@ -1,5 +1,5 @@
 // A sample lands on the instruction that waits. This looks back through the listing for what it waits for.
-#include "formats/ncu/reader.h"
+#include "analysis/profile/profile.h"
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -204,7 +204,7 @@ bool profile_find_producers(ProfileKernel *kernel, Progress *progress)
         goes_on = i % 1024 || progress_tick(progress, "decoding", (double)i / count);
     }
     for (int i = 0; i < count && goes_on; i++) {
-        WarpState stall = profile_main_stall(kernel->instructions[i].states);
+        WarpState stall = states_main_stall(kernel->instructions[i].states);
         if (stall != STATE_UNUSED && state_table[stall].condition != CONDITION_UNIT)
             find_producer(&graph, i, stall);
         goes_on = i % 128 || progress_tick(progress, "finding producers", (double)i / count);

@@ -2,62 +2,37 @@
 #pragma once
 
 #include "analysis/metrics.h"
-#include "base/buffer.h"
 #include "gpu/occupancy.h"
-#include "gpu/states.h"
 #include "settings/settings.h"
 
 // The commands that give a profile with everything in it.
 #define NCU_RAW_COMMAND "ncu --set full --csv --page raw --log-file profile.csv ./your-program"
 #define NCU_SOURCE_COMMAND "ncu --set full --csv --page source --log-file source.csv ./your-program"
 
-// Shares run from 0 to 1.
-typedef enum {
-    METRIC_DURATION_NS,
-    METRIC_CYCLES,       // active cycles of an SM
-    METRIC_INSTRUCTIONS, // warp instructions of an SM
-    METRIC_ACTIVE_WARPS, // these two per scheduler and active cycle
-    METRIC_ELIGIBLE_WARPS,
-    METRIC_ISSUE_EFFICIENCY,
-    METRIC_BUBBLE_SHARE,
-    METRIC_OCCUPANCY,
-    METRIC_THEORETICAL_OCCUPANCY,
-    METRIC_LANE_UTILISATION,
-    METRIC_SECTORS_PER_REQUEST,
-    METRIC_EXCESS_SECTORS, // the share of global sectors that coalescing would save
-    METRIC_BANK_CONFLICT_WAYS,
-    METRIC_DRAM_THROUGHPUT,   // of its peak, as are the next two
-    METRIC_MEMORY_THROUGHPUT, // of the busiest memory unit
-    METRIC_COMPUTE_THROUGHPUT,
-    METRIC_CYCLES_PER_ISSUE, // of one warp
-    METRIC_WAVES,
-    METRIC_GRID_INSTRUCTIONS,
-    METRIC_SAMPLES,
-    METRIC_BUBBLE_SAMPLES, // the share of the samples that were taken while nothing issued
-    METRIC_SHOWN_COUNT,    // the rest describe the launch, or are ingredients of the above
-
-    METRIC_BLOCKS = METRIC_SHOWN_COUNT,
-    METRIC_BLOCK_THREADS,
-    METRIC_REGS,
-    METRIC_STATIC_SMEM,
-    METRIC_DYNAMIC_SMEM,
-    METRIC_BARRIERS,
-    METRIC_SMS,
-    METRIC_CAPABILITY_MAJOR,
-    METRIC_CAPABILITY_MINOR,
-    METRIC_BLOCK_LIMIT, // + Limit: the blocks of an SM that it allows
-    METRIC_MEAN_CYCLES = METRIC_BLOCK_LIMIT + LIMIT_COUNT,
-    METRIC_FP64_PIPE, // of its peak, as is the next
-    METRIC_TENSOR_PIPE,
-    METRIC_LOAD_REQUESTS,
-    METRIC_LOAD_SECTORS,
-    METRIC_SHARED_LOADS,
-    METRIC_SHARED_MATRIX_LOADS,
-    METRIC_SHARED_STORES,
-    METRIC_SHARED_LOAD_PASSES,
-    METRIC_SHARED_STORE_PASSES,
-    METRIC_COUNT
-} Metric;
+// What else a file holds of a launch. These follow the Metric values in ProfileKernel.metrics.
+enum {
+    NCU_BLOCKS = METRIC_COUNT,
+    NCU_BLOCK_THREADS,
+    NCU_REGS,
+    NCU_STATIC_SMEM,
+    NCU_DYNAMIC_SMEM,
+    NCU_BARRIERS,
+    NCU_SMS,
+    NCU_CAPABILITY_MAJOR,
+    NCU_CAPABILITY_MINOR,
+    NCU_BLOCK_LIMIT, // + Limit: the blocks of an SM that it allows
+    NCU_MEAN_CYCLES = NCU_BLOCK_LIMIT + LIMIT_COUNT,
+    NCU_FP64_PIPE, // of its peak, as is the next
+    NCU_TENSOR_PIPE,
+    NCU_LOAD_REQUESTS,
+    NCU_LOAD_SECTORS,
+    NCU_SHARED_LOADS,
+    NCU_SHARED_MATRIX_LOADS,
+    NCU_SHARED_STORES,
+    NCU_SHARED_LOAD_PASSES,
+    NCU_SHARED_STORE_PASSES,
+    NCU_VALUE_COUNT
+};
 
 // What a kernel's state shares were worked out from, best first.
 typedef enum {
@@ -81,13 +56,13 @@ typedef struct {
     double caused_samples;      // of the stalls whose producer this is
 } ProfileInstruction;
 
-// A figure or share that the file does not hold is NaN.
+// A number that the file does not hold is NaN.
 typedef struct {
     char *name;
     char *gpu;        // NULL if the file does not say
     int capability;   // 90 for 9.0; 0 if it does not say
     Dim3 grid, block; // all 0 if it does not say
-    double metrics[METRIC_COUNT];
+    double metrics[NCU_VALUE_COUNT];
     double states[STATE_COUNT]; // shares of the active warp-cycles
     StatesOrigin states_origin;
     ProfileInstruction *instructions;
@@ -105,23 +80,52 @@ void profile_free(Profile *profile);
 // The launch that the `kernel` setting picks; without it, the first.
 bool profile_pick(const Profile *profile, const Settings *settings, size_t *index, Error *error);
 
-// A line for each launch, for a picker.
-void profile_list_kernels(const Profile *profile, Notes *labels);
+Metrics profile_metrics(const ProfileKernel *kernel);
 
 // The launch as settings. False if the file lacks its block size or a known architecture.
 bool profile_launch_settings(const ProfileKernel *kernel, Settings *settings);
-
-// A kernel of which nothing is known, without a name.
-ProfileKernel profile_blank_kernel(void);
-
-// A run of warps in a profile's terms, to be set beside one. It owns nothing.
-ProfileKernel profile_kernel_of_run(const Metrics *figures);
-
-// The stall with the largest of these shares or counts; STATE_UNUSED if there is none.
-WarpState profile_main_stall(const double states[STATE_COUNT]);
 
 // Fills in the indices of the instructions with the most samples, most first, and returns how many.
 size_t profile_hotspots(const ProfileKernel *kernel, size_t *worst, size_t capacity);
 
 // Bytes from the kernel's first instruction.
 uint64_t profile_offset(const ProfileKernel *kernel, size_t instruction);
+
+// --- For a reader, once it has stored what the file says ---
+
+// The columns of the source page that are added up. The last two count only global loads.
+enum {
+    SUM_SAMPLES,
+    SUM_IDLE_SAMPLES,
+    SUM_EXECUTED,
+    SUM_THREADS,
+    SUM_ALL_SECTORS,
+    SUM_EXCESS_SECTORS,
+    SUM_SECTORS,
+    SUM_LOADS,
+    SUM_COUNT
+};
+
+typedef struct {
+    double states[STATES_UNKNOWN][STATE_COUNT]; // by origin; NaN where the file has none
+    double strange_states[STATES_UNKNOWN];      // reasons without a name of their own here
+    double source_sums[SUM_COUNT];
+} ProfileSums;
+
+// Works out the metrics and state shares that follow from what was read.
+void profile_derive(ProfileKernel *kernel, const ProfileSums *sums, Notes *assumptions);
+
+// Puts the instructions in order of address, words their targets as offsets, and finds what each stalled one
+// waits for. False if cancelled.
+bool profile_find_producers(ProfileKernel *kernel, Progress *progress);
+
+// --- In words. These append plain sentences without line breaks. ---
+
+// "1024 blocks of 16x16 threads, 32 registers, on sm_90"; nothing where the file does not say.
+void profile_say_launch(const ProfileKernel *kernel, Buffer *out);
+// What the export lacks. Returns the command that gives it, or NULL if nothing was said.
+const char *profile_say_missing(const ProfileKernel *kernel, Buffer *out);
+// What an instruction waits for, or what waits for it.
+void profile_say_instruction(const ProfileKernel *kernel, size_t index, Buffer *out);
+// Where its state shares come from: "sampled".
+const char *profile_states_origin(const ProfileKernel *kernel);

@@ -1,5 +1,6 @@
 #include "analysis/streams/verdict.h"
 
+#include "analysis/verdict.h"
 #include "base/alloc.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -54,12 +55,7 @@ void schedule_headline(const Schedule *schedule, Buffer *out)
                       units_time((double)schedule->serial_ns).text);
 }
 
-static void add_sentence(Buffer *out, size_t start, const char *sentence)
-{
-    buffer_printf(out, "%s%s", out->length > start ? " " : "", sentence);
-}
-
-static void advise_on_path(const Schedule *schedule, size_t start, Buffer *out)
+static void advise_on_path(const Schedule *schedule, Buffer *out)
 {
     static const char *const advice[] = {
         [WAIT_DEFAULT_STREAM] =
@@ -75,7 +71,7 @@ static void advise_on_path(const Schedule *schedule, size_t start, Buffer *out)
     for (int i = 0; i < schedule->critical_count; i++) {
         WaitKind wait = schedule->operations[schedule->critical_path[i]].wait;
         if ((size_t)wait < COUNT_OF(advice) && advice[wait] && !said[wait])
-            add_sentence(out, start, advice[wait]);
+            add_sentence(out, "%s", advice[wait]);
         said[wait] = true;
     }
 }
@@ -96,22 +92,18 @@ void schedule_advice(const Schedule *schedule, Buffer *out)
 {
     size_t start = out->length;
     double span = (double)schedule_span_ns(schedule), idle = span - (double)schedule->busy_ns;
-    char sentence[200];
     if (idle > NOTABLE_SHARE * span)
-        add_sentence(out, start,
-                     text_print(sentence, sizeof sentence, "The GPU is idle for %s, %s of the span.",
-                                units_time(idle).text, units_percent(idle / span).text));
-    advise_on_path(schedule, start, out);
+        add_sentence(out, "The GPU is idle for %s, %s of the span.", units_time(idle).text,
+                     units_percent(idle / span).text);
+    advise_on_path(schedule, out);
 
     int pageable = 0;
     for (int i = 0; i < schedule->operation_count; i++)
         pageable += schedule->operations[i].pageable;
     if (pageable)
-        add_sentence(
-            out, start,
-            text_print(sentence, sizeof sentence,
-                       "%s %s pageable memory, which is slower and holds the host: pin it (cudaMallocHost).",
-                       units_count(pageable).text, pageable == 1 ? "copy uses" : "copies use"));
+        add_sentence(out,
+                     "%s %s pageable memory, which is slower and holds the host: pin it (cudaMallocHost).",
+                     units_count(pageable).text, pageable == 1 ? "copy uses" : "copies use");
 
     int64_t *busy = schedule_engine_busy_ns(schedule);
     int busiest = 0;
@@ -119,11 +111,11 @@ void schedule_advice(const Schedule *schedule, Buffer *out)
         busiest = busy[i] > busy[busiest] ? i : busiest;
     if (schedule->operation_count > 1 && span > 0 && out->length == start) {
         double share = (double)busy[busiest] / span;
-        buffer_printf(out, "The busiest engine, %s, works for %s of the span%s.",
-                      schedule->engines[busiest].name, units_percent(share).text,
-                      share >= BOUND_SHARE && is_filled_by_each(schedule, busiest)
-                          ? ", so more streams would win little"
-                          : "");
+        add_sentence(out, "The busiest engine, %s, works for %s of the span%s.",
+                     schedule->engines[busiest].name, units_percent(share).text,
+                     share >= BOUND_SHARE && is_filled_by_each(schedule, busiest)
+                         ? ", so more streams would win little"
+                         : "");
     }
     free(busy);
 }

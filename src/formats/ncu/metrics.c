@@ -1,4 +1,4 @@
-// The names under which Nsight Compute has printed each figure, from 2019 on.
+// The names under which Nsight Compute has printed each metric, from 2019 on.
 #include "formats/ncu/reader.h"
 
 #include "base/alloc.h"
@@ -12,7 +12,7 @@ typedef enum { AS_IS, PERCENT, LANES, TIME, BYTES } CounterUnit;
 // For one metric the better name comes first: "Issued Warp Per Scheduler" has only two decimals.
 static const struct {
     const char *name;
-    Metric metric;
+    int metric;
     CounterUnit scale;
 } names[] = {
     {"gpu__time_duration.sum", METRIC_DURATION_NS, TIME},
@@ -20,9 +20,9 @@ static const struct {
     {"gpu__time_duration", METRIC_DURATION_NS, TIME},
     {"Duration", METRIC_DURATION_NS, TIME},
     {"sm__cycles_active.max", METRIC_CYCLES, AS_IS},
-    {"sm__cycles_active.avg", METRIC_MEAN_CYCLES, AS_IS},
-    {"sm__active_cycles_avg", METRIC_MEAN_CYCLES, AS_IS},
-    {"SM Active Cycles", METRIC_MEAN_CYCLES, AS_IS},
+    {"sm__cycles_active.avg", NCU_MEAN_CYCLES, AS_IS},
+    {"sm__active_cycles_avg", NCU_MEAN_CYCLES, AS_IS},
+    {"SM Active Cycles", NCU_MEAN_CYCLES, AS_IS},
     {"smsp__warps_active.avg.per_cycle_active", METRIC_ACTIVE_WARPS, AS_IS},
     {"smsp__active_warps_avg_per_active_cycle", METRIC_ACTIVE_WARPS, AS_IS},
     {"Active Warps Per Scheduler", METRIC_ACTIVE_WARPS, AS_IS},
@@ -61,8 +61,8 @@ static const struct {
     {"Compute (SM) Throughput", METRIC_COMPUTE_THROUGHPUT, PERCENT},
     {"Compute (SM) [%]", METRIC_COMPUTE_THROUGHPUT, PERCENT},
     {"SM [%]", METRIC_COMPUTE_THROUGHPUT, PERCENT},
-    {"sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_active", METRIC_FP64_PIPE, PERCENT},
-    {"sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active", METRIC_TENSOR_PIPE, PERCENT},
+    {"sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_active", NCU_FP64_PIPE, PERCENT},
+    {"sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active", NCU_TENSOR_PIPE, PERCENT},
     {"smsp__average_warp_latency_per_inst_issued.ratio", METRIC_CYCLES_PER_ISSUE, AS_IS},
     {"smsp__warp_cycles_per_issue_active", METRIC_CYCLES_PER_ISSUE, AS_IS},
     {"Warp Cycles Per Issued Instruction", METRIC_CYCLES_PER_ISSUE, AS_IS},
@@ -72,43 +72,43 @@ static const struct {
     {"sm__inst_executed.sum", METRIC_GRID_INSTRUCTIONS, AS_IS},
     {"smsp__inst_executed_sum", METRIC_GRID_INSTRUCTIONS, AS_IS},
     {"Executed Instructions", METRIC_GRID_INSTRUCTIONS, AS_IS},
-    {"launch__grid_size", METRIC_BLOCKS, AS_IS},
-    {"Grid Size", METRIC_BLOCKS, AS_IS},
-    {"launch__block_size", METRIC_BLOCK_THREADS, AS_IS},
-    {"Block Size", METRIC_BLOCK_THREADS, AS_IS},
-    {"launch__registers_per_thread", METRIC_REGS, AS_IS},
-    {"Registers Per Thread", METRIC_REGS, AS_IS},
-    {"launch__shared_mem_per_block_static", METRIC_STATIC_SMEM, BYTES},
-    {"Static Shared Memory Per Block", METRIC_STATIC_SMEM, BYTES},
-    {"launch__shared_mem_per_block_dynamic", METRIC_DYNAMIC_SMEM, BYTES},
-    {"Dynamic Shared Memory Per Block", METRIC_DYNAMIC_SMEM, BYTES},
-    {"launch__barrier_count", METRIC_BARRIERS, AS_IS},
-    {"launch__sm_count", METRIC_SMS, AS_IS},
-    {"device__attribute_multiprocessor_count", METRIC_SMS, AS_IS},
-    {"# SMs", METRIC_SMS, AS_IS},
-    {"device__attribute_compute_capability_major", METRIC_CAPABILITY_MAJOR, AS_IS},
-    {"device__attribute_compute_capability_minor", METRIC_CAPABILITY_MINOR, AS_IS},
-    {"launch__occupancy_limit_warps", METRIC_BLOCK_LIMIT + LIMIT_WARPS, AS_IS},
-    {"Block Limit Warps", METRIC_BLOCK_LIMIT + LIMIT_WARPS, AS_IS},
-    {"launch__occupancy_limit_blocks", METRIC_BLOCK_LIMIT + LIMIT_BLOCKS, AS_IS},
-    {"Block Limit SM", METRIC_BLOCK_LIMIT + LIMIT_BLOCKS, AS_IS},
-    {"launch__occupancy_limit_registers", METRIC_BLOCK_LIMIT + LIMIT_REGISTERS, AS_IS},
-    {"Block Limit Registers", METRIC_BLOCK_LIMIT + LIMIT_REGISTERS, AS_IS},
-    {"launch__occupancy_limit_shared_mem", METRIC_BLOCK_LIMIT + LIMIT_SHARED_MEMORY, AS_IS},
-    {"Block Limit Shared Mem", METRIC_BLOCK_LIMIT + LIMIT_SHARED_MEMORY, AS_IS},
-    {"launch__occupancy_limit_barriers", METRIC_BLOCK_LIMIT + LIMIT_BARRIERS, AS_IS},
-    {"Block Limit Barriers", METRIC_BLOCK_LIMIT + LIMIT_BARRIERS, AS_IS},
-    {"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum", METRIC_LOAD_REQUESTS, AS_IS},
-    {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum", METRIC_LOAD_SECTORS, AS_IS},
-    {"smsp__sass_inst_executed_op_shared_ld.sum", METRIC_SHARED_LOADS, AS_IS},
-    {"smsp__inst_executed_op_shared_ld.sum", METRIC_SHARED_LOADS, AS_IS},
-    {"sass__inst_executed_shared_loads", METRIC_SHARED_LOADS, AS_IS},
-    {"smsp__sass_inst_executed_op_shared_st.sum", METRIC_SHARED_STORES, AS_IS},
-    {"smsp__inst_executed_op_shared_st.sum", METRIC_SHARED_STORES, AS_IS},
-    {"sass__inst_executed_shared_stores", METRIC_SHARED_STORES, AS_IS},
-    {"smsp__inst_executed_op_ldsm.sum", METRIC_SHARED_MATRIX_LOADS, AS_IS},
-    {"l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum", METRIC_SHARED_LOAD_PASSES, AS_IS},
-    {"l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum", METRIC_SHARED_STORE_PASSES, AS_IS},
+    {"launch__grid_size", NCU_BLOCKS, AS_IS},
+    {"Grid Size", NCU_BLOCKS, AS_IS},
+    {"launch__block_size", NCU_BLOCK_THREADS, AS_IS},
+    {"Block Size", NCU_BLOCK_THREADS, AS_IS},
+    {"launch__registers_per_thread", NCU_REGS, AS_IS},
+    {"Registers Per Thread", NCU_REGS, AS_IS},
+    {"launch__shared_mem_per_block_static", NCU_STATIC_SMEM, BYTES},
+    {"Static Shared Memory Per Block", NCU_STATIC_SMEM, BYTES},
+    {"launch__shared_mem_per_block_dynamic", NCU_DYNAMIC_SMEM, BYTES},
+    {"Dynamic Shared Memory Per Block", NCU_DYNAMIC_SMEM, BYTES},
+    {"launch__barrier_count", NCU_BARRIERS, AS_IS},
+    {"launch__sm_count", NCU_SMS, AS_IS},
+    {"device__attribute_multiprocessor_count", NCU_SMS, AS_IS},
+    {"# SMs", NCU_SMS, AS_IS},
+    {"device__attribute_compute_capability_major", NCU_CAPABILITY_MAJOR, AS_IS},
+    {"device__attribute_compute_capability_minor", NCU_CAPABILITY_MINOR, AS_IS},
+    {"launch__occupancy_limit_warps", NCU_BLOCK_LIMIT + LIMIT_WARPS, AS_IS},
+    {"Block Limit Warps", NCU_BLOCK_LIMIT + LIMIT_WARPS, AS_IS},
+    {"launch__occupancy_limit_blocks", NCU_BLOCK_LIMIT + LIMIT_BLOCKS, AS_IS},
+    {"Block Limit SM", NCU_BLOCK_LIMIT + LIMIT_BLOCKS, AS_IS},
+    {"launch__occupancy_limit_registers", NCU_BLOCK_LIMIT + LIMIT_REGISTERS, AS_IS},
+    {"Block Limit Registers", NCU_BLOCK_LIMIT + LIMIT_REGISTERS, AS_IS},
+    {"launch__occupancy_limit_shared_mem", NCU_BLOCK_LIMIT + LIMIT_SHARED_MEMORY, AS_IS},
+    {"Block Limit Shared Mem", NCU_BLOCK_LIMIT + LIMIT_SHARED_MEMORY, AS_IS},
+    {"launch__occupancy_limit_barriers", NCU_BLOCK_LIMIT + LIMIT_BARRIERS, AS_IS},
+    {"Block Limit Barriers", NCU_BLOCK_LIMIT + LIMIT_BARRIERS, AS_IS},
+    {"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum", NCU_LOAD_REQUESTS, AS_IS},
+    {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum", NCU_LOAD_SECTORS, AS_IS},
+    {"smsp__sass_inst_executed_op_shared_ld.sum", NCU_SHARED_LOADS, AS_IS},
+    {"smsp__inst_executed_op_shared_ld.sum", NCU_SHARED_LOADS, AS_IS},
+    {"sass__inst_executed_shared_loads", NCU_SHARED_LOADS, AS_IS},
+    {"smsp__sass_inst_executed_op_shared_st.sum", NCU_SHARED_STORES, AS_IS},
+    {"smsp__inst_executed_op_shared_st.sum", NCU_SHARED_STORES, AS_IS},
+    {"sass__inst_executed_shared_stores", NCU_SHARED_STORES, AS_IS},
+    {"smsp__inst_executed_op_ldsm.sum", NCU_SHARED_MATRIX_LOADS, AS_IS},
+    {"l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum", NCU_SHARED_LOAD_PASSES, AS_IS},
+    {"l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum", NCU_SHARED_STORE_PASSES, AS_IS},
 };
 
 // A stall reason stands between a prefix and a suffix.
@@ -193,7 +193,7 @@ static bool find_plain(const char *name, const char *unit, MetricSlot *slot, Err
         if (!scale_of(names[i].scale, name, unit, &scale, error))
             return false;
         if (scale != 0)
-            *slot = (MetricSlot){SLOT_METRIC, (int)names[i].metric, 0, rank, scale};
+            *slot = (MetricSlot){SLOT_METRIC, names[i].metric, 0, rank, scale};
     }
     return true;
 }
@@ -243,16 +243,16 @@ bool metric_store(NcuReader *reader, size_t kernel, MetricSlot slot, const char 
         strlen(text + strcspn(text, ".,")) == 4)
         value = round(value * 1000);
     value *= slot.scale;
-    if (slot.kind == SLOT_METRIC && (slot.index == METRIC_STATIC_SMEM || slot.index == METRIC_DYNAMIC_SMEM) &&
+    if (slot.kind == SLOT_METRIC && (slot.index == NCU_STATIC_SMEM || slot.index == NCU_DYNAMIC_SMEM) &&
         slot.scale > 1)
         value = unrounded_bytes(value);
     if (slot.kind == SLOT_METRIC) {
         target->metrics[slot.index] = value;
         draft->ranks[slot.index] = slot.rank;
     } else if (slot.index == STATE_COUNT) {
-        draft->strange_states[slot.origin] += value;
+        draft->sums.strange_states[slot.origin] += value;
     } else {
-        draft->states[slot.origin][slot.index] = value;
+        draft->sums.states[slot.origin][slot.index] = value;
     }
     return true;
 }

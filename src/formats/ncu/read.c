@@ -39,13 +39,16 @@ bool reader_add_kernel(NcuReader *reader, const char *name, int64_t line)
         return error_at(reader->error, reader->file, line,
                         "more launches than the limit of %d; profile fewer with ncu's --launch-count",
                         NCU_MAX_LAUNCHES);
-    ProfileKernel kernel = profile_blank_kernel();
-    kernel.name = reader_kernel_name(name);
+    ProfileKernel kernel = {.name = reader_kernel_name(name), .states_origin = STATES_UNKNOWN};
+    for (int counter = 0; counter < NCU_VALUE_COUNT; counter++)
+        kernel.metrics[counter] = NAN;
+    for (WarpState state = 0; state < STATE_COUNT; state++)
+        kernel.states[state] = NAN;
     Draft draft = {0};
     for (StatesOrigin origin = 0; origin < STATES_UNKNOWN; origin++)
-        memcpy(draft.states[origin], kernel.states, sizeof kernel.states);
+        memcpy(draft.sums.states[origin], kernel.states, sizeof kernel.states);
     for (int sum = 0; sum < SUM_COUNT; sum++)
-        draft.source_sums[sum] = NAN;
+        draft.sums.source_sums[sum] = NAN;
     size_t count = profile->kernel_count;
     ARRAY_PUSH(reader->drafts, count, reader->draft_capacity, draft);
     ARRAY_PUSH(profile->kernels, profile->kernel_count, reader->kernel_capacity, kernel);
@@ -152,8 +155,8 @@ static bool read_pages(NcuReader *reader, Input *input, Progress *progress)
 
 static bool says_anything(const ProfileKernel *kernel)
 {
-    bool is_known = kernel->states_origin != STATES_UNKNOWN || !isnan(kernel->metrics[METRIC_REGS]);
-    for (Metric metric = 0; metric < METRIC_SHOWN_COUNT; metric++)
+    bool is_known = kernel->states_origin != STATES_UNKNOWN || !isnan(kernel->metrics[NCU_REGS]);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         is_known |= !isnan(kernel->metrics[metric]);
     return is_known;
 }
@@ -166,7 +169,7 @@ static bool finish(NcuReader *reader, Progress *progress)
     bool is_usable = false;
     bool has_source = false;
     for (size_t i = 0; i < profile->kernel_count; i++) {
-        profile_derive(&profile->kernels[i], &reader->drafts[i], &profile->assumptions);
+        profile_derive(&profile->kernels[i], &reader->drafts[i].sums, &profile->assumptions);
         if (!profile_find_producers(&profile->kernels[i], progress))
             return error_cancelled(reader->error);
         is_usable |= says_anything(&profile->kernels[i]);

@@ -5,25 +5,10 @@
 #include "base/intern.h"
 #include "formats/csv/table.h"
 
-// The columns of the source page that are added up. The last two count only global loads.
-enum {
-    SUM_SAMPLES,
-    SUM_IDLE_SAMPLES,
-    SUM_EXECUTED,
-    SUM_THREADS,
-    SUM_ALL_SECTORS,
-    SUM_EXCESS_SECTORS,
-    SUM_SECTORS,
-    SUM_LOADS,
-    SUM_COUNT
-};
-
-// What is gathered of a launch before its figures can be worked out.
+// What is gathered of a launch while the file is read.
 typedef struct {
-    uint8_t ranks[METRIC_COUNT];                // of the name that gave each metric; 0 if none has
-    double states[STATES_UNKNOWN][STATE_COUNT]; // by origin; NaN where the file has none
-    double strange_states[STATES_UNKNOWN];      // reasons without a name of their own here
-    double source_sums[SUM_COUNT];
+    uint8_t ranks[NCU_VALUE_COUNT]; // of the name that gave each metric; 0 if none has
+    ProfileSums sums;
     size_t instruction_capacity;
     bool has_source;
 } Draft;
@@ -60,7 +45,7 @@ typedef enum { SLOT_NONE, SLOT_METRIC, SLOT_STATE, SLOT_DEVICE_NAME } SlotKind;
 // Where the values under one name go.
 typedef struct {
     SlotKind kind;
-    int index; // a Metric, or a WarpState; STATE_COUNT for a strange one
+    int index; // into ProfileKernel.metrics, or a WarpState; STATE_COUNT for a strange one
     StatesOrigin origin;
     uint8_t rank; // a higher one wins
     double scale; // from the file's unit to ours
@@ -73,13 +58,8 @@ bool metric_store(NcuReader *reader, size_t kernel, MetricSlot slot, const char 
 
 // --- rules.c ---
 
-// Takes what figures there are from the wording of a piece of the profiler's advice.
+// Takes what metrics there are from the wording of a piece of the profiler's advice.
 void rule_store(NcuReader *reader, size_t kernel, const char *description);
-
-// --- derive.c ---
-
-// Works out the figures and state shares that follow from what was read.
-void profile_derive(ProfileKernel *kernel, const Draft *draft, Notes *assumptions);
 
 // --- counter_pages.c: the details and raw pages ---
 
@@ -107,9 +87,3 @@ void source_page_free(SourcePage *page);
 
 bool ncu_refuse_forbidden(const char *file, int64_t line, Error *error);
 bool ncu_refuse_source_page(const char *file, int64_t line, Error *error);
-
-// --- producers.c ---
-
-// Puts the instructions in order of address, words their targets as offsets, and finds what each stalled one
-// waits for. False if cancelled.
-bool profile_find_producers(ProfileKernel *kernel, Progress *progress);

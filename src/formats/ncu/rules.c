@@ -57,7 +57,7 @@ void rule_store(NcuReader *reader, size_t kernel, const char *description)
         metrics[METRIC_EXCESS_SECTORS] = excess;
     double busiest = share_after(description, "highest-utilized pipeline (");
     if (!isnan(busiest) && (text_starts(description, "FP64") || text_starts(description, "Tensor")))
-        metrics[text_starts(description, "FP64") ? METRIC_FP64_PIPE : METRIC_TENSOR_PIPE] = busiest;
+        metrics[text_starts(description, "FP64") ? NCU_FP64_PIPE : NCU_TENSOR_PIPE] = busiest;
     const char *stall = text_find(description, "being stalled");
     if (!stall)
         return;
@@ -65,7 +65,7 @@ void rule_store(NcuReader *reader, size_t kernel, const char *description)
     text_assign(sentence, MIN(sizeof sentence, strcspn(stall, ".") + 1), stall);
     for (size_t i = 0; i < COUNT_OF(phrases); i++) {
         if (text_find(sentence, phrases[i].words)) {
-            reader->drafts[kernel].states[STATES_FROM_RULES][phrases[i].state] =
+            reader->drafts[kernel].sums.states[STATES_FROM_RULES][phrases[i].state] =
                 share_after(stall, "represents about ");
             return;
         }

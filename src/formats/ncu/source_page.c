@@ -184,9 +184,9 @@ static bool start_launch(SourcePage *page, NcuReader *reader, int64_t line)
         return false;
     Draft *draft = &reader->drafts[page->kernel];
     draft->has_source = true;
-    draft->strange_states[STATES_SAMPLED] = 0;
+    draft->sums.strange_states[STATES_SAMPLED] = 0;
     for (WarpState state = 0; state < STATE_COUNT; state++)
-        draft->states[STATES_SAMPLED][state] = NAN;
+        draft->sums.states[STATES_SAMPLED][state] = NAN;
     return true;
 }
 
@@ -218,7 +218,7 @@ static bool read_counts(const SourcePage *page, NcuReader *reader, const Row *ro
         if (!read_count(reader, row, page->states[i].column, &samples))
             return false;
         accumulate(&instruction->states[page->states[i].state], samples);
-        accumulate(&draft->states[STATES_SAMPLED][page->states[i].state], samples);
+        accumulate(&draft->sums.states[STATES_SAMPLED][page->states[i].state], samples);
         accumulate(&stalls, samples);
     }
     if (isnan(sums[SUM_SAMPLES]))
@@ -227,7 +227,7 @@ static bool read_counts(const SourcePage *page, NcuReader *reader, const Row *ro
     if (!(sums[SUM_SECTORS] > 0) || !(text_find(text, "LDG") || text_find(text, "LD.")))
         sums[SUM_SECTORS] = sums[SUM_LOADS] = NAN;
     for (int sum = 0; sum < SUM_COUNT; sum++)
-        accumulate(&draft->source_sums[sum], sums[sum]);
+        accumulate(&draft->sums.source_sums[sum], sums[sum]);
     instruction->samples = sums[SUM_SAMPLES];
     instruction->executed = sums[SUM_EXECUTED];
     return true;

@@ -1,4 +1,4 @@
-// The line of figures under the diagram.
+// The line of metrics under the diagram.
 #include "analysis/metrics.h"
 #include "base/alloc.h"
 #include "base/text.h"
@@ -27,22 +27,23 @@ static void add_item(SummaryLine *line, const char *label, const char *value, co
 }
 
 // Few enough cells to count are shown as counted.
-static ShortText occupancy_text(const Metrics *figures)
+static ShortText occupancy_text(const Metrics *metrics)
 {
     uint64_t cells =
-        figures->sm_active_cycles <= LARGEST_FRACTION ? figures->sm_active_cycles * figures->sm_slots : 0;
-    ShortText text = units_percent(figures->occupancy);
+        metrics->sm_active_cycles <= LARGEST_FRACTION ? metrics->sm_active_cycles * metrics->sm_slots : 0;
+    ShortText text = units_percent(metrics->occupancy);
     if (cells && cells <= LARGEST_FRACTION)
-        text_print(text.text, sizeof text.text, "%u/%u", (unsigned)figures->totals.warp_cycles,
+        text_print(text.text, sizeof text.text, "%u/%u", (unsigned)metrics->totals.warp_cycles,
                    (unsigned)cells);
     return text;
 }
 
-static void add_headline(SummaryLine *line, const Metrics *figures, bool is_hidden)
+static void add_headline(SummaryLine *line, const Metrics *metrics, bool is_hidden)
 {
-    bool sees_issues = provenance_sees_every_issue(figures->provenance);
-    const char *label = sees_issues ? "issue efficiency" : "bubbles";
-    double share = sees_issues ? figures->issue_efficiency : figures->bubble_share;
+    bool sees_issues = provenance_sees_every_issue(metrics->provenance);
+    Metric metric = sees_issues ? METRIC_ISSUE_EFFICIENCY : METRIC_BUBBLE_SHARE;
+    const char *label = metric_table[metric].label;
+    double share = metrics->values[metric];
     int label_width = canvas_text_width(label);
     int bar_width = line->room.width >= 100 ? 2 * METER_WIDTH : line->room.width >= 60 ? METER_WIDTH : 0;
     Rect meter = rect_take_right(&line->room, label_width + 1 + bar_width + 6);
@@ -88,66 +89,65 @@ static void add_times(SummaryLine *line, const Run *run)
     add_item(line, "measured ", units_time(run->measured_ns).text, "");
 }
 
-static void add_figures(SummaryLine *line, View *view, const DiagramLayout *layout, const Metrics *figures)
+static void add_metrics(SummaryLine *line, View *view, const DiagramLayout *layout, const Metrics *metrics)
 {
     const Run *run = workspace_run(view->workspace);
     bool is_hidden = view->place.hides_answer;
-    add_headline(line, figures, is_hidden);
+    add_headline(line, metrics, is_hidden);
     add_times(line, run);
     if (is_hidden)
         add_scale(line, layout);
     else
-        add_length(line, layout, run, figures->cycles);
+        add_length(line, layout, run, metrics->exact_cycles);
     add_unseen(line, layout);
     if (is_hidden)
         return;
-    add_item(line, "occupancy ", occupancy_text(figures).text, "");
-    if (!isnan(figures->eligible_warps))
-        add_item(line, "eligible ", units_real(figures->eligible_warps).text, "");
-    add_item(line, "active ", units_real(figures->active_warps).text, " warps a scheduler");
+    add_item(line, "occupancy ", occupancy_text(metrics).text, "");
+    if (!isnan(metrics->eligible_warps))
+        add_item(line, "eligible ", units_real(metrics->eligible_warps).text, "");
+    add_item(line, "active ", units_real(metrics->active_warps).text, " warps a scheduler");
 }
 
 static void add_change(SummaryLine *line, const char *label, ShortText before, ShortText after,
                        bool is_hidden)
 {
     char text[96];
-    add_item(line, label, text_print(text, sizeof text, "%s → %s", before.text, is_hidden ? "?" : after.text),
-             "");
+    add_item(line, label,
+             text_print(text, sizeof text, " %s → %s", before.text, is_hidden ? "?" : after.text), "");
 }
 
 static void add_changes(SummaryLine *line, View *view, const DiagramLayout *layout, const Metrics *now)
 {
     Metrics then = timeline_metrics(view_baseline_timeline(view));
     bool is_hidden = view->place.hides_answer;
-    if (isnan(then.issue_efficiency) || isnan(now->issue_efficiency))
-        add_change(line, "bubbles ", units_percent(then.bubble_share), units_percent(now->bubble_share),
-                   is_hidden);
-    else
-        add_change(line, "issue efficiency ", units_percent(then.issue_efficiency),
-                   units_percent(now->issue_efficiency), is_hidden);
-    ShortText cycles = count_label(now->cycles);
-    double ratio = then.cycles ? (double)now->cycles / (double)then.cycles : 1;
+    Metric headline =
+        isnan(then.issue_efficiency + now->issue_efficiency) ? METRIC_BUBBLE_SHARE : METRIC_ISSUE_EFFICIENCY;
+    add_change(line, metric_table[headline].label, metric_text(&then, headline), metric_text(now, headline),
+               is_hidden);
+    ShortText cycles = count_label(now->exact_cycles);
+    double ratio = then.cycles > 0 ? now->cycles / then.cycles : 1;
     if (ratio >= 2)
-        text_print(cycles.text, sizeof cycles.text, "%s (×%s)", count_label(now->cycles).text,
+        text_print(cycles.text, sizeof cycles.text, "%s (×%s)", count_label(now->exact_cycles).text,
                    units_real(ratio).text);
     else if (ratio != 1)
-        text_print(cycles.text, sizeof cycles.text, "%s (%c%s)", count_label(now->cycles).text,
+        text_print(cycles.text, sizeof cycles.text, "%s (%c%s)", count_label(now->exact_cycles).text,
                    ratio > 1 ? '+' : '-', units_percent(fabs(ratio - 1)).text);
-    add_change(line, "cycles ", count_label(then.cycles), cycles, is_hidden);
+    add_change(line, metric_table[METRIC_CYCLES].label, count_label(then.exact_cycles), cycles, is_hidden);
     add_scale(line, layout);
     add_unseen(line, layout);
-    add_change(line, "occupancy ", units_percent(then.occupancy), units_percent(now->occupancy), is_hidden);
+    add_change(line, metric_table[METRIC_OCCUPANCY].label, units_percent(then.occupancy),
+               units_percent(now->occupancy), is_hidden);
     if (!isnan(then.eligible_warps) && !isnan(now->eligible_warps))
-        add_change(line, "eligible ", units_real(then.eligible_warps), units_real(now->eligible_warps),
+        add_change(line, "eligible", units_real(then.eligible_warps), units_real(now->eligible_warps),
                    is_hidden);
 }
 
 void summary_draw(View *view, Canvas *canvas, const DiagramLayout *layout)
 {
-    Metrics figures = timeline_metrics(view_timeline(view));
+    Metrics metrics = timeline_metrics(view_timeline(view));
     SummaryLine line = {canvas, layout->summary};
     if (view_baseline_timeline(view))
-        add_changes(&line, view, layout, &figures);
+        add_changes(&line, view, layout, &metrics);
     else
-        add_figures(&line, view, layout, &figures);
+        add_metrics(&line, view, layout, &metrics);
 }

@@ -1,5 +1,4 @@
-// The Figures view: the verdict, the run's figures, its states as bars, and where the stalls are.
-#include "analysis/metrics.h"
+// The Figures view: the verdict, the run's metrics, its states as bars, and where the stalls are.
 #include "analysis/verdict.h"
 #include "base/alloc.h"
 #include "base/text.h"
@@ -10,17 +9,17 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { TWO_COLUMN_WIDTH = 72, PAGE_ROWS = 4000, HOTSPOTS = 12, LABEL_COLUMNS = 17 };
+enum { TWO_COLUMN_WIDTH = 72, PAGE_ROWS = 4000, HOTSPOTS = 12, LABEL_COLUMNS = 21, METER_LABEL_COLUMNS = 17 };
 
 typedef struct MetricsState {
     int scroll, most_scroll;
 } MetricsState;
 
 // A column of the page, filled from the top.
-typedef struct Page {
+typedef struct MetricsColumn {
     Canvas *canvas;
     Rect rest;
-} Page;
+} MetricsColumn;
 
 static bool applies(const View *view)
 {
@@ -28,69 +27,51 @@ static bool applies(const View *view)
     return run && run->timeline;
 }
 
-static Rect next_row(Page *page)
+static Rect next_row(MetricsColumn *page)
 {
     return rect_take_top(&page->rest, 1);
 }
 
-static void add_heading(Page *page, const char *title)
+static void add_heading(MetricsColumn *page, const char *title)
 {
     next_row(page);
     Rect row = next_row(page);
     widget_heading(page->canvas, row.x, row.y, row.width, title);
 }
 
-static void add_meter(Page *page, const char *label, double share, Style ink, const char *value)
-{
-    Rect row = next_row(page);
-    widget_meter(page->canvas, row.x, row.y, row.width, LABEL_COLUMNS, label, share, ink, value);
-}
-
-// "75%", and beside a baseline "50% → 75%".
-static void add_figure(Page *page, const char *label, ShortText (*format)(double), double value,
-                       double before, Style ink)
+// "75%", and beside a baseline "50% → 75%". `share` fills the bar, unless it is NaN.
+static void add_meter(MetricsColumn *page, const char *label, double share, Style ink, ShortText value,
+                      ShortText before)
 {
     char text[96];
-    if (isnan(before) || before == value)
-        text_print(text, sizeof text, "%6s", format(value).text);
+    if (text_same(before.text, "unknown") || text_same(before.text, value.text))
+        text_print(text, sizeof text, "%6s", value.text);
     else
-        text_print(text, sizeof text, "%s → %s", format(before).text, format(value).text);
-    add_meter(page, label, format == units_percent ? value : NAN, ink, text);
+        text_print(text, sizeof text, "%s → %s", before.text, value.text);
+    Rect row = next_row(page);
+    int label_columns = isnan(share) ? LABEL_COLUMNS : METER_LABEL_COLUMNS;
+    widget_meter(page->canvas, row.x, row.y, row.width, label_columns, label, share, ink, text);
 }
 
-static ShortText whole_number(double value)
+static Style metric_ink(Metric metric)
 {
-    return isnan(value) ? units_real(value) : units_count(llround(value));
+    if (metric == METRIC_BUBBLE_SHARE)
+        return ROLE_WARNING;
+    return STYLE_INK(metric == METRIC_ISSUE_EFFICIENCY ? HUE_SELECTED
+                     : metric == METRIC_OCCUPANCY      ? HUE_ACTIVE
+                                                       : HUE_ELIGIBLE);
 }
 
-static double instructions_of(const Metrics *figures)
+// Those that are shares, each with a bar, or else the others.
+static void add_metrics(MetricsColumn *page, const Metrics *now, const Metrics *before, bool shares)
 {
-    return figures->has_instructions ? (double)figures->instructions : NAN;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric_is_listed(now, metric) && (metric_table[metric].format == METRIC_AS_SHARE) == shares)
+            add_meter(page, metric_table[metric].label, shares ? now->values[metric] : NAN,
+                      metric_ink(metric), metric_text(now, metric), metric_text(before, metric));
 }
 
-static void add_figures(Page *page, const Metrics *now, const Metrics *before)
-{
-    add_heading(page, "Figures");
-    add_figure(page, "issue efficiency", units_percent, now->issue_efficiency, before->issue_efficiency,
-               STYLE_INK(HUE_SELECTED));
-    add_figure(page, "bubbles", units_percent, now->bubble_share, before->bubble_share, ROLE_WARNING);
-    add_figure(page, "occupancy", units_percent, now->occupancy, before->occupancy, STYLE_INK(HUE_ACTIVE));
-    if (!isnan(now->lane_utilisation))
-        add_figure(page, "lane utilisation", units_percent, now->lane_utilisation, before->lane_utilisation,
-                   STYLE_INK(HUE_ELIGIBLE));
-    add_figure(page, "active warps", units_real, now->active_warps, before->active_warps, ROLE_TEXT);
-    add_figure(page, "eligible warps", units_real, now->eligible_warps, before->eligible_warps, ROLE_TEXT);
-    add_figure(page, "cycles", whole_number, (double)now->cycles, (double)before->cycles, ROLE_TEXT);
-    add_figure(page, "instructions", whole_number, instructions_of(now), instructions_of(before), ROLE_TEXT);
-    if (!isnan(now->sectors_per_request))
-        add_figure(page, "sectors a load", units_real, now->sectors_per_request, before->sectors_per_request,
-                   ROLE_TEXT);
-    if (!isnan(now->bank_conflict_ways))
-        add_figure(page, "shared passes", units_real, now->bank_conflict_ways, before->bank_conflict_ways,
-                   ROLE_TEXT);
-}
-
-static void add_states(Page *page, const Metrics *now, const Metrics *before)
+static void add_states(MetricsColumn *page, const Metrics *now, const Metrics *before)
 {
     add_heading(page, "Where warps spend their cycles");
     WarpState order[STATE_COUNT];
@@ -99,24 +80,24 @@ static void add_states(Page *page, const Metrics *now, const Metrics *before)
         StateFamily family = state_family(order[i]);
         Rect row = rect_take_left(&page->rest, 2);
         canvas_text(page->canvas, row.x, row.y, STYLE_FILL(family_hue(family)), family_glyph(family));
-        add_figure(page, state_table[order[i]].label, units_percent, now->states[order[i]],
-                   before->states[order[i]], STYLE_INK(family_hue(family)));
+        add_meter(page, state_table[order[i]].label, now->states[order[i]], STYLE_INK(family_hue(family)),
+                  units_percent(now->states[order[i]]), units_percent(before->states[order[i]]));
         page->rest.x -= row.width;
         page->rest.width += row.width;
     }
 }
 
-static void add_over_time(Page *page, Timeline *timeline, const Metrics *figures)
+static void add_over_time(MetricsColumn *page, Timeline *timeline, const Metrics *metrics)
 {
     static const char *const levels[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     enum { ROWS = 2, VALUE_COLUMNS = 9 };
     add_heading(page, "Resident warps, from start to end");
     Rect area = rect_take_top(&page->rest, ROWS);
     Rect peak = rect_take_right(&area, VALUE_COLUMNS);
-    if (area.width < 1 || figures->peak_warps == 0)
+    if (area.width < 1 || metrics->peak_warps == 0)
         return;
     canvas_printf(page->canvas, peak.x + 1, peak.y, ROLE_MUTED, "%" PRIu32 " of %" PRIu32,
-                  figures->peak_warps, figures->sm_slots);
+                  metrics->peak_warps, metrics->sm_slots);
     uint64_t zoom = timeline_fit_zoom(timeline, (uint32_t)area.width),
              cycles = timeline_end(timeline) - timeline_start(timeline);
     uint64_t buckets = MAX((cycles + zoom - 1) / zoom, 1U);
@@ -125,14 +106,14 @@ static void add_over_time(Page *page, Timeline *timeline, const Metrics *figures
         Cycle to = from + MIN(zoom, timeline_end(timeline) - from);
         double warps = (double)timeline_scheduler_totals(timeline, ALL_SCHEDULERS, from, to).warp_cycles /
                        (double)MAX(to - from, 1U);
-        int eighths = (int)ceil(warps / figures->peak_warps * ROWS * 8);
+        int eighths = (int)ceil(warps / metrics->peak_warps * ROWS * 8);
         for (int row = 0; row < ROWS; row++)
             canvas_text(page->canvas, area.x + x, area.y + ROWS - 1 - row, STYLE_INK(HUE_ACTIVE),
                         levels[CLAMP(eighths - 8 * row, 0, 8)]);
     }
 }
 
-static void add_hotspots(Page *page, const Timeline *timeline, const Metrics *figures)
+static void add_hotspots(MetricsColumn *page, const Timeline *timeline, const Metrics *metrics)
 {
     InstructionTotals worst[HOTSPOTS];
     // A probe trace knows what a warp waits for, but not which instruction is waiting.
@@ -146,7 +127,7 @@ static void add_hotspots(Page *page, const Timeline *timeline, const Metrics *fi
         Rect row = next_row(page),
              reason = rect_take_right(&row, row.width >= TWO_COLUMN_WIDTH && !by_cause ? 19 : 0);
         double share = (double)(by_cause ? worst[i].caused_cycles : worst[i].stall_cycles) /
-                       (double)figures->totals.warp_cycles;
+                       (double)metrics->totals.warp_cycles;
         Style ink = STYLE_INK(by_cause ? HUE_STALLED : family_hue(state_family(worst[i].main_stall)));
         char value[16];
         text_print(value, sizeof value, "%6s", units_percent(share).text);
@@ -158,7 +139,7 @@ static void add_hotspots(Page *page, const Timeline *timeline, const Metrics *fi
     }
 }
 
-static void add_notes(Page *page, const char *title, const Notes *notes)
+static void add_notes(MetricsColumn *page, const char *title, const Notes *notes)
 {
     if (notes->count)
         add_heading(page, title);
@@ -166,11 +147,11 @@ static void add_notes(Page *page, const char *title, const Notes *notes)
         rect_take_top(&page->rest, widget_paragraph(page->canvas, page->rest, ROLE_TEXT, notes->items[i]));
 }
 
-static void add_verdict(Page *page, const Run *run)
+static void add_verdict(MetricsColumn *page, const Run *run, const Metrics *metrics)
 {
     Buffer headline = {0}, rest = {0};
-    verdict_headline(run->timeline, &headline);
-    verdict_explanation(run->timeline, &rest);
+    verdict_headline(metrics, &headline);
+    verdict_explanation(metrics, timeline_facts(run->timeline)->deadlock, &rest);
     if (!isnan(run->measured_ns) && run_is_complete(run))
         buffer_printf(&rest, " The model takes %s where the GPU took %s.",
                       units_time(run_modelled_ns(run)).text, units_time(run->measured_ns).text);
@@ -191,16 +172,18 @@ static void draw(View *view, Canvas *canvas, Rect rect)
     }
     Metrics now = timeline_metrics(run->timeline);
     Metrics before = baseline && baseline->timeline ? timeline_metrics(baseline->timeline) : now;
-    Page page = {canvas,
-                 {rect.x, rect.y - (canvas->is_paper ? 0 : state->scroll), rect.width - 2, PAGE_ROWS}};
-    add_verdict(&page, run);
+    MetricsColumn page = {
+        canvas, {rect.x, rect.y - (canvas->is_paper ? 0 : state->scroll), rect.width - 2, PAGE_ROWS}};
+    add_verdict(&page, run, &now);
 
-    Page left = page, right = page;
+    MetricsColumn left = page, right = page;
     if (rect.width >= TWO_COLUMN_WIDTH) {
         left.rest = rect_take_left(&right.rest, page.rest.width / 2 - 2);
         rect_take_left(&right.rest, 2);
     }
-    add_figures(&left, &now, &before);
+    add_heading(&left, "Figures");
+    add_metrics(&left, &now, &before, true);
+    add_metrics(&left, &now, &before, false);
     if (rect.width < TWO_COLUMN_WIDTH)
         right = left;
     add_states(&right, &now, &before);

@@ -1,11 +1,11 @@
 // The Profile view: a launch's verdict and states, and its stalls by instruction. It never draws cycles.
-#include "analysis/profile/words.h"
+#include "analysis/profile/profile.h"
+#include "analysis/verdict.h"
 #include "base/alloc.h"
 #include "base/text.h"
-#include "report/run_sides.h"
+#include "report/run.h"
 #include "view/canvas/symbols.h"
 #include "view/canvas/widgets.h"
-#include "view/profile/summary.h"
 #include "view/shell/pane.h"
 
 #include <inttypes.h>
@@ -64,6 +64,142 @@ static bool shows_listing(const View *view, const ProfileState *state, const Pro
     return opens_with_listing != state->is_flipped;
 }
 
+enum { METRICS_WIDTH = 34, STATES_FEWEST_COLUMNS = 36, STATES_MOST_COLUMNS = 100, STATE_LABEL_WIDTH = 21 };
+
+static const double LEAST_SHOWN_SHARE = 0.001;
+
+static void draw_state(Canvas *canvas, Rect row, WarpState state, const char *side, double share)
+{
+    bool is_wide = row.width >= 64;
+    char label[64], value[48];
+    StateFamily family = state_family(state);
+    if (*side == 'B')
+        text_assign(label, sizeof label, "");
+    else
+        text_print(label, sizeof label, "%s %s", family_glyph(family),
+                   is_wide ? state_with_family(state).text : state_name(state));
+    text_print(value, sizeof value, "%s%*s", side, *side ? 8 : 6, units_percent(share).text);
+    widget_meter(canvas, row.x, row.y, row.width, STATE_LABEL_WIDTH + (is_wide ? 10 : 0), label, share,
+                 STYLE_INK(family_hue(family)), value);
+}
+
+// The largest states, a bar a row. Returns the rows used.
+static int draw_states(Canvas *canvas, Rect rect, const ProfileKernel *kernel)
+{
+    WarpState order[STATE_COUNT];
+    int count = (int)states_by_share(kernel->states, order);
+    int rows = 0;
+    rect.width = MIN(rect.width, STATES_MOST_COLUMNS);
+    for (; rows < count && rect.height > 0 && kernel->states[order[rows]] >= LEAST_SHOWN_SHARE; rows++)
+        draw_state(canvas, rect_take_top(&rect, 1), order[rows], "", kernel->states[order[rows]]);
+    return rows;
+}
+
+static void draw_heading(Canvas *canvas, Rect *rect, const char *title)
+{
+    Rect row = rect_take_top(rect, 1);
+    if (row.height)
+        widget_heading(canvas, row.x, row.y, row.width, title);
+}
+
+static void draw_metrics(Canvas *canvas, Rect rect, const Metrics *metrics)
+{
+    draw_heading(canvas, &rect, "averages");
+    for (Metric metric = 0; metric < METRIC_COUNT && rect.height > 0; metric++) {
+        if (!metric_is_listed(metrics, metric))
+            continue;
+        Rect row = rect_take_top(&rect, 1);
+        ShortText text = metric_text(metrics, metric);
+        canvas_fit(canvas, row.x, row.y, row.width - canvas_text_width(text.text) - 1, ALIGN_LEFT, ROLE_MUTED,
+                   metric_table[metric].label);
+        Role role = isnan(metrics->values[metric]) ? ROLE_MUTED : ROLE_TEXT;
+        canvas_fit(canvas, row.x, row.y, row.width, ALIGN_RIGHT, role, text.text);
+    }
+}
+
+static void draw_missing(Canvas *canvas, Rect rect, const ProfileKernel *kernel)
+{
+    Buffer words = {0};
+    const char *command = profile_say_missing(kernel, &words);
+    if (command) {
+        rect_take_top(&rect, widget_paragraph(canvas, rect, ROLE_MUTED, words.data));
+        widget_paragraph(canvas, rect, ROLE_ACCENT, command);
+    }
+    buffer_free(&words);
+}
+
+static void draw_summary(Canvas *canvas, Rect rect, const ProfileKernel *kernel)
+{
+    Buffer lead = {0}, rest = {0};
+    Metrics metrics = profile_metrics(kernel);
+    verdict_headline(&metrics, &lead);
+    verdict_explanation(&metrics, NULL, &rest);
+    int rows = widget_statement(NULL, rect, lead.data, rest.data);
+    widget_statement(canvas, rect_take_top(&rect, MIN(rows, MAX(2, rect.height - 7))), lead.data, rest.data);
+    buffer_free(&lead);
+    buffer_free(&rest);
+    rect_take_top(&rect, rect.height > 10);
+    if (rect.width >= METRICS_WIDTH + STATES_FEWEST_COLUMNS + 2) {
+        draw_metrics(canvas, rect_take_left(&rect, METRICS_WIDTH), &metrics);
+        rect_take_left(&rect, 2);
+    }
+    char title[64];
+    draw_heading(canvas, &rect,
+                 text_print(title, sizeof title, "warp states, %s", profile_states_origin(kernel)));
+    int used = draw_states(canvas, rect, kernel);
+    rect_take_top(&rect, used + (used > 0));
+    if (rect.height >= 5)
+        draw_missing(canvas, rect, kernel);
+}
+
+static void draw_compared_metrics(Canvas *canvas, Rect *rect, const Metrics *a, const Metrics *b)
+{
+    static const TableColumn columns[] = {
+        {"", 27, ALIGN_LEFT}, {"A", 13, ALIGN_RIGHT}, {"B", 13, ALIGN_RIGHT}, {"change", 10, ALIGN_RIGHT}};
+    Rect row = rect_take_top(rect, 1);
+    if (row.height)
+        widget_table_row(canvas, row.x, row.y, row.width, columns, COUNT_OF(columns), NULL, ROLE_MUTED);
+    for (Metric metric = 0; metric < METRIC_COUNT && rect->height > 0; metric++) {
+        const MetricInfo *info = &metric_table[metric];
+        double from = a->values[metric], to = b->values[metric];
+        if (isnan(from + to) && info->listing != LISTED_ALWAYS)
+            continue;
+        ShortText texts[] = {metric_text(a, metric), metric_text(b, metric),
+                             comparison_change(info->format, from, to)};
+        const char *const cells[] = {info->label, texts[0].text, texts[1].text, texts[2].text};
+        row = rect_take_top(rect, 1);
+        widget_table_row(canvas, row.x, row.y, row.width, columns, COUNT_OF(columns), cells, ROLE_TEXT);
+    }
+}
+
+static void draw_comparison(Canvas *canvas, Rect rect, Comparison comparison)
+{
+    const Metrics *a = &comparison.a.metrics, *b = &comparison.b.metrics;
+    Buffer words = {0};
+    comparison_say(&comparison, &words);
+    rect_take_top(&rect, widget_paragraph(canvas, rect, ROLE_TEXT | STYLE_BOLD, words.data));
+    for (int i = 0; i < 2 && rect.height > 0; i++) {
+        buffer_truncate(&words, 0);
+        buffer_add(&words, i ? "B: " : "A: ");
+        comparison_say_run(i ? &comparison.b : &comparison.a, &words);
+        Rect row = rect_take_top(&rect, 1);
+        canvas_fit(canvas, row.x, row.y, row.width, ALIGN_LEFT, ROLE_MUTED, words.data);
+    }
+    buffer_free(&words);
+    Rect metrics = rect_take_top(&rect, rect.height - rect.height / 5 * 2);
+    draw_compared_metrics(canvas, &metrics, a, b);
+    rect.y -= metrics.height;
+    rect.height += metrics.height;
+    rect.width = MIN(rect.width, STATES_MOST_COLUMNS);
+    WarpState order[STATE_COUNT];
+    size_t count = comparison_states(&comparison, order);
+    rect_take_top(&rect, rect.height % 2);
+    for (size_t i = 0; i < count && rect.height >= 2; i++) {
+        draw_state(canvas, rect_take_top(&rect, 1), order[i], "A", a->states[order[i]]);
+        draw_state(canvas, rect_take_top(&rect, 1), order[i], "B", b->states[order[i]]);
+    }
+}
+
 static void draw_title(Canvas *canvas, Rect row, const Profile *profile, size_t index)
 {
     Buffer launch = {0};
@@ -84,7 +220,7 @@ static void draw_instruction(Canvas *canvas, Rect row, const ProfileKernel *kern
 {
     const ProfileInstruction *instruction = &kernel->instructions[index];
     bool is_chosen = index == chosen, is_producer = kernel->instructions[chosen].producer == index;
-    WarpState stall = profile_main_stall(instruction->states);
+    WarpState stall = states_main_stall(instruction->states);
     Style ink = STYLE_INK(family_hue(stall == STATE_UNUSED ? FAMILY_SELECTED : state_family(stall)));
     Style style = is_chosen ? ROLE_HIGHLIGHT : is_producer ? ROLE_ACCENT | STYLE_BOLD : ROLE_TEXT;
     int x = canvas_printf(canvas, row.x, row.y, is_producer ? style : ROLE_MUTED, "%s %04" PRIx64 " ",
@@ -113,19 +249,16 @@ static void draw_instruction(Canvas *canvas, Rect row, const ProfileKernel *kern
 static void draw_listing(Canvas *canvas, Rect rect, ProfileState *state, const ProfileKernel *kernel)
 {
     Buffer words = {0};
-    profile_say_headline(kernel, &words);
+    Metrics metrics = profile_metrics(kernel);
+    verdict_headline(&metrics, &words);
     widget_paragraph(canvas, rect_take_top(&rect, 1), ROLE_TEXT | STYLE_BOLD, words.data);
-    rect_take_top(&rect,
-                  profile_draw_states(canvas, (Rect){rect.x, rect.y, rect.width, rect.height / 6}, kernel));
+    rect_take_top(&rect, draw_states(canvas, (Rect){rect.x, rect.y, rect.width, rect.height / 6}, kernel));
     buffer_truncate(&words, 0);
     profile_say_instruction(kernel, (size_t)state->cursor.chosen, &words);
     widget_paragraph(canvas, rect_take_bottom(&rect, rect.height > 6 ? 2 : 0), ROLE_TEXT | STYLE_BOLD,
                      words.data);
     buffer_free(&words);
-    Rect heading = rect_take_top(&rect, 1);
-    if (heading.height)
-        widget_heading(canvas, heading.x, heading.y, heading.width,
-                       "samples by instruction, with the main stall");
+    draw_heading(canvas, &rect, "samples by instruction, with the main stall");
     size_t worst = 0;
     profile_hotspots(kernel, &worst, 1);
     widget_scroll(canvas, rect, &state->cursor, (int)kernel->instruction_count);
@@ -143,9 +276,7 @@ static void draw(View *view, Canvas *canvas, Rect rect)
     const ProfileKernel *kernel = chosen_kernel(view, state);
     bool is_listing = shows_listing(view, state, kernel);
     if (baseline && !is_listing) {
-        ProfileSide a, b;
-        runs_sides(baseline, run, &a, &b);
-        profile_draw_comparison(canvas, rect, &a, &b);
+        draw_comparison(canvas, rect, runs_compare(baseline, run));
         return;
     }
     if (!kernel || rect.height == 0)
@@ -154,7 +285,7 @@ static void draw(View *view, Canvas *canvas, Rect rect)
     if (is_listing)
         draw_listing(canvas, rect, state, kernel);
     else
-        profile_draw_summary(canvas, rect, kernel);
+        draw_summary(canvas, rect, kernel);
 }
 
 static void step_launch(View *view, const ProfileState *state, int direction)
@@ -252,7 +383,7 @@ static CommandResult command(View *view, const char *name, const char *argument,
         const ProfileInstruction *instruction = &kernel->instructions[index];
         if (is_search ? text_find(instruction->text, argument) ||
                             (instruction->place && text_find(instruction->place, argument)) ||
-                            text_same_name(state_name(profile_main_stall(instruction->states)), argument)
+                            text_same_name(state_name(states_main_stall(instruction->states)), argument)
                       : !*end && profile_offset(kernel, index) == offset) {
             state->cursor.chosen = (int)index;
             state->is_flipped ^= !shows_listing(view, state, kernel);
