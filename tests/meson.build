@@ -31,6 +31,7 @@ support = static_library(
 
 suites = [
   'base/test_expr.c',
+  'base/test_input.c',
   'base/test_number.c',
   'base/test_output.c',
   'base/test_table.c',

@@ -15,28 +15,18 @@ static void drop_start(Buffer *buffer, size_t length)
     buffer_truncate(buffer, buffer->length - length);
 }
 
-static bool is_plain(char c)
-{
-    return (c >= ' ' && c < 0x7F) || c == '\t' || c == '\r' || c == '\n';
-}
-
-// By its byte-order mark, which is dropped, or by ASCII that alternates with NULs.
+// By its byte-order mark, which is dropped.
 static const char *utf16_name(Buffer *raw)
 {
     const char *bytes = buffer_text(raw);
     bool little = strncmp(bytes, "\xFF\xFE", 2) == 0;
-    if (little || strncmp(bytes, "\xFE\xFF", 2) == 0) {
-        drop_start(raw, 2);
-        return little ? "UTF-16LE" : "UTF-16BE";
-    }
-    if (raw->length < SIGNATURE_BYTES)
+    if (!little && strncmp(bytes, "\xFE\xFF", 2) != 0)
         return NULL;
-    if (is_plain(bytes[0]) && !bytes[1] && is_plain(bytes[2]) && !bytes[3])
-        return "UTF-16LE";
-    return !bytes[0] && is_plain(bytes[1]) && !bytes[2] && is_plain(bytes[3]) ? "UTF-16BE" : NULL;
+    drop_start(raw, 2);
+    return little ? "UTF-16LE" : "UTF-16BE";
 }
 
-static bool start(Decoder *decoder, Buffer *raw, Error *error)
+static bool start(TextDecoder *decoder, Buffer *raw, Error *error)
 {
     decoder->started = true;
     const char *utf16 = utf16_name(raw);
@@ -56,7 +46,7 @@ static bool start(Decoder *decoder, Buffer *raw, Error *error)
     return true;
 }
 
-static void add_text(Decoder *decoder, const char *bytes, size_t length, Buffer *text)
+static void add_text(TextDecoder *decoder, const char *bytes, size_t length, Buffer *text)
 {
     const char *end = bytes + length;
     while (bytes < end) {
@@ -71,7 +61,7 @@ static void add_text(Decoder *decoder, const char *bytes, size_t length, Buffer 
     }
 }
 
-static bool transcode(Decoder *decoder, Buffer *raw, Buffer *text, Error *error)
+static bool transcode(TextDecoder *decoder, Buffer *raw, Buffer *text, Error *error)
 {
     char *in = raw->data;
     size_t left = raw->length;
@@ -88,7 +78,7 @@ static bool transcode(Decoder *decoder, Buffer *raw, Buffer *text, Error *error)
     return true;
 }
 
-bool decoder_feed(Decoder *decoder, Buffer *raw, bool ended, Buffer *text, Error *error)
+bool decoder_feed(TextDecoder *decoder, Buffer *raw, bool ended, Buffer *text, Error *error)
 {
     if (!decoder->started && raw->length < SIGNATURE_BYTES && !ended)
         return true;
@@ -104,7 +94,7 @@ bool decoder_feed(Decoder *decoder, Buffer *raw, bool ended, Buffer *text, Error
     return true;
 }
 
-void decoder_close(Decoder *decoder)
+void decoder_close(TextDecoder *decoder)
 {
     if (decoder->transcodes)
         iconv_close(decoder->from_utf16);

@@ -1,22 +1,17 @@
 #include "base/input.h"
 
 #include "base/alloc.h"
-#include "base/byte_source.h"
 #include "base/decoder.h"
 #include "base/text.h"
 #include "base/units.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct Input {
     char *name;
-    bool is_path;
     ByteSource *source;
-    Decoder decoder;
+    TextDecoder decoder;
     Buffer raw;
     Buffer text;
     size_t position; // of the first unread byte of `text`
@@ -25,7 +20,7 @@ struct Input {
     bool has_nul; // somewhere in `text`; looked for once, not in each line
 };
 
-static Input *input_new(const char *name, ByteSource *source)
+Input *input_new(const char *name, ByteSource *source)
 {
     Input *input = alloc_new(1, sizeof *input);
     input->name = text_copy(name);
@@ -34,30 +29,40 @@ static Input *input_new(const char *name, ByteSource *source)
     return input;
 }
 
-Input *input_open(const char *path, Progress *progress, Error *error)
+typedef struct {
+    ByteSource source;
+    const char *bytes;
+    size_t length, position;
+} MemorySource;
+
+static bool read_memory(ByteSource *source, Buffer *out, Error *error)
 {
-    bool is_stdin = strcmp(path, "-") == 0;
-    int fd =
-        is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0) {
-        error_at(error, path, 0, "cannot open it: %s", strerror(errno));
-        return NULL;
-    }
-    Input *input = input_new(is_stdin ? "stdin" : path, byte_source_from_fd(fd, progress));
-    input->is_path = !is_stdin && !byte_source_is_pipe(input->source);
-    return input;
+    (void)error;
+    MemorySource *memory = (MemorySource *)source;
+    size_t length = MIN(memory->length - memory->position, (size_t)INPUT_HEAD_BYTES / 4);
+    if (length > 0)
+        buffer_append(out, memory->bytes + memory->position, length);
+    memory->position += length;
+    source->fraction = (double)memory->position / (double)MAX(memory->length, 1);
+    return true;
+}
+
+static void close_memory(ByteSource *source)
+{
+    free(source);
 }
 
 Input *input_from_memory(const char *name, const void *bytes, size_t length)
 {
-    return input_new(name, byte_source_from_memory(bytes, length));
+    MemorySource memory = {{.read = read_memory, .close = close_memory}, bytes, length, 0};
+    return input_new(name, alloc_copy(&memory, sizeof memory));
 }
 
 void input_close(Input *input)
 {
     if (!input)
         return;
-    byte_source_close(input->source);
+    input->source->close(input->source);
     decoder_close(&input->decoder);
     buffer_free(&input->raw);
     buffer_free(&input->text);
@@ -72,12 +77,12 @@ const char *input_name(const Input *input)
 
 const char *input_path(const Input *input)
 {
-    return input->is_path && !byte_source_is_gzip(input->source) ? input->name : NULL;
+    return input->source->is_plain_file ? input->name : NULL;
 }
 
 double input_fraction(const Input *input)
 {
-    return byte_source_fraction(input->source);
+    return input->source->fraction;
 }
 
 bool input_is_binary(const Input *input)
@@ -101,7 +106,7 @@ static bool refill(Input *input, Error *error)
     }
     while (input->text.length == kept && !input->ended) {
         size_t before = input->raw.length;
-        if (!byte_source_read(input->source, &input->raw, error))
+        if (!input->source->read(input->source, &input->raw, error))
             return error_locate(error, input->name, input->line + 1);
         input->ended = input->raw.length == before;
         if (!decoder_feed(&input->decoder, &input->raw, input->ended, &input->text, error))
@@ -121,7 +126,7 @@ ReadStep input_peek_more(Input *input, Error *error)
 bool input_peek(Input *input, const char **head, size_t *length, Error *error)
 {
     ReadStep step = READ_ITEM;
-    while (step == READ_ITEM && (unread(input) == 0 || !byte_source_is_pipe(input->source)))
+    while (step == READ_ITEM && (unread(input) == 0 || !input->source->is_pipe))
         step = input_peek_more(input, error);
     *head = input->text.data + input->position;
     *length = unread(input);
@@ -153,7 +158,8 @@ ReadStep input_next_line(Input *input, Line *line, Error *error)
         return READ_END;
     bool cut = length == unread(input);
     if (!cut && start[length] == '\0')
-        return line_fault(input, "a NUL byte: this is not text, or the file is damaged", error);
+        return line_fault(input, "a NUL byte: this is not text, or is damaged, or is UTF-16 without its mark",
+                          error);
     start[length] = '\0';
     input->position += length + !cut;
     *line = (Line){start, length, ++input->line, cut};

@@ -1,15 +1,11 @@
-// Text from a file, standard input or memory. Gzip, byte-order marks, UTF-16 and CR or CRLF are undone here,
-// so readers see UTF-8 lines. Binary content passes through unchanged but for gzip.
+// Text from the host or from memory. Byte-order marks, UTF-16 and CR or CRLF are undone here, so readers see
+// UTF-8 lines. Binary content passes through unchanged.
 #pragma once
 
 #include "base/buffer.h"
 #include "base/progress.h"
 
 enum { INPUT_HEAD_BYTES = 256 << 10, INPUT_LINE_LIMIT = 4 << 20 };
-// Gzip may give this much, and beyond it this many bytes for each that it has read. Traces shrink 5 to 50
-// times; only a few bytes over and over come near deflate's best, which is 1,032.
-enum { INPUT_INFLATED_FREELY = 16 << 20, INPUT_INFLATION_LIMIT = 200 };
-#define INPUT_INFLATED_LIMIT (INT64_C(64) << 30)
 
 typedef struct Input Input;
 
@@ -22,14 +18,24 @@ typedef struct Line {
 
 typedef enum ReadStep { READ_ITEM, READ_END, READ_ERROR } ReadStep;
 
-// "-" is standard input. `progress` is ticked only while a pipe has nothing to give, inside any call below.
-Input *input_open(const char *path, Progress *progress, Error *error);
+// The bytes under an Input, as a host supplies them.
+typedef struct ByteSource {
+    // Appends the next bytes: none only at the end. Errors name no file.
+    bool (*read)(struct ByteSource *source, Buffer *out, Error *error);
+    void (*close)(struct ByteSource *source);
+    bool is_pipe;       // a read may have to wait
+    bool is_plain_file; // another program could open it by its name, and find these bytes
+    double fraction;    // as input_fraction gives it
+} ByteSource;
+
+// Takes over the source.
+Input *input_new(const char *name, ByteSource *source);
 // The bytes must outlive the Input.
 Input *input_from_memory(const char *name, const void *bytes, size_t length);
 void input_close(Input *input);
 // For messages: the path, or "stdin".
 const char *input_name(const Input *input);
-// The path of a regular, uncompressed file, which another program could open; else NULL.
+// After the first peek, the path of a regular, uncompressed file; else NULL.
 const char *input_path(const Input *input);
 // How much has been read, from 0 to 1; negative for a pipe.
 double input_fraction(const Input *input);

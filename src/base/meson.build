@@ -1,17 +1,13 @@
 sources += files(
   'alloc.c',
   'buffer.c',
-  'byte_source.c',
   'decoder.c',
   'error.c',
   'input.c',
   'intern.c',
   'number.c',
-  'output.c',
   'path.c',
-  'progress.c',
   'text.c',
-  'tool_input.c',
   'unicode.c',
   'units.c',
 )

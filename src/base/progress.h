@@ -15,8 +15,3 @@ static inline bool progress_tick(Progress *progress, const char *doing, double f
 {
     return !progress || progress->tick(progress->context, doing, fraction);
 }
-
-// Waits until `fd` can be read, ticking about every 20 ms meanwhile. False when cancelled.
-bool progress_wait(Progress *progress, const char *doing, int fd);
-// A monotonic clock, for pacing work; results never depend on it.
-double progress_seconds(void);

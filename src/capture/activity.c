@@ -29,16 +29,16 @@ CUptiResult activity_enable(CUpti_BuffersCallbackCompleteFunc on_buffer)
 }
 
 // The fields that all records of operations have, each at a place of its own.
-typedef struct Placement {
+typedef struct ActivityPlace {
     uint64_t start, end;
     uint32_t device, stream, call;
-} Placement;
+} ActivityPlace;
 
 #define PLACEMENT_OF(record)                                                                                 \
-    ((Placement){(record)->start, (record)->end, (record)->deviceId, (record)->streamId,                     \
-                 (record)->correlationId})
+    ((ActivityPlace){(record)->start, (record)->end, (record)->deviceId, (record)->streamId,                 \
+                     (record)->correlationId})
 
-static void add_operation(Recorder *recorder, Entry *entry, Placement placement)
+static void add_operation(Recorder *recorder, SinkEntry *entry, ActivityPlace placement)
 {
     if (!placement.start || placement.end < placement.start)
         return; // it had not ended when the program did
@@ -52,7 +52,7 @@ static void add_operation(Recorder *recorder, Entry *entry, Placement placement)
 
 static void add_kernel(Recorder *recorder, const CUpti_ActivityKernel9 *kernel)
 {
-    Entry entry = {.kind = RECORDED_KERNEL};
+    SinkEntry entry = {.kind = RECORDED_KERNEL};
     char grid[SHAPE_CHARS], block[SHAPE_CHARS];
     text_print(grid, sizeof grid, "%dx%dx%d", kernel->gridX, kernel->gridY, kernel->gridZ);
     text_print(block, sizeof block, "%dx%dx%d", kernel->blockX, kernel->blockY, kernel->blockZ);
@@ -91,7 +91,7 @@ static RecordingKind copy_kind(unsigned direction)
 
 static void add_copy(Recorder *recorder, const CUpti_ActivityMemcpy5 *copy)
 {
-    Entry entry = {.kind = copy_kind(copy->copyKind)};
+    SinkEntry entry = {.kind = copy_kind(copy->copyKind)};
     if (copy->srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
         copy->dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE)
         entry_set_text(&entry, RECORDING_DETAIL, RECORDING_PAGEABLE);
@@ -99,16 +99,16 @@ static void add_copy(Recorder *recorder, const CUpti_ActivityMemcpy5 *copy)
     add_operation(recorder, &entry, PLACEMENT_OF(copy));
 }
 
-static void add_transfer(Recorder *recorder, RecordingKind kind, uint64_t bytes, Placement placement)
+static void add_transfer(Recorder *recorder, RecordingKind kind, uint64_t bytes, ActivityPlace placement)
 {
-    Entry entry = {.kind = kind};
+    SinkEntry entry = {.kind = kind};
     entry_set_number(&entry, RECORDING_BYTES, (int64_t)bytes);
     add_operation(recorder, &entry, placement);
 }
 
 static void add_stream(Recorder *recorder, const CUpti_ActivityStream *stream)
 {
-    Entry entry = {.kind = RECORDED_STREAM};
+    SinkEntry entry = {.kind = RECORDED_STREAM};
     unsigned flag = stream->flag & CUPTI_ACTIVITY_STREAM_CREATE_MASK;
     if (flag == CUPTI_ACTIVITY_STREAM_CREATE_FLAG_NULL)
         entry_set_text(&entry, RECORDING_DETAIL, RECORDING_LEGACY);

@@ -8,12 +8,12 @@
 #pragma weak cuFuncGetParamInfo
 #pragma weak cuKernelGetParamInfo
 
-typedef struct Parameter {
+typedef struct DriverParameter {
     size_t offset, size;
-} Parameter;
+} DriverParameter;
 
 // The runtime API launches a CUkernel in the place of a CUfunction.
-static bool find_parameter(CUfunction function, size_t index, Parameter *parameter)
+static bool find_parameter(CUfunction function, size_t index, DriverParameter *parameter)
 {
     if (!cuFuncGetParamInfo || !cuKernelGetParamInfo)
         return false;
@@ -60,7 +60,7 @@ void arguments_describe(CUfunction function, void **values, void **extra, Buffer
 {
     const unsigned char *packed = extra_value(extra, CU_LAUNCH_PARAM_BUFFER_POINTER);
     const size_t *packed_size = extra_value(extra, CU_LAUNCH_PARAM_BUFFER_SIZE);
-    Parameter parameter;
+    DriverParameter parameter;
     for (size_t index = 0, end = 0; find_parameter(function, index, &parameter); index++) {
         if (!values && !(packed && packed_size && parameter.offset + parameter.size <= *packed_size))
             return;

@@ -10,82 +10,83 @@
 #include <unistd.h>
 
 // What a call's parameters say.
-typedef struct Call {
+typedef struct DriverCall {
     bool has_stream;
     CUstream stream;
     CUevent event;
     CUfunction function;
     void **values, **extra;
     CUmodule module; // into which it may load code
-} Call;
+} DriverCall;
 
 #define LOADS_CODE RECORDED_KIND_COUNT // the kind of a call that leaves no row
 
 struct Watch {
     const char *name; // also stands for its variants, whose parameters start alike
     RecordingKind kind;
-    Call (*read)(const void *parameters);
+    DriverCall (*read)(const void *parameters);
 };
 
-static Call read_launch(const void *parameters)
+static DriverCall read_launch(const void *parameters)
 {
     const cuLaunchKernel_params *p = parameters;
-    return (Call){true, p->hStream, .function = p->f, .values = p->kernelParams, .extra = p->extra};
+    return (DriverCall){true, p->hStream, .function = p->f, .values = p->kernelParams, .extra = p->extra};
 }
 
-static Call read_launch_ex(const void *parameters)
+static DriverCall read_launch_ex(const void *parameters)
 {
     const cuLaunchKernelEx_params *p = parameters;
-    return (Call){true, p->config->hStream, .function = p->f, .values = p->kernelParams, .extra = p->extra};
+    return (DriverCall){true, p->config->hStream, .function = p->f, .values = p->kernelParams,
+                        .extra = p->extra};
 }
 
-static Call read_cooperative_launch(const void *parameters)
+static DriverCall read_cooperative_launch(const void *parameters)
 {
     const cuLaunchCooperativeKernel_params *p = parameters;
-    return (Call){true, p->hStream, .function = p->f, .values = p->kernelParams};
+    return (DriverCall){true, p->hStream, .function = p->f, .values = p->kernelParams};
 }
 
-static Call read_record(const void *parameters)
+static DriverCall read_record(const void *parameters)
 {
     const cuEventRecord_params *p = parameters;
-    return (Call){true, p->hStream, .event = p->hEvent};
+    return (DriverCall){true, p->hStream, .event = p->hEvent};
 }
 
-static Call read_wait(const void *parameters)
+static DriverCall read_wait(const void *parameters)
 {
     const cuStreamWaitEvent_params *p = parameters;
-    return (Call){true, p->hStream, .event = p->hEvent};
+    return (DriverCall){true, p->hStream, .event = p->hEvent};
 }
 
-static Call read_stream(const void *parameters)
+static DriverCall read_stream(const void *parameters)
 {
-    return (Call){true, .stream = *(const CUstream *)parameters};
+    return (DriverCall){true, .stream = *(const CUstream *)parameters};
 }
 
-static Call read_new_stream(const void *parameters)
+static DriverCall read_new_stream(const void *parameters)
 {
-    return (Call){true, .stream = **(CUstream *const *)parameters};
+    return (DriverCall){true, .stream = **(CUstream *const *)parameters};
 }
 
-static Call read_event(const void *parameters)
+static DriverCall read_event(const void *parameters)
 {
-    return (Call){.event = *(const CUevent *)parameters};
+    return (DriverCall){.event = *(const CUevent *)parameters};
 }
 
-static Call read_new_module(const void *parameters)
+static DriverCall read_new_module(const void *parameters)
 {
-    return (Call){.module = **(CUmodule *const *)parameters};
+    return (DriverCall){.module = **(CUmodule *const *)parameters};
 }
 
-static Call read_function_module(const void *parameters)
+static DriverCall read_function_module(const void *parameters)
 {
-    return (Call){.module = ((const cuModuleGetFunction_params *)parameters)->hmod};
+    return (DriverCall){.module = ((const cuModuleGetFunction_params *)parameters)->hmod};
 }
 
-static Call read_nothing(const void *parameters)
+static DriverCall read_nothing(const void *parameters)
 {
     (void)parameters;
-    return (Call){0};
+    return (DriverCall){0};
 }
 
 // The first whose name starts a function's counts. Without `read`, the function is not watched.
@@ -132,7 +133,7 @@ static void list_devices(Recorder *recorder)
             cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device) ||
             cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device))
             continue;
-        Entry entry = {.kind = RECORDED_DEVICE};
+        SinkEntry entry = {.kind = RECORDED_DEVICE};
         entry_set_number(&entry, RECORDING_DEVICE, ordinal);
         entry_set_text(&entry, RECORDING_NAME, name);
         entry_set_text(&entry, RECORDING_DETAIL,
@@ -146,7 +147,7 @@ static void list_devices(Recorder *recorder)
 }
 
 // False if the stream is being captured into a graph, so that the call runs nothing.
-static bool set_stream(Entry *entry, CUcontext context, CUstream stream, bool per_thread)
+static bool set_stream(SinkEntry *entry, CUcontext context, CUstream stream, bool per_thread)
 {
     if (!stream)
         stream = per_thread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
@@ -172,9 +173,9 @@ static void add_call(Recorder *recorder, CUpti_CallbackId id, const CUpti_Callba
                      int64_t start_ns)
 {
     const Watch *watch = recorder->watches[id];
-    Entry entry = {.kind = watch->kind};
+    SinkEntry entry = {.kind = watch->kind};
     entry_set_number(&entry, RECORDING_END_NS, now_ns());
-    Call call = watch->read(data->functionParams);
+    DriverCall call = watch->read(data->functionParams);
     if (call.has_stream && !set_stream(&entry, data->context, call.stream, recorder->per_thread[id]))
         return;
     uint32_t device;

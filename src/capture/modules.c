@@ -1,13 +1,14 @@
 #include "capture/modules.h"
 
 #include "base/alloc.h"
-#include "base/output.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "host/output_file.h"
 
 #include <elf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <zlib.h>
 
 struct Module {
@@ -145,7 +146,7 @@ void modules_save(Modules *modules, Sink *sink)
     for (size_t next = 0; take_unsaved(modules, &next, &module);) {
         char *name = text_format("%s.cubin", module.name.text), *path = path_beside(sink->path, name);
         Error error;
-        if (!path_exists(path) && !output_save(path, module.cubin, module.size, &error))
+        if (access(path, F_OK) != 0 && !output_save(path, module.cubin, module.size, &error))
             sink_warn(sink, "A kernel's code was not saved: %s.", error.message);
         free(path);
         free(name);

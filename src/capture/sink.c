@@ -15,7 +15,7 @@ void sink_start(Sink *sink, const char *path)
     pthread_mutex_init(&sink->lock, NULL);
 }
 
-void sink_add(Sink *sink, Entry *entry)
+void sink_add(Sink *sink, SinkEntry *entry)
 {
     entry_set_text(entry, RECORDING_KIND, recording_kind_names[entry->kind]);
     entry_set_number(entry, RECORDING_PROCESS, sink->process);
@@ -38,7 +38,7 @@ void sink_warn(Sink *sink, const char *format, ...)
     va_start(arguments, format);
     buffer_vprintf(&sentence, format, arguments);
     va_end(arguments);
-    Entry entry = {.kind = RECORDED_WARNING};
+    SinkEntry entry = {.kind = RECORDED_WARNING};
     entry_set_text(&entry, RECORDING_DETAIL, buffer_text(&sentence));
     sink_add(sink, &entry);
     buffer_free(&sentence);

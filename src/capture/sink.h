@@ -6,22 +6,22 @@
 
 #include <pthread.h>
 
-// `Entry entry = {.kind = ...}` has only empty cells. Text is borrowed.
-typedef struct Entry {
+// `SinkEntry entry = {.kind = ...}` has only empty cells. Text is borrowed.
+typedef struct SinkEntry {
     RecordingKind kind;
     struct {
         const char *text;
         int64_t number;
         bool has_number;
     } cells[RECORDING_COLUMN_COUNT];
-} Entry;
+} SinkEntry;
 
-static inline void entry_set_text(Entry *entry, RecordingColumn column, const char *text)
+static inline void entry_set_text(SinkEntry *entry, RecordingColumn column, const char *text)
 {
     entry->cells[column].text = text;
 }
 
-static inline void entry_set_number(Entry *entry, RecordingColumn column, int64_t number)
+static inline void entry_set_number(SinkEntry *entry, RecordingColumn column, int64_t number)
 {
     entry->cells[column].number = number;
     entry->cells[column].has_number = true;
@@ -37,7 +37,7 @@ typedef struct Sink {
 
 void sink_start(Sink *sink, const char *path);
 // Fills in the kind and the process.
-void sink_add(Sink *sink, Entry *entry);
+void sink_add(Sink *sink, SinkEntry *entry);
 void sink_warn(Sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
 // Appends all rows in one write, so that those of several processes never mix. One thread at a time.
 void sink_flush(Sink *sink);

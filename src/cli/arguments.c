@@ -1,6 +1,5 @@
 #include "cli/arguments.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "tui/tui.h"
 

@@ -1,9 +1,7 @@
 #include "cli/command.h"
 
-#include "base/output.h"
 #include "base/unicode.h"
 #include "formats/json.h"
-#include "host/posix.h"
 
 #include <stdio.h>
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "host/output_file.h"
+#include "host/posix.h"
 #include "settings/settings.h"
 #include "workspace/workspace.h"
 

@@ -6,35 +6,35 @@
 #define LESSON_NAMES "$(warpstep lessons 2>/dev/null | cut -d' ' -f1)"
 
 // A flag as either shell needs it.
-typedef struct Flag {
+typedef struct CompletedFlag {
     const char *name;
     const char *value; // NULL for a switch
     Buffer help;
     Buffer choices; // parted by spaces
-} Flag;
+} CompletedFlag;
 
 enum { FLAG_COUNT = OPTION_COUNT + SETTING_COUNT };
 
 // Options come first, then settings.
-static Flag flag_at(int index)
+static CompletedFlag flag_at(int index)
 {
     if (index < OPTION_COUNT) {
         const Option *option = option_at((OptionId)index);
-        Flag flag = {.name = option->name, .value = option->value};
+        CompletedFlag flag = {.name = option->name, .value = option->value};
         option_describe(option, &flag.help);
         for (int i = 0; option->choice && option->choice(i); i++)
             buffer_printf(&flag.choices, "%s%s", i ? " " : "", option->choice(i));
         return flag;
     }
     SettingId id = (SettingId)(index - OPTION_COUNT);
-    Flag flag = {.name = setting_info(id)->name, .value = setting_info(id)->syntax};
+    CompletedFlag flag = {.name = setting_info(id)->name, .value = setting_info(id)->syntax};
     buffer_add(&flag.help, setting_info(id)->help);
     for (int i = 0; setting_choice(id, i); i++)
         buffer_printf(&flag.choices, "%s%s", i ? " " : "", setting_choice(id, i));
     return flag;
 }
 
-static void flag_free(Flag *flag)
+static void flag_free(CompletedFlag *flag)
 {
     buffer_free(&flag->help);
     buffer_free(&flag->choices);
@@ -46,7 +46,7 @@ static bool takes_flag(const Command *command, int index)
 }
 
 // Visits the commands with the viewer last, as a shell's `case` needs its catch-all there.
-static void add_cases(Buffer *out, void (*add_flag)(const Flag *flag, Buffer *out))
+static void add_cases(Buffer *out, void (*add_flag)(const CompletedFlag *flag, Buffer *out))
 {
     size_t count = 0;
     while (command_at(count))
@@ -55,7 +55,7 @@ static void add_cases(Buffer *out, void (*add_flag)(const Flag *flag, Buffer *ou
         const Command *command = command_at(i % count);
         buffer_printf(out, "    %s) flags=(", *command->name ? command->name : "*");
         for (int index = 0; index < FLAG_COUNT; index++) {
-            Flag flag = flag_at(index);
+            CompletedFlag flag = flag_at(index);
             if (takes_flag(command, index))
                 add_flag(&flag, out);
             flag_free(&flag);
@@ -71,7 +71,7 @@ static void add_command_names(Buffer *out)
         buffer_printf(out, "%s ", command_at(i)->name);
 }
 
-static void add_bash_flag(const Flag *flag, Buffer *out)
+static void add_bash_flag(const CompletedFlag *flag, Buffer *out)
 {
     buffer_printf(out, " --%s", flag->name);
 }
@@ -83,7 +83,7 @@ static void write_bash(Buffer *out)
     add_cases(out, add_bash_flag);
     buffer_add(out, "    case ${COMP_WORDS[COMP_CWORD - 1]} in\n");
     for (int index = 0; index < FLAG_COUNT; index++) {
-        Flag flag = flag_at(index);
+        CompletedFlag flag = flag_at(index);
         if (flag.choices.length)
             buffer_printf(out, "    --%s) words='%s' ;;\n", flag.name, flag.choices.data);
         flag_free(&flag);
@@ -115,7 +115,7 @@ static void add_zsh_text(const char *text, Buffer *out)
     }
 }
 
-static void add_zsh_flag(const Flag *flag, Buffer *out)
+static void add_zsh_flag(const CompletedFlag *flag, Buffer *out)
 {
     buffer_printf(out, "\n        '--%s%s[", flag->name, flag->value ? "=" : "");
     add_zsh_text(flag->help.data, out);

@@ -1,5 +1,4 @@
 #include "formats/gpu_trace/export.h"
-#include "base/output.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "formats/trace/chrome.h"

@@ -1,5 +1,3 @@
-#include "base/output.h"
-#include "base/path.h"
 #include "cli/command.h"
 #include "formats/builtin.h"
 

@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
-#include "formats/recording/folder.h"
 #include "formats/recording/recording.h"
+#include "host/recording_folder.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -66,8 +66,8 @@ static void summarise(const char *folder, const char *library)
 {
     Error error;
     char *table = path_join(folder, RECORDING_FILE);
-    Input *input = input_open(table, NULL, &error);
-    Schedule *schedule = input ? recording_read(input, NULL, &error) : NULL;
+    Input *input = posix_host.open(table, NULL, &error);
+    Schedule *schedule = input ? recording_read(input, &posix_host, NULL, &error) : NULL;
     Buffer text = {0}, shown = {0};
     for (size_t i = 0; schedule && i < schedule->warnings.count; i++)
         buffer_printf(&text, "warning: %s\n", schedule->warnings.items[i]);

@@ -33,8 +33,8 @@ const BuiltinFile *builtin_find(const char *path)
     return found;
 }
 
-Input *builtin_open(const char *path, Progress *progress, Error *error)
+Input *builtin_open(const Host *host, const char *path, Progress *progress, Error *error)
 {
     const BuiltinFile *file = builtin_find(path);
-    return file ? input_from_memory(path, file->bytes, file->length) : input_open(path, progress, error);
+    return file ? input_from_memory(path, file->bytes, file->length) : host->open(path, progress, error);
 }

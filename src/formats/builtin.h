@@ -1,7 +1,7 @@
 // The files of traces/, embedded in the program so that lessons and samples open from any folder.
 #pragma once
 
-#include "base/input.h"
+#include "base/host.h"
 
 // Such a file's path starts with this: "builtin:lessons/states.lesson". path_beside works on it.
 #define BUILTIN_PREFIX "builtin:"
@@ -10,8 +10,8 @@
 #define BUILTIN_LESSON_EXTENSION ".lesson"
 
 typedef struct BuiltinFile {
-    const char *path; // below traces/, without the prefix
-    const unsigned char *bytes;
+    const char *path;           // below traces/, without the prefix
+    const unsigned char *bytes; // inflated, if the file is gzip
     size_t length;
 } BuiltinFile;
 
@@ -21,5 +21,5 @@ extern const size_t builtin_file_count;
 
 // NULL unless `path` has the prefix and names a file. ".." in it is resolved.
 const BuiltinFile *builtin_find(const char *path);
-// input_open that also takes built-in paths. Readers that open further files use this.
-Input *builtin_open(const char *path, Progress *progress, Error *error);
+// The host's `open` that also takes built-in paths. Readers that open further files use this.
+Input *builtin_open(const Host *host, const char *path, Progress *progress, Error *error);

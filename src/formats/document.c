@@ -23,15 +23,15 @@ static char *title_of(const char *path)
 }
 
 // A real file wins over a built-in one of the same name, and a lesson over a folder.
-static char *resolve(const char *path)
+static char *resolve(const Host *host, const char *path)
 {
     char *lesson = text_format(BUILTIN_PREFIX "lessons/%s%s", path, BUILTIN_LESSON_EXTENSION);
-    bool is_file = path_exists(path) && !path_is_folder(path);
-    if (!is_file && !strchr(path, '/') && builtin_find(lesson))
+    FileKind kind = host->look(path).kind;
+    if ((kind == FILE_ABSENT || kind == FILE_FOLDER) && !strchr(path, '/') && builtin_find(lesson))
         return lesson;
     free(lesson);
     char *recording = path_join(path, RECORDING_FILE);
-    if (builtin_find(recording) || path_exists(recording))
+    if (builtin_find(recording) || host_has(host, recording))
         return recording;
     free(recording);
     return text_copy(path);
@@ -41,7 +41,7 @@ Document *document_new(const Host *host, const char *path)
 {
     Document *document = alloc_new(1, sizeof *document);
     document->host = host;
-    document->path = resolve(path);
+    document->path = resolve(host, path);
     document->name = title_of(path);
     document->references = 1;
     return document;
@@ -49,7 +49,7 @@ Document *document_new(const Host *host, const char *path)
 
 static bool read_input(Document *document, Input *input, Progress *progress, Error *error)
 {
-    const Format *format = format_detect(input, error);
+    const InputFormat *format = format_detect(input, error);
     document->is_file = input_path(input) != NULL;
     if (format) {
         document->kind = format->kind;
@@ -79,10 +79,10 @@ static bool suggest_lesson(const char *path, Error *error)
 
 bool document_read(Document *document, Progress *progress, Error *error)
 {
-    if (path_is_folder(document->path))
+    if (document->host->look(document->path).kind == FILE_FOLDER)
         return error_at(error, document->path, 0, "this folder is not a recording: it has no %s",
                         RECORDING_FILE);
-    Input *input = builtin_open(document->path, progress, error);
+    Input *input = builtin_open(document->host, document->path, progress, error);
     if (!input)
         return suggest_lesson(document->path, error);
     if (strcmp(document->path, "-") == 0) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/host.h"
-#include "base/input.h"
 #include "formats/ptxas.h"
 #include "streams/schedule.h"
 

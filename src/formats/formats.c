@@ -4,7 +4,7 @@
 #include "formats/gpu_trace/gpu_trace.h"
 #include "formats/kernel/kernel_file.h"
 #include "formats/lesson.h"
-#include "formats/ncu/ncu.h"
+#include "formats/ncu/import.h"
 #include "formats/recording/recording.h"
 #include "formats/trace/read.h"
 #include "program/sketch/sketch.h"
@@ -40,25 +40,25 @@ static bool is_listing(const char *head, size_t length)
     }
 
 READ_INTO(lesson, lesson_read, progress)
-READ_INTO(schedule, gpu_trace_read, progress)
-READ_INTO(schedule, recording_read, progress)
+READ_INTO(schedule, gpu_trace_read, document->host, progress)
+READ_INTO(schedule, recording_read, document->host, progress)
 READ_INTO(profile, ncu_read, &document->warnings, progress)
-READ_INTO(profile, ncu_report_read, &document->warnings, progress)
+READ_INTO(profile, ncu_import, document->host, &document->warnings, progress)
 READ_INTO(profile, ncu_failure_read, &document->warnings, progress)
 READ_INTO(ptxas, ptxas_read, &document->warnings, progress)
-READ_INTO(kernels, sass_read, progress)
-READ_INTO(kernels, cuda_read, progress)
-READ_INTO(kernels, ptx_read, progress)
-READ_INTO(kernels, binary_read, progress)
-READ_INTO(kernels, accelsim_read, progress)
+READ_INTO(kernels, sass_read, document->host, progress)
+READ_INTO(kernels, cuda_read, document->host, progress)
+READ_INTO(kernels, ptx_read, document->host, progress)
+READ_INTO(kernels, binary_read, document->host, progress)
+READ_INTO(kernels, accelsim_read, document->host, progress)
 
 // A lesson may quote any other format, so it comes first; a sketch is whatever is left.
-static const Format formats[] = {
+static const InputFormat formats[] = {
     {"lesson", "lessons", DOCUMENT_LESSON, lesson_detect, take_lesson_read, false},
     {"binary", "cubins and executables", DOCUMENT_KERNELS, binary_detect, take_binary_read, true},
     {"gpu-trace", "nsys and nvprof GPU traces", DOCUMENT_SCHEDULE, gpu_trace_detect, take_gpu_trace_read,
      true},
-    {"ncu-report", "Nsight Compute reports", DOCUMENT_PROFILE, ncu_report_detect, take_ncu_report_read, true},
+    {"ncu-report", "Nsight Compute reports", DOCUMENT_PROFILE, ncu_report_detect, take_ncu_import, true},
     {"ncu", "Nsight Compute exports", DOCUMENT_PROFILE, ncu_detect, take_ncu_read, false},
     {"ncu-source-table", NULL, DOCUMENT_PROFILE, ncu_source_table_detect, take_ncu_failure_read, false},
     {"recording", "recordings", DOCUMENT_SCHEDULE, recording_detect, take_recording_read, false},
@@ -73,12 +73,12 @@ static const Format formats[] = {
     {"sketch", "sketches", DOCUMENT_SKETCH, sketch_detect, read_text, false},
 };
 
-const Format *format_at(size_t index)
+const InputFormat *format_at(size_t index)
 {
     return index < COUNT_OF(formats) ? &formats[index] : NULL;
 }
 
-static const Format *first_match(const Input *input, const char *head, size_t length)
+static const InputFormat *first_match(const Input *input, const char *head, size_t length)
 {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if ((formats[i].is_binary || !input_is_binary(input)) && formats[i].detect(head, length))
@@ -97,21 +97,23 @@ static void explain_unknown(const Input *input, const char *head, size_t length,
                      INPUT_HEAD_BYTES >> 10);
         return;
     }
-    error_at(error, input_name(input), 1, "this is %s that warpstep reads.\nIt reads",
-             input_is_binary(input) ? "not text, nor a binary format" : "no format");
+    error_at(error, input_name(input), 1, "%s.\nIt reads",
+             input_is_binary(input) ? "this is not text, nor a binary format that warpstep reads. If it is "
+                                      "UTF-16, it lacks its byte-order mark: save it as UTF-8"
+                                    : "this is no format that warpstep reads");
     for (size_t i = COUNT_OF(formats); i-- > 0;)
         if (formats[i].description)
             error_append(error, " %s%s%c", i ? "" : "and ", formats[i].description, i ? ',' : '.');
 }
 
-const Format *format_detect(Input *input, Error *error)
+const InputFormat *format_detect(Input *input, Error *error)
 {
     for (;;) {
         const char *head;
         size_t length;
         if (!input_peek(input, &head, &length, error))
             return NULL;
-        const Format *format = first_match(input, head, length);
+        const InputFormat *format = first_match(input, head, length);
         // Only a trace is worth starting on before a slow pipe has shown its whole head.
         if (format && format->kind == DOCUMENT_TRACE && strstr(head, "warpstep-trace"))
             return format;

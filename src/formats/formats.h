@@ -3,16 +3,16 @@
 
 #include "formats/document.h"
 
-typedef struct Format {
+typedef struct InputFormat {
     const char *name;
     const char *description; // for help; NULL for one that is recognised only to give advice
     DocumentKind kind;
     bool (*detect)(const char *head, size_t length);
     bool (*read)(Input *input, Document *document, Progress *progress, Error *error);
     bool is_binary; // it may be asked about content that is not text
-} Format;
+} InputFormat;
 
 // In the order in which they are asked; NULL past the last.
-const Format *format_at(size_t index);
+const InputFormat *format_at(size_t index);
 // Looks at the start of the input without consuming it. NULL if it is empty or of no known format.
-const Format *format_detect(Input *input, Error *error);
+const InputFormat *format_detect(Input *input, Error *error);

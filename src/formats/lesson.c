@@ -30,7 +30,7 @@ typedef struct {
     bool starts_new_line;
     int line;
     Error *error;
-} Reader;
+} LessonReader;
 
 #define FAIL(reader, ...) error_at((reader)->error, (reader)->lesson->file, (reader)->line, __VA_ARGS__)
 
@@ -56,7 +56,7 @@ static char *split_word(char *text)
     return text_trim(rest);
 }
 
-static bool read_signature(Reader *reader, char *text)
+static bool read_signature(LessonReader *reader, char *text)
 {
     text_straighten(text);
     const char *version = split_word(text);
@@ -68,7 +68,7 @@ static bool read_signature(Reader *reader, char *text)
     return true;
 }
 
-static bool read_header(Reader *reader, char *text)
+static bool read_header(LessonReader *reader, char *text)
 {
     Lesson *lesson = reader->lesson;
     const char *value = split_word(text);
@@ -94,7 +94,7 @@ static size_t find_scenario(const Lesson *lesson, const char *name)
     return index;
 }
 
-static bool begin_scenario(Reader *reader, char *name)
+static bool begin_scenario(LessonReader *reader, char *name)
 {
     Lesson *lesson = reader->lesson;
     const char *path = split_word(name);
@@ -117,7 +117,7 @@ static bool awaits_answer(const Lesson *lesson)
     return lesson->step_count > 0 && lesson->steps[lesson->step_count - 1].kind == LESSON_QUESTION;
 }
 
-static bool begin_step(Reader *reader, LessonStepKind kind)
+static bool begin_step(LessonReader *reader, LessonStepKind kind)
 {
     Lesson *lesson = reader->lesson;
     if (awaits_answer(lesson) != (kind == LESSON_ANSWER))
@@ -133,7 +133,7 @@ static bool begin_step(Reader *reader, LessonStepKind kind)
     return true;
 }
 
-static bool end_section(Reader *reader)
+static bool end_section(LessonReader *reader)
 {
     Lesson *lesson = reader->lesson;
     if (reader->section == IN_STEP)
@@ -146,7 +146,7 @@ static bool end_section(Reader *reader)
            error_at(reader->error, lesson->file, scenario->line, "scenario '%s' is empty", scenario->name);
 }
 
-static bool begin_section(Reader *reader, char *text)
+static bool begin_section(LessonReader *reader, char *text)
 {
     static const char *const kinds[] = {
         [LESSON_STEP] = "step", [LESSON_QUESTION] = "question", [LESSON_ANSWER] = "answer"};
@@ -166,7 +166,7 @@ static bool begin_section(Reader *reader, char *text)
     return FAIL(reader, "a section is a scenario, a step, a question or an answer, not '%s'", text);
 }
 
-static void add_command(Reader *reader, const char *name, const char *argument)
+static void add_command(LessonReader *reader, const char *name, const char *argument)
 {
     Lesson *lesson = reader->lesson;
     ARRAY_PUSH(lesson->commands, lesson->command_count, reader->command_capacity,
@@ -174,7 +174,7 @@ static void add_command(Reader *reader, const char *name, const char *argument)
     lesson->steps[lesson->step_count - 1].end_command = lesson->command_count;
 }
 
-static bool read_command(Reader *reader, char *text)
+static bool read_command(LessonReader *reader, char *text)
 {
     Lesson *lesson = reader->lesson;
     text_straighten(text);
@@ -219,7 +219,7 @@ static uint32_t last_character(const Buffer *text)
     return unicode_next(&at);
 }
 
-static void add_text(Reader *reader, const char *text)
+static void add_text(LessonReader *reader, const char *text)
 {
     const char *first = text;
     if (reader->body.length > 0 && reader->starts_new_line)
@@ -231,7 +231,7 @@ static void add_text(Reader *reader, const char *text)
     buffer_add(&reader->body, text);
 }
 
-static bool read_line(Reader *reader, char *raw)
+static bool read_line(LessonReader *reader, char *raw)
 {
     // A profiler's banner, "==PROF==", is a scenario's own text.
     bool is_heading = text_starts(raw + strspn(raw, " \t"), "==") && !text_starts(raw, "==PROF") &&
@@ -258,7 +258,7 @@ static bool read_line(Reader *reader, char *raw)
     return true;
 }
 
-static bool resolve_opening(Reader *reader, const Opening *opening)
+static bool resolve_opening(LessonReader *reader, const Opening *opening)
 {
     Lesson *lesson = reader->lesson;
     size_t scenario = find_scenario(lesson, opening->name);
@@ -274,7 +274,7 @@ static bool resolve_opening(Reader *reader, const Opening *opening)
     return true;
 }
 
-static bool finish(Reader *reader)
+static bool finish(LessonReader *reader)
 {
     Lesson *lesson = reader->lesson;
     if (!end_section(reader))
@@ -292,7 +292,7 @@ static bool finish(Reader *reader)
     return true;
 }
 
-static bool read_lines(Reader *reader, Input *input, Progress *progress)
+static bool read_lines(LessonReader *reader, Input *input, Progress *progress)
 {
     size_t bytes = 0;
     Line line;
@@ -319,7 +319,7 @@ Lesson *lesson_read(Input *input, Progress *progress, Error *error)
                        .title = text_copy(""),
                        .summary = text_copy(""),
                        .number = INT64_MAX};
-    Reader reader = {.lesson = lesson, .error = error};
+    LessonReader reader = {.lesson = lesson, .error = error};
     bool is_good = read_lines(&reader, input, progress);
     for (size_t i = 0; i < reader.opening_count; i++)
         free(reader.openings[i].name);

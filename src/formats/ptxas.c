@@ -17,7 +17,7 @@ typedef struct {
     size_t finished;  // kernels that have had their "Used" line
     size_t described; // the kernel that a stack line is about; SIZE_MAX for a device function
     bool is_interleaved;
-} Reader;
+} PtxasReader;
 
 static const char *after(const char *text, const char *words)
 {
@@ -71,7 +71,7 @@ static bool read_amount(const char *line, const char *words, int64_t most, int *
     return true;
 }
 
-static bool add_kernel(Reader *reader, const char *symbol, size_t length, int capability, Error *error)
+static bool add_kernel(PtxasReader *reader, const char *symbol, size_t length, int capability, Error *error)
 {
     PtxasLog *log = reader->log;
     if (log->count == PTXAS_MAX_KERNELS)
@@ -88,7 +88,7 @@ static bool add_kernel(Reader *reader, const char *symbol, size_t length, int ca
 }
 
 // 'NAME' for 'sm_86'; the earliest compilers leave the architecture out.
-static bool read_entry(Reader *reader, const char *rest, Error *error)
+static bool read_entry(PtxasReader *reader, const char *rest, Error *error)
 {
     const char *end = strstr(rest, "' for '");
     long capability = 0;
@@ -102,7 +102,7 @@ static bool read_entry(Reader *reader, const char *rest, Error *error)
     return add_kernel(reader, rest, (size_t)(end - rest), (int)MIN(capability, 9999), error);
 }
 
-static void read_subject(Reader *reader, const char *symbol)
+static void read_subject(PtxasReader *reader, const char *symbol)
 {
     enum { MOST_WAITING = 256 };
     reader->described = SIZE_MAX;
@@ -111,7 +111,7 @@ static void read_subject(Reader *reader, const char *symbol)
             reader->described = i;
 }
 
-static bool read_stack(Reader *reader, const char *line, Error *error)
+static bool read_stack(PtxasReader *reader, const char *line, Error *error)
 {
     if (reader->described == SIZE_MAX)
         return true;
@@ -121,7 +121,7 @@ static bool read_stack(Reader *reader, const char *line, Error *error)
            read_amount(line, " bytes spill loads", INT32_MAX, &kernel->spill_load_bytes, error);
 }
 
-static bool read_usage(Reader *reader, const char *line, Error *error)
+static bool read_usage(PtxasReader *reader, const char *line, Error *error)
 {
     static const char unnamed[] = "(unnamed)"; // the "Used" line was pasted alone
     if (reader->finished == reader->log->count && !add_kernel(reader, unnamed, strlen(unnamed), 0, error))
@@ -132,7 +132,7 @@ static bool read_usage(Reader *reader, const char *line, Error *error)
            read_amount(line, " bytes smem", setting_info(SETTING_SMEM)->max, &kernel->smem, error);
 }
 
-static bool read_line(Reader *reader, char *line, Error *error)
+static bool read_line(PtxasReader *reader, char *line, Error *error)
 {
     text_straighten(line);
     line = text_trim(line);
@@ -154,7 +154,7 @@ static void free_kernel(PtxasKernel *kernel)
     free(kernel->symbol);
 }
 
-static bool finish(Reader *reader, const char *file, Notes *warnings, Error *error)
+static bool finish(PtxasReader *reader, const char *file, Notes *warnings, Error *error)
 {
     PtxasLog *log = reader->log;
     if (reader->is_interleaved)
@@ -175,7 +175,7 @@ static bool finish(Reader *reader, const char *file, Notes *warnings, Error *err
 
 PtxasLog *ptxas_read(Input *input, Notes *warnings, Progress *progress, Error *error)
 {
-    Reader reader = {.log = alloc_new(1, sizeof(PtxasLog)), .described = SIZE_MAX};
+    PtxasReader reader = {.log = alloc_new(1, sizeof(PtxasLog)), .described = SIZE_MAX};
     const char *file = input_name(input);
     Line line;
     ReadStep step = READ_ERROR;

@@ -1,5 +1,10 @@
 sources += files(
-  'cairo.c',
+  'cairo_writers.c',
+  'clock.c',
+  'input_file.c',
+  'jobs.c',
+  'output_file.c',
   'posix.c',
   'process.c',
+  'recording_folder.c',
 )

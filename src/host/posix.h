@@ -4,3 +4,8 @@
 #include "base/host.h"
 
 extern const Host posix_host;
+
+static inline bool path_exists(const char *path)
+{
+    return host_has(&posix_host, path);
+}

@@ -1,7 +1,6 @@
 #include "host/process.h"
 
 #include "base/alloc.h"
-#include "base/path.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -16,39 +15,34 @@
 
 extern char **environ; // NOLINT(readability-redundant-declaration): only glibc's headers declare it
 
+#ifndef O_PATH
+#define O_PATH O_RDONLY
+#endif
+
 enum { POLL_MS = 20, QUOTED_BYTES = 1000, COMPLAINT_LIMIT = 1 << 20 };
 
-static char *program_in(const char *folder, size_t length, const char *subfolder, const char *name)
+// EACCES comes of any folder on PATH that the user may not enter.
+static bool is_missing(int fault)
 {
-    char *path = text_format("%.*s%s/%s", (int)length, folder, subfolder, name);
-    if (length > 0 && access(path, X_OK) == 0 && !path_is_folder(path))
-        return path;
-    free(path);
-    return NULL;
+    return fault == ENOENT || fault == ENOTDIR || fault == EACCES;
 }
 
-char *process_find(const char *name)
+// Absolute. A toolkit that the user names is the only one meant.
+static char *path_in_toolkit(const char *tool)
 {
-    char *found = NULL;
-    for (const char *at = getenv("PATH"); at && *at && !found;) {
-        size_t length = strcspn(at, ":");
-        found = program_in(at, length, "", name);
-        at += length + (at[length] == ':');
-    }
-    // A toolkit that the user names is the only one meant.
-    const char *toolkit = getenv("CUDA_HOME") ? getenv("CUDA_HOME") : getenv("CUDA_PATH");
-    toolkit = toolkit ? toolkit : "/usr/local/cuda";
-    return found ? found : program_in(toolkit, strlen(toolkit), "/bin", name);
+    const char *named = getenv("CUDA_HOME") ? getenv("CUDA_HOME") : getenv("CUDA_PATH");
+    char *toolkit = realpath(named ? named : "/usr/local/cuda", NULL);
+    char *path = toolkit ? text_format("%s/bin/%s", toolkit, tool) : NULL;
+    free(toolkit);
+    return path;
 }
 
 // Returns 0 or an errno. On success `streams` read the child's standard output and error.
-static int spawn(const char *folder, const char *const argv[], pid_t *child, struct pollfd streams[2])
+static int spawn(const char *const argv[], pid_t *child, struct pollfd streams[2])
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    if (folder)
-        posix_spawn_file_actions_addchdir_np(&actions, folder);
     int pipes[2][2] = {{-1, -1}, {-1, -1}}, fault = 0;
     for (int i = 0; i < 2 && !fault; i++) {
         fault = pipe(pipes[i]) == 0 ? 0 : errno;
@@ -56,16 +50,8 @@ static int spawn(const char *folder, const char *const argv[], pid_t *child, str
         fcntl(pipes[i][1], F_SETFD, FD_CLOEXEC);
         posix_spawn_file_actions_adddup2(&actions, pipes[i][1], STDOUT_FILENO + i);
     }
-    // The viewer's worker blocks signals; the child must not inherit that.
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     if (!fault)
-        fault = posix_spawn(child, argv[0], &actions, &attributes, (char *const *)argv, environ);
-    posix_spawnattr_destroy(&attributes);
+        fault = posix_spawnp(child, argv[0], &actions, NULL, (char *const *)argv, environ);
     posix_spawn_file_actions_destroy(&actions);
     for (int i = 0; i < 2; i++) {
         close(pipes[i][1]);
@@ -73,6 +59,36 @@ static int spawn(const char *folder, const char *const argv[], pid_t *child, str
             close(pipes[i][0]);
         streams[i] = (struct pollfd){.fd = pipes[i][0], .events = POLLIN};
     }
+    return fault;
+}
+
+// posix_spawn can set the child's folder only from glibc 2.29 on, so this process steps in and out again. No
+// other thread uses a path meanwhile: see base/host.h.
+static int spawn_in(const char *folder, const char *const argv[], pid_t *child, struct pollfd streams[2])
+{
+    int home = open(".", O_PATH | O_CLOEXEC);
+    int fault = home >= 0 && chdir(folder) == 0 ? spawn(argv, child, streams) : errno;
+    if (home >= 0 && fchdir(home) != 0)
+        abort(); // every relative path would now name another file
+    close(home);
+    return fault;
+}
+
+static int spawn_tool(const char *folder, const char *const argv[], pid_t *child, struct pollfd streams[2])
+{
+    int fault = spawn_in(folder, argv, child, streams);
+    char *path = is_missing(fault) ? path_in_toolkit(argv[0]) : NULL;
+    if (!path)
+        return fault;
+    // nvcc finds the rest of the toolkit from argv[0].
+    size_t count = 1;
+    while (argv[count])
+        count++;
+    const char **with_path = alloc_copy(argv, (count + 1) * sizeof *argv);
+    with_path[0] = path;
+    fault = spawn_in(folder, with_path, child, streams);
+    free(with_path);
+    free(path);
     return fault;
 }
 
@@ -105,20 +121,16 @@ static bool collect(struct pollfd streams[2], Buffer *out, Buffer *complaints, P
     return true;
 }
 
-bool process_run(const char *const argv[], Buffer *out, Progress *progress, Error *error)
-{
-    return process_run_in(NULL, argv, out, progress, error);
-}
-
-bool process_run_in(const char *folder, const char *const argv[], Buffer *out, Progress *progress,
-                    Error *error)
+ToolOutcome process_run(const char *scratch, const char *const argv[], Buffer *out, Progress *progress,
+                        Error *error)
 {
     pid_t child = 0;
     struct pollfd streams[2];
-    int fault = spawn(folder, argv, &child, streams);
-    if (fault)
-        return error_set(error, "cannot run %s: %s", argv[0], strerror(fault));
-
+    int fault = spawn_tool(scratch, argv, &child, streams);
+    if (fault) {
+        error_set(error, "cannot run %s: %s", argv[0], strerror(fault));
+        return is_missing(fault) ? TOOL_MISSING : TOOL_FAILED;
+    }
     Buffer complaints = {0};
     bool done = collect(streams, out, &complaints, progress, error);
     if (!done)
@@ -131,9 +143,8 @@ bool process_run_in(const char *folder, const char *const argv[], Buffer *out, P
         continue;
     if (done && status != 0) {
         const char *said = complaints.length ? text_trim(complaints.data) : buffer_text(out);
-        done = error_set(error, "%s failed%s%.*s", path_base_name(argv[0]), *said ? ":\n" : "", QUOTED_BYTES,
-                         said);
+        done = error_set(error, "%s failed%s%.*s", argv[0], *said ? ":\n" : "", QUOTED_BYTES, said);
     }
     buffer_free(&complaints);
-    return done;
+    return done ? TOOL_DONE : TOOL_FAILED;
 }

@@ -5,15 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#if __has_include(<libiberty/demangle.h>)
-#include <libiberty/demangle.h>
-#elif __has_include(<demangle.h>)
-#include <demangle.h>
+#ifdef DEMANGLE_HEADER
+#include DEMANGLE_HEADER
 #endif
 
 char *demangle(const char *symbol)
 {
-#ifdef DMGL_PARAMS
+#ifdef DEMANGLE_HEADER
     char *plain = cplus_demangle_v3(symbol, DMGL_PARAMS | DMGL_ANSI);
     if (plain)
         return plain;

@@ -19,14 +19,14 @@ typedef struct {
     int at;          // the word being read
     const char *let; // a NAME= of a launch that is no setting, so that only its code can give it a meaning
     Error *error;
-} Parser;
+} CallParser;
 
 typedef struct {
     const char *word;
     CallKind kind;
     const char *usage;
     // Takes the word at `at`, which is not `on`.
-    bool (*take)(Parser *parser, char *word);
+    bool (*take)(CallParser *parser, char *word);
 } Verb;
 
 static const char *option_value(const char *word, const char *name)
@@ -34,7 +34,7 @@ static const char *option_value(const char *word, const char *name)
     return text_starts(word, name) && word[strlen(name)] == '=' ? word + strlen(name) + 1 : NULL;
 }
 
-static bool refuse(Parser *parser, const char *word, const char *const *expected)
+static bool refuse(CallParser *parser, const char *word, const char *const *expected)
 {
     Suggestion suggestion = {.typed = word};
     for (; *expected; expected++)
@@ -49,7 +49,7 @@ static bool is_quantity(const char *word)
 }
 
 // A time, or a size where one is allowed. Its unit may stand apart: `64 MB`.
-static bool take_quantity(Parser *parser, const char *word, bool allows_size)
+static bool take_quantity(CallParser *parser, const char *word, bool allows_size)
 {
     Call *call = parser->call;
     char text[96];
@@ -75,7 +75,7 @@ static bool take_quantity(Parser *parser, const char *word, bool allows_size)
                      allows_size ? "a size, such as 64MB, or a time" : "a time with its unit");
 }
 
-static bool take_name(Parser *parser, char *word)
+static bool take_name(CallParser *parser, char *word)
 {
     Call *call = parser->call;
     if (call->name != NAME_NONE || !*word || strchr(word, '='))
@@ -89,7 +89,7 @@ static bool take_name(Parser *parser, char *word)
     return true;
 }
 
-static bool take_stream_word(Parser *parser, char *word)
+static bool take_stream_word(CallParser *parser, char *word)
 {
     Call *call = parser->call;
     const char *priority = option_value(word, "priority");
@@ -113,7 +113,7 @@ static bool take_stream_word(Parser *parser, char *word)
     return true;
 }
 
-static bool take_copy_word(Parser *parser, char *word)
+static bool take_copy_word(CallParser *parser, char *word)
 {
     static const struct {
         const char *word;
@@ -139,12 +139,12 @@ static bool take_copy_word(Parser *parser, char *word)
     return true;
 }
 
-static bool take_size_word(Parser *parser, char *word)
+static bool take_size_word(CallParser *parser, char *word)
 {
     return take_quantity(parser, word, parser->call->kind == CALL_ENQUEUE);
 }
 
-static bool take_share(Parser *parser, const char *value)
+static bool take_share(CallParser *parser, const char *value)
 {
     char digits[64];
     bool is_percent = text_ends(value, "%");
@@ -164,7 +164,7 @@ static bool take_share(Parser *parser, const char *value)
                      value);
 }
 
-static bool take_launch_word(Parser *parser, char *word)
+static bool take_launch_word(CallParser *parser, char *word)
 {
     Call *call = parser->call;
     Schedule *schedule = parser->list->schedule;
@@ -230,15 +230,17 @@ static const Verb *find_verb(const char *word, Error *error)
 }
 
 // A kernel with no time must be a file; one with a time may be.
-static bool find_code(Parser *parser)
+static bool find_code(CallParser *parser)
 {
     Call *call = parser->call;
     Schedule *schedule = parser->list->schedule;
+    const KernelTimer *timer = parser->list->timer;
     if (!call->label)
         return true;
     char *path = path_beside(parser->list->file, call->label);
     bool is_file = strchr(call->label, '.') && call->duration_ns == SCHEDULE_UNKNOWN;
-    if (is_file || ((strchr(call->label, '.') || call->duration_ns == SCHEDULE_UNKNOWN) && path_exists(path)))
+    if (is_file || ((strchr(call->label, '.') || call->duration_ns == SCHEDULE_UNKNOWN) && timer &&
+                    timer->exists(timer->context, path)))
         call->code_path = schedule_text(schedule, path);
     free(path);
     if (call->code_path)
@@ -261,7 +263,7 @@ static bool is_complete(const Call *call)
 
 bool call_parse(CallList *list, char *text, Call *call, Error *error)
 {
-    Parser parser = {.list = list, .call = call, .error = error};
+    CallParser parser = {.list = list, .call = call, .error = error};
     const Verb *verb =
         script_split(text, &parser.words, error) ? find_verb(parser.words.items[0], error) : NULL;
     if (!verb)

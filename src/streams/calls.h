@@ -45,6 +45,7 @@ typedef struct {
 
 typedef struct {
     const char *file;
+    const KernelTimer *timer; // NULL where no kernel has code
     Schedule *schedule;
     Interner *names; // in lower case
     Call *calls;

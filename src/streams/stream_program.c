@@ -27,7 +27,7 @@ Schedule *stream_program_run(const char *name, const char *text, size_t length, 
                              Settings *effective, const KernelTimer *timer, Progress *progress, Error *error)
 {
     Schedule *schedule = schedule_new(false);
-    CallList list = {.file = name, .schedule = schedule};
+    CallList list = {.file = name, .timer = timer, .schedule = schedule};
     Machine machine;
     bool ran = calls_read(&list, text, length, overrides, effective, error) &&
                (machine_resolve(effective, &machine, error) || error_locate(error, name, 0)) &&

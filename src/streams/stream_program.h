@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     bool (*time)(void *context, const char *path, const Settings *settings, KernelTime *time,
                  Progress *progress, Error *error);
+    bool (*exists)(void *context, const char *path); // which tells a file from a label
     void *context;
 } KernelTimer;
 

@@ -1,7 +1,8 @@
-// Runs at build time: `embed OUT.c FILE...` writes the table of formats/builtin.h.
+// Runs at build time: `embed OUT.c FILE...` writes the table of formats/builtin.h, undoing gzip.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 static const char *path_below_traces(const char *path)
 {
@@ -14,15 +15,15 @@ static const char *path_below_traces(const char *path)
 // One string literal a file: compilers take these far faster than lists of numbers.
 static int write_entry(FILE *out, const char *path)
 {
-    FILE *in = fopen(path, "rb");
+    gzFile in = gzopen(path, "rb");
     if (!in)
         return -1;
     fprintf(out, "    {\"%s\", (const unsigned char *)\"", path_below_traces(path));
     size_t length = 0;
-    for (int byte; (byte = getc(in)) != EOF;)
+    for (int byte; (byte = gzgetc(in)) != EOF;)
         fprintf(out, ++length % 64 ? "\\%03o" : "\\%03o\"\n\"", byte);
     fprintf(out, "\", %zu},\n", length);
-    return fclose(in);
+    return gzclose(in);
 }
 
 int main(int argc, char **argv)

@@ -5,6 +5,5 @@ sources += files(
   'terminal.c',
   'tui.c',
   'wake.c',
-  'watch.c',
   'worker.c',
 )

@@ -2,6 +2,7 @@
 #include "tui/tui.h"
 
 #include "base/alloc.h"
+#include "host/clock.h"
 #include "tui/keyboard.h"
 #include "tui/signals.h"
 #include "tui/terminal.h"

@@ -1,4 +1,4 @@
-// The viewer on a terminal: the only code that knows curses and threads.
+// The viewer on a terminal: the only code that knows curses.
 #pragma once
 
 #include "view/shell/view.h"

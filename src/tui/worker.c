@@ -1,7 +1,7 @@
 #include "tui/worker.h"
 
 #include "base/alloc.h"
-#include "tui/watch.h"
+#include "host/clock.h"
 
 #include <math.h>
 #include <poll.h>
@@ -11,6 +11,7 @@
 // Work that ends this soon is drawn once, finished, so that a what-if does not flicker.
 static const double GRACE_SECONDS = 0.03;
 static const double PROGRESS_FRAME_SECONDS = 0.1;
+enum { LOOK_INTERVAL_MS = 200 };
 // macOS gives a thread 512 KiB; the readers are written for a main thread's stack.
 enum { STACK_BYTES = 16 << 20 };
 
@@ -20,7 +21,6 @@ struct Worker {
     Mailbox *mailbox;
     pthread_t thread;
     Progress action_progress;
-    Watch watch;
     Frame frame;
     bool is_ascii;
     bool is_drawing;
@@ -28,6 +28,7 @@ struct Worker {
     double action_draw_at; // when a long action next shows its bar
     double quiet_until;    // work that has just begun gets until then before keys are heard
     double played_at;      // the last tick of playing; 0 while paused
+    double look_at;        // when the open file is next looked at for an edit
     bool has_failed;
     Error error;
 };
@@ -124,12 +125,11 @@ static void play(Worker *worker)
     }
 }
 
-// The system does not report an edit from another machine, so a key is a reason to look too.
-static void reload_if_edited(Worker *worker, bool has_had_event)
+static void reload_if_edited(Worker *worker)
 {
-    watch_follow(&worker->watch, workspace_watched_path(worker->workspace));
-    if (!watch_take_change(&worker->watch) && !(has_had_event && worker->watch.path))
+    if (progress_seconds() < worker->look_at)
         return;
+    worker->look_at = progress_seconds() + LOOK_INTERVAL_MS / 1000.0;
     begin_action(worker);
     if (workspace_check_reload(worker->workspace, &worker->action_progress))
         draw_within(worker, GRACE_SECONDS);
@@ -139,8 +139,7 @@ static void reload_if_edited(Worker *worker, bool has_had_event)
 static void attend(Worker *worker)
 {
     uint64_t generation = workspace_generation(worker->workspace);
-    bool has_had_event = false;
-    for (Event event; !must_stop(worker) && mailbox_take(worker->mailbox, &event); has_had_event = true) {
+    for (Event event; !must_stop(worker) && mailbox_take(worker->mailbox, &event);) {
         handle_event(worker, &event);
         if (workspace_generation(worker->workspace) != generation) {
             draw_within(worker, GRACE_SECONDS);
@@ -150,7 +149,7 @@ static void attend(Worker *worker)
         draw_within(worker, 0);
     }
     play(worker);
-    reload_if_edited(worker, has_had_event);
+    reload_if_edited(worker);
 }
 
 static bool tick_work(void *context, const char *doing, double fraction)
@@ -181,11 +180,10 @@ static void work(Worker *worker)
 
 static void sleep_until_needed(Worker *worker)
 {
-    int play_ms = play_patience_ms(worker), watch_ms = watch_patience_ms(&worker->watch);
+    int play_ms = play_patience_ms(worker),
+        watch_ms = workspace_watched_path(worker->workspace) ? LOOK_INTERVAL_MS : -1;
     int timeout_ms = play_ms < 0 || watch_ms < 0 ? MAX(play_ms, watch_ms) : MIN(play_ms, watch_ms);
-    struct pollfd sources[] = {{.fd = worker->mailbox->worker_wake.read_fd, .events = POLLIN},
-                               {.fd = worker->watch.fd, .events = POLLIN}};
-    poll(sources, COUNT_OF(sources), timeout_ms);
+    poll(&(struct pollfd){.fd = worker->mailbox->worker_wake.read_fd, .events = POLLIN}, 1, timeout_ms);
     wake_drain(&worker->mailbox->worker_wake);
 }
 
@@ -202,7 +200,6 @@ static void *run_worker(void *context)
         if (isfinite(worker->draw_at))
             show(worker);
         worker->draw_at = INFINITY;
-        watch_follow(&worker->watch, workspace_watched_path(worker->workspace));
         if (!workspace_has_work(worker->workspace))
             sleep_until_needed(worker);
         attend(worker);
@@ -214,7 +211,6 @@ static void *run_worker(void *context)
 static void free_worker(Worker *worker)
 {
     view_set_progress(worker->view, NULL);
-    watch_follow(&worker->watch, NULL);
     canvas_free(&worker->frame.canvas);
     free(worker);
 }
@@ -226,7 +222,6 @@ Worker *worker_start(View *view, Mailbox *mailbox, bool is_ascii, Error *error)
                        .workspace = view_workspace(view),
                        .mailbox = mailbox,
                        .action_progress = {tick_action, worker},
-                       .watch = WATCH_NOTHING,
                        .is_ascii = is_ascii,
                        .draw_at = progress_seconds() + GRACE_SECONDS};
     view_set_progress(view, &worker->action_progress);

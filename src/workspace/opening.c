@@ -9,10 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#endif
-
 void workspace_drop_lesson(Workspace *workspace)
 {
     for (size_t i = 0; workspace->lesson && i < workspace->lesson->lesson->scenario_count; i++)
@@ -129,8 +125,8 @@ bool workspace_open(Workspace *workspace, const char *path, Progress *progress, 
     if (strcmp(path, "-") == 0)
         return error_set(error, "standard input can only be named on the command line");
     char *beside = lesson ? path_beside(workspace->lesson->path, path) : NULL;
-    bool opened =
-        open_file(workspace, beside && path_exists(beside) ? beside : path, &(Settings){0}, progress, error);
+    bool opened = open_file(workspace, beside && host_has(workspace->host, beside) ? beside : path,
+                            &(Settings){0}, progress, error);
     free(beside);
     return opened;
 }
@@ -158,21 +154,20 @@ void workspace_stamp_watched(Workspace *workspace)
     const char *path = workspace_watched_path(workspace);
     workspace->watched = (Watched){0};
     if (path)
-        stat(path, &workspace->watched.version);
+        workspace->watched.version = workspace->host->look(path);
 }
 
-static bool is_same_version(const struct stat *a, const struct stat *b)
+static bool is_same_version(const FileStatus *a, const FileStatus *b)
 {
-    return a->st_ino == b->st_ino && a->st_size == b->st_size && a->st_mtim.tv_sec == b->st_mtim.tv_sec &&
-           a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+    return a->identity == b->identity && a->size == b->size && a->modified_ns == b->modified_ns;
 }
 
 bool workspace_check_reload(Workspace *workspace, Progress *progress)
 {
     const char *watched = workspace_watched_path(workspace);
-    struct stat now;
+    FileStatus now = watched ? workspace->host->look(watched) : (FileStatus){0};
     // Some editors take the file away for a moment while they save.
-    if (!watched || stat(watched, &now) != 0 || is_same_version(&now, &workspace->watched.version))
+    if (now.kind == FILE_ABSENT || is_same_version(&now, &workspace->watched.version))
         return false;
     char *path = text_copy(watched);
     Settings overrides = workspace->lesson ? workspace->flags : workspace->run->overrides;

@@ -112,10 +112,15 @@ static bool time_kernel(void *context, const char *path, const Settings *setting
     return timed;
 }
 
+static bool kernel_exists(void *context, const char *path)
+{
+    return host_has(((const Document *)context)->host, path);
+}
+
 static bool run_stream_program(Run *run, Progress *progress, Error *error)
 {
     const Document *document = run->document;
-    KernelTimer timer = {time_kernel, run->document};
+    KernelTimer timer = {time_kernel, kernel_exists, run->document};
     run->schedule = stream_program_run(document->path, document->text.data, document->text.length,
                                        &run->overrides, &run->settings, &timer, progress, error);
     return run->schedule &&

@@ -4,11 +4,9 @@
 #include "formats/document.h"
 #include "workspace/workspace.h"
 
-#include <sys/stat.h>
-
 typedef struct Watched {
-    struct stat version; // as it was last read
-    Error problem;       // why that version did not load
+    FileStatus version; // as it was last read
+    Error problem;      // why that version did not load
 } Watched;
 
 struct Workspace {

@@ -8,14 +8,14 @@
 enum { FIRST_STRETCH_CYCLES = 4096 };
 
 // Passes ticks on, and abandons the job once a tick has changed the workspace.
-typedef struct Job {
+typedef struct WorkspaceJob {
     Progress progress;
     Progress *outer;
     Workspace *workspace;
     bool is_cancelled; // by the caller
-} Job;
+} WorkspaceJob;
 
-static bool pass_tick(Job *job, const char *doing, double fraction)
+static bool pass_tick(WorkspaceJob *job, const char *doing, double fraction)
 {
     job->is_cancelled |= !progress_tick(job->outer, doing, fraction);
     return !job->is_cancelled;
@@ -23,7 +23,7 @@ static bool pass_tick(Job *job, const char *doing, double fraction)
 
 static bool tick_until_changed(void *context, const char *doing, double fraction)
 {
-    Job *job = context;
+    WorkspaceJob *job = context;
     uint64_t generation = job->workspace->generation;
     const Sweep *sweep = job->workspace->sweep;
     return pass_tick(job, doing, fraction) && generation == job->workspace->generation &&
@@ -38,7 +38,7 @@ static bool is_shown(const Workspace *workspace, const Document *document)
 // A trace that is still loading is shown as far as it goes.
 static bool tick_with_preview(void *context, const char *doing, double fraction)
 {
-    Job *job = context;
+    WorkspaceJob *job = context;
     Workspace *workspace = job->workspace;
     Document *document = workspace->unread;
     if (job->outer && document->kind == DOCUMENT_TRACE && document->trace && !document->is_whole &&
@@ -58,7 +58,7 @@ static bool tick_regardless(void *context, const char *doing, double fraction)
 }
 
 // The preview stays until the whole trace can take its place, so that the cursor has somewhere to stand.
-static bool replace_preview(Job *job, Error *error)
+static bool replace_preview(WorkspaceJob *job, Error *error)
 {
     Workspace *workspace = job->workspace;
     job->progress.tick = tick_until_changed;
@@ -71,7 +71,7 @@ static bool replace_preview(Job *job, Error *error)
     return false;
 }
 
-static bool read_first_input(Job *job, Error *error)
+static bool read_first_input(WorkspaceJob *job, Error *error)
 {
     Workspace *workspace = job->workspace;
     Document *document = workspace->unread;
@@ -92,11 +92,12 @@ static bool read_first_input(Job *job, Error *error)
     return true;
 }
 
-static bool read_baseline(Job *job, Error *error)
+static bool read_baseline(WorkspaceJob *job, Error *error)
 {
     Workspace *workspace = job->workspace;
     job->progress.tick = tick_regardless;
-    Workspace other = {0}; // a lesson gives up its first scenario here, and is not shown
+    // A lesson gives up its first scenario here, and is not shown.
+    Workspace other = {.host = workspace->host};
     Document *document = workspace->unread_baseline;
     if (!document_read(document, &job->progress, error) ||
         !workspace_adopt(&other, document, &workspace->flags, &job->progress, error))
@@ -143,7 +144,7 @@ static bool is_unfinished(const Run *run)
 }
 
 // A run and its baseline share a time axis, so they advance in turns.
-static bool simulate(Job *job, Error *error)
+static bool simulate(WorkspaceJob *job, Error *error)
 {
     Workspace *workspace = job->workspace;
     Run *run = workspace->run, *baseline = workspace->baseline;
@@ -159,7 +160,7 @@ static bool simulate(Job *job, Error *error)
     return reached;
 }
 
-static bool sweep(Job *job, Error *error)
+static bool sweep(WorkspaceJob *job, Error *error)
 {
     job->progress.tick = tick_until_changed;
     Sweep *kept = sweep_keep(job->workspace->sweep);
@@ -168,7 +169,7 @@ static bool sweep(Job *job, Error *error)
     return done;
 }
 
-static bool do_next(Job *job, Error *error)
+static bool do_next(WorkspaceJob *job, Error *error)
 {
     Workspace *workspace = job->workspace;
     if (workspace->unread)
@@ -194,7 +195,7 @@ bool workspace_has_work(const Workspace *workspace)
 static bool work_while(bool (*is_wanted)(const Workspace *), Workspace *workspace, Progress *progress,
                        Error *error)
 {
-    Job job = {.progress.context = &job, .outer = progress, .workspace = workspace};
+    WorkspaceJob job = {.progress.context = &job, .outer = progress, .workspace = workspace};
     Error fault = {0};
     while (is_wanted(workspace)) {
         if (!do_next(&job, &fault) && (job.is_cancelled || fault.kind != ERROR_CANCELLED)) {

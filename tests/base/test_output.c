@@ -1,8 +1,9 @@
 #include "../support/support.h"
 
-#include "base/output.h"
-#include "host/process.h"
+#include "base/text.h"
+#include "host/output_file.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -61,19 +62,47 @@ START_TEST(replacing_follows_links_and_keeps_permissions)
 }
 END_TEST
 
-START_TEST(children_get_arguments_as_text)
+START_TEST(a_new_file_follows_the_umask)
 {
-    char *echo = process_find("echo"), *ls = process_find("ls");
+    umask(027);
+    ck_assert(output_save("new", "", 0, NULL));
+    struct stat status;
+    ck_assert(stat("new", &status) == 0 && (status.st_mode & 0777) == 0640);
+    ck_assert_uint_eq(umask(0), 027);
+}
+END_TEST
+
+START_TEST(pipes_and_devices_are_written_in_place)
+{
+    char got[8] = "";
+    ck_assert_int_eq(mkfifo("fifo", 0600), 0);
+    int reader = open("fifo", O_RDONLY | O_NONBLOCK);
+    ck_assert(output_save("fifo", "rows", 4, NULL) && read(reader, got, sizeof got) == 4);
+    ck_assert_str_eq(got, "rows");
+    ck_assert(output_save("/dev/null", "rows", 4, NULL));
+    ck_assert_int_eq(posix_host.look("/dev/null").kind, FILE_SPECIAL);
+    ck_assert_str_eq(folder_listing(), "fifo\n");
+}
+END_TEST
+
+#define RUN_TOOL(...)                                                                                        \
+    posix_host.run_tool(scratch, (const char *const[]){__VA_ARGS__, NULL}, &out, NULL, &error)
+
+START_TEST(tools_get_arguments_as_text_and_run_in_the_scratch_folder)
+{
     Buffer out = {0};
     Error error;
-    ck_assert(process_run((const char *const[]){echo, "$(touch x); `id`", NULL}, &out, NULL, &error));
-    ck_assert_str_eq(out.data, "$(touch x); `id`\n");
-    ck_assert(!process_run((const char *const[]){ls, "absent", NULL}, &out, NULL, &error));
-    assert_contains(error.message, "absent");
-    ck_assert_ptr_null(process_find("no-such-program"));
+    char *scratch = posix_host.make_scratch(&error), expected[1024];
+    write_file("mine", "");
+    ck_assert_int_eq(RUN_TOOL("echo", "$(touch x); `id`"), TOOL_DONE);
+    ck_assert_int_eq(RUN_TOOL("pwd", "-P"), TOOL_DONE);
+    ck_assert_str_eq(out.data, text_print(expected, sizeof expected, "$(touch x); `id`\n%s\n", scratch));
+    ck_assert_int_eq(RUN_TOOL("ls", "mine"), TOOL_FAILED);
+    assert_contains(error.message, "mine");
+    ck_assert_int_eq(RUN_TOOL("no-such-program"), TOOL_MISSING);
+    ck_assert(path_exists("mine"));
     buffer_free(&out);
-    free(echo);
-    free(ls);
+    posix_host.remove_scratch(scratch);
 }
 END_TEST
 
@@ -84,6 +113,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_full_disk_keeps_the_old_file);
     tcase_add_test(tests, a_killed_writer_keeps_the_old_file);
     tcase_add_test(tests, replacing_follows_links_and_keeps_permissions);
-    tcase_add_test(tests, children_get_arguments_as_text);
+    tcase_add_test(tests, a_new_file_follows_the_umask);
+    tcase_add_test(tests, pipes_and_devices_are_written_in_place);
+    tcase_add_test(tests, tools_get_arguments_as_text_and_run_in_the_scratch_folder);
     return suite;
 }

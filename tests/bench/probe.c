@@ -67,11 +67,11 @@ static int parse_only(const char *path)
 static void time_keys(View *view, Canvas *canvas, const char *keys)
 {
     for (; *keys; keys++) {
-        double start = progress_seconds();
+        double start = posix_host.seconds();
         view_key(view, (Key)*keys);
         view_settle(view);
         view_draw(view, canvas);
-        printf("%c %.3f\n", *keys, (progress_seconds() - start) * 1e3);
+        printf("%c %.3f\n", *keys, (posix_host.seconds() - start) * 1e3);
     }
 }
 

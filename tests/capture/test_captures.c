@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "formats/builtin.h"
 #include "formats/csv/table.h"
-#include "host/process.h"
 #include "support/support.h"
 
 #include <stdlib.h>
@@ -70,7 +69,7 @@ static Audit *audit_trace(const char *path)
     Audit *audit = alloc_new(1, sizeof *audit);
     audit->issues = interner_new(), audit->warps = interner_new(), audit->barriers = interner_new();
     Error error;
-    Input *input = builtin_open(path, NULL, &error);
+    Input *input = builtin_open(&posix_host, path, NULL, &error);
     Table *table = input ? table_open(input, is_header, NULL, NULL, &error) : NULL;
     ck_assert_msg(table, "%s", error.message);
     Row row;
@@ -141,12 +140,10 @@ END_TEST
 
 START_TEST(states_between_stamps_are_inferred)
 {
-    char *compiler = process_find("c++");
-    Outcome built = run_command((const char *const[]){compiler, "-std=c++17", "-I", source_path("include"),
+    Outcome built = run_command((const char *const[]){"c++", "-std=c++17", "-I", source_path("include"),
                                                       source_path("tests/data/capture/invented_stamps.cpp"),
                                                       "-o", "stamps", NULL},
                                 NULL);
-    free(compiler);
     ck_assert_msg(built.status == 0, "%s", built.err);
     const char *trace = run_command((const char *const[]){"./stamps", NULL}, NULL).out;
     assert_contains(trace, "# kernel 0: k\n# kernel 1: k\n# dropped: 3\n");
@@ -171,9 +168,10 @@ Suite *test_suite(void)
     tcase_add_test(traces, no_scheduler_issues_twice_and_no_warp_leaves_a_barrier_early);
     tcase_add_test(traces, only_the_pipeline_with_a_default_stream_call_waits_for_it);
     tcase_add_test(traces, a_recorded_kernel_opens_as_modelled_warps);
-    char *compiler = process_find("c++");
-    if (compiler)
+    Buffer version = {0};
+    if (posix_host.run_tool("/", (const char *const[]){"c++", "--version", NULL}, &version, NULL, NULL) ==
+        TOOL_DONE)
         tcase_add_test(traces, states_between_stamps_are_inferred);
-    free(compiler);
+    buffer_free(&version);
     return suite;
 }

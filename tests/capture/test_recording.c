@@ -20,7 +20,7 @@
 static Schedule *try_read(const char *text, Error *error)
 {
     Input *input = input_open(write_file(RECORDING_FILE, text), NULL, error);
-    Schedule *schedule = recording_read(input, NULL, error);
+    Schedule *schedule = recording_read(input, &posix_host, NULL, error);
     input_close(input);
     return schedule;
 }

@@ -198,6 +198,19 @@ START_TEST(source_goes_through_nvcc_and_nvdisasm)
 }
 END_TEST
 
+START_TEST(nothing_runs_from_the_folder_of_the_source)
+{
+    write_file("k.cu", read_file(source_path("traces/kernels/saxpy.cu")));
+    add_tool("nvdisasm", "cat \"$LISTING\"");
+    add_tool("nvcc", "test ! -e k.cu && sed 's/\\\\//g' options > \"$CUDA_HOME/included\"");
+    chmod(write_file("nvcc", "#!/bin/sh\nexit 1\n"), 0700);
+    setenv("PATH", ":.", 1);
+    report_saxpy("k.cu");
+    char folder[1024];
+    assert_contains(read_file("included"), getcwd(folder, sizeof folder));
+}
+END_TEST
+
 START_TEST(an_executable_gives_the_cubin_that_suits_the_gpu)
 {
     write_bytes("program", "\177ELF\2\1\1\0\0\0\0\0\0\0\0\0\3\0\x3e\0", 20);
@@ -326,6 +339,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, without_arguments_it_runs_and_says_what_to_supply);
     tcase_add_loop_test(tests, lessons_run_their_kernels_with_arguments, 0, 2);
     tcase_add_test(tests, source_goes_through_nvcc_and_nvdisasm);
+    tcase_add_test(tests, nothing_runs_from_the_folder_of_the_source);
     tcase_add_test(tests, an_executable_gives_the_cubin_that_suits_the_gpu);
     tcase_add_test(tests, a_cubins_symbol_is_found_within_bounds);
     tcase_add_test(tests, accel_sim_traces_replay_in_each_version);

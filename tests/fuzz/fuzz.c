@@ -51,6 +51,7 @@ static void show(Document *document, bool draws, Progress *progress)
 {
     Settings settings = short_run();
     Workspace *workspace = alloc_new(1, sizeof *workspace);
+    workspace->host = document->host;
     if (workspace_adopt(workspace, document, &settings, progress, &(Error){0})) {
         static const Key keys[] = {'n', VIEW_KEY_PAGE_DOWN, 'G', VIEW_KEY_TAB, VIEW_KEY_TAB, VIEW_KEY_TAB};
         View *view = view_new(workspace, 80, 24);
@@ -68,13 +69,13 @@ static void show(Document *document, bool draws, Progress *progress)
     workspace_free(workspace);
 }
 
-static void fuzz_reader(const Format *format, const uint8_t *bytes, size_t length, Progress *progress)
+static void fuzz_reader(const InputFormat *format, const uint8_t *bytes, size_t length, Progress *progress)
 {
     Error error;
     Input *input = input_from_memory("fuzz", bytes, length);
     Document *document = document_new(&posix_host, "fuzz");
     document->kind = format->kind;
-    const Format *detected = format_detect(input, &error);
+    const InputFormat *detected = format_detect(input, &error);
     // The rest of a binary is for the CUDA tools to read.
     if (detected == format && cubin_detect((const char *)bytes, length))
         cubin_find_symbol((const char *)bytes, length, "loop");

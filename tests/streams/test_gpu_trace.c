@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define NSYS source_path("tests/data/streams/nsys.csv")
 #define NVPROF source_path("tests/data/streams/nvprof.csv")
@@ -119,7 +120,8 @@ START_TEST(a_report_goes_through_nsys)
 {
     static const char report[] = "NVIDIA Tegra Profiler Report 2025\n\0\1\2";
     write_bytes("my run; x.nsys-rep", report, sizeof report);
-    setenv("PATH", ".", 1);
+    char here[1024];
+    setenv("PATH", getcwd(here, sizeof here), 1);
     write_file("nsys", "#!/bin/sh\nfor last; do :; done\n[ \"$1 $3\" = 'stats cuda_gpu_trace' ] && [ -f "
                        "\"$last\" ] || exit 1\n"
                        "echo '" HEADER "10,5,7,k'\n");

@@ -28,7 +28,7 @@ static KernelFile *open_once(const char *path)
         return file;
     Error error = {0};
     Input *input = input_open(path, NULL, &error);
-    file = input ? keep(sass_read(input, NULL, &error)) : NULL;
+    file = input ? keep(sass_read(input, &posix_host, NULL, &error)) : NULL;
     ck_assert_msg(file, "%s", error.message);
     input_close(input);
     strncpy(last_path, path, sizeof last_path - 1);

@@ -142,7 +142,7 @@ int main(void)
     unsetenv("NO_COLOR");
     setenv("ASAN_OPTIONS", "exitcode=99", 1);
     setenv("UBSAN_OPTIONS", "exitcode=99:halt_on_error=1:print_stacktrace=1", 1);
-    kept.root = path_make_scratch(NULL);
+    kept.root = posix_host.make_scratch(NULL);
     if (!kept.root)
         return EXIT_FAILURE;
     check_set_max_msg_size(1 << 16);
@@ -150,6 +150,6 @@ int main(void)
     srunner_run_all(runner, CK_ENV);
     int failed = srunner_ntests_failed(runner);
     srunner_free(runner);
-    path_remove_scratch(kept.root);
+    posix_host.remove_scratch(kept.root);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

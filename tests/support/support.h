@@ -1,6 +1,9 @@
 // What test files share. Check runs each test in its own process, in a fresh scratch folder.
 #pragma once
 
+#include "host/input_file.h"
+#include "host/posix.h"
+
 #include <check.h>
 #include <jansson.h>
 

@@ -11,10 +11,10 @@ typedef struct {
     const char *start, *part;
     bool is_nvprof;
     const char *cause;
-} Sign;
+} OutputSign;
 
 // The more telling come first.
-static const Sign SIGNS[] = {
+static const OutputSign SIGNS[] = {
     {"SKIPPED:", "", false, "nsys skipped this report: the profile holds no CUDA GPU trace data"},
     {"ERROR: Report '", "could not be found", false, "this nsys has no report of that name"},
     {"Start (", "  Duration (", false, "this nsys report was saved as a table, without --format csv"},
@@ -48,7 +48,7 @@ bool advice_add_command(Error *error, bool is_nvprof)
                                "  nsys stats --report cuda_gpu_trace --format csv run.nsys-rep > trace.csv");
 }
 
-static bool shows(const char *line, const Sign *sign)
+static bool shows(const char *line, const OutputSign *sign)
 {
     if (text_starts(line, "=="))
         line += strspn(line, "=0123456789");
@@ -58,14 +58,14 @@ static bool shows(const char *line, const Sign *sign)
 
 bool advice_for_output(const char *name, const char *head, size_t length, Error *error)
 {
-    const Sign *end = SIGNS + COUNT_OF(SIGNS), *best = end;
+    const OutputSign *end = SIGNS + COUNT_OF(SIGNS), *best = end;
     int64_t number = 0, best_number = 0;
     for (size_t at = 0, size; at < length; at += size + 1) {
         size = text_line_length(head + at, head + length);
         char line[160];
         text_print(line, sizeof line, "%.*s", (int)MIN(size, sizeof line), head + at);
         number++;
-        for (const Sign *sign = SIGNS; sign < best; sign++)
+        for (const OutputSign *sign = SIGNS; sign < best; sign++)
             if (shows(line, sign)) {
                 best = sign;
                 best_number = number;

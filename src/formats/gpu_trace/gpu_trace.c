@@ -1,12 +1,10 @@
 #include "formats/gpu_trace/gpu_trace.h"
 
-#include "base/path.h"
 #include "base/text.h"
-#include "base/tool_input.h"
 #include "formats/gpu_trace/advice.h"
 #include "formats/gpu_trace/columns.h"
 #include "formats/gpu_trace/rows.h"
-#include "host/process.h"
+#include "formats/tool_input.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,48 +28,48 @@ bool gpu_trace_detect(const char *head, size_t length)
 }
 
 // nsys writes a database on its way, which goes to the scratch folder and not beside the user's file.
-static bool run_nsys(const char *nsys, Input *input, const char *extension, Buffer *csv, Progress *progress,
-                     Error *error)
+static ToolOutcome run_nsys(const Host *host, Input *input, const char *extension, Buffer *csv,
+                            Progress *progress, Error *error)
 {
-    char *scratch = path_make_scratch(error);
+    char *scratch = host->make_scratch(error);
     if (!scratch)
-        return false;
-    char *report = tool_input_path(input, extension, scratch, error);
+        return TOOL_FAILED;
+    char *report = tool_input_path(host, input, extension, scratch, error);
     char *database = text_format("--sqlite=%s/export.sqlite", scratch);
-    const char *argv[] = {nsys,     "stats", "--report", "cuda_gpu_trace", "--format", "csv:mem=B",
+    const char *argv[] = {"nsys",   "stats", "--report", "cuda_gpu_trace", "--format", "csv:mem=B",
                           database, report,  NULL};
     if (text_same(extension, ".sqlite")) {
         argv[6] = report;
         argv[7] = NULL;
     }
-    bool ran = report && process_run(argv, csv, progress, error);
+    ToolOutcome outcome = report ? host->run_tool(scratch, argv, csv, progress, error) : TOOL_FAILED;
     // nsys echoes a report that it knows as a path. In CUDA 11's versions this one has another name.
     if (report && strstr(buffer_text(csv), "with [cuda_gpu_trace]")) {
         argv[3] = "gputrace";
         buffer_truncate(csv, 0);
-        ran = process_run(argv, csv, progress, error);
+        outcome = host->run_tool(scratch, argv, csv, progress, error);
     }
     free(database);
     free(report);
-    path_remove_scratch(scratch);
-    return ran;
+    host->remove_scratch(scratch);
+    return outcome;
 }
 
-static bool read_through_nsys(Input *input, const char *extension, Schedule *schedule, Progress *progress,
-                              Error *error)
+static bool read_through_nsys(const Host *host, Input *input, const char *extension, Schedule *schedule,
+                              Progress *progress, Error *error)
 {
     const char *name = input_name(input);
-    char *nsys = process_find("nsys");
     Buffer csv = {0};
-    bool read = nsys && run_nsys(nsys, input, extension, &csv, progress, error);
+    ToolOutcome outcome = run_nsys(host, input, extension, &csv, progress, error);
+    bool read = outcome == TOOL_DONE;
     if (read) {
         char *title = text_format("%s (as nsys exports it)", name);
         Input *exported = input_from_memory(title, buffer_text(&csv), csv.length);
         read = gpu_trace_read_rows(exported, schedule, progress, error);
         input_close(exported);
         free(title);
-    } else if (error && (!nsys || error->kind != ERROR_CANCELLED)) {
-        if (!nsys)
+    } else if (error && error->kind != ERROR_CANCELLED) {
+        if (outcome == TOOL_MISSING)
             error_set(error, "only nsys can read this report, and it is not on PATH.");
         error_locate(error, name, 0);
         error_append(error,
@@ -80,11 +78,10 @@ static bool read_through_nsys(Input *input, const char *extension, Schedule *sch
                      input_path(input) ? name : "REPORT.nsys-rep");
     }
     buffer_free(&csv);
-    free(nsys);
     return read;
 }
 
-Schedule *gpu_trace_read(Input *input, Progress *progress, Error *error)
+Schedule *gpu_trace_read(Input *input, const Host *host, Progress *progress, Error *error)
 {
     const char *head;
     size_t length;
@@ -92,7 +89,7 @@ Schedule *gpu_trace_read(Input *input, Progress *progress, Error *error)
         return NULL;
     const char *extension = report_extension(head);
     Schedule *schedule = schedule_new(true);
-    if (extension ? read_through_nsys(input, extension, schedule, progress, error)
+    if (extension ? read_through_nsys(host, input, extension, schedule, progress, error)
                   : gpu_trace_read_rows(input, schedule, progress, error)) {
         schedule_finish(schedule);
         return schedule;

@@ -2,11 +2,11 @@
 // `nvprof --print-gpu-trace`.
 #pragma once
 
-#include "base/input.h"
+#include "base/host.h"
 #include "streams/schedule.h"
 
 // Also true for those tools' outputs that cannot be used, and for a .nsys-rep, so that reading gives advice.
 bool gpu_trace_detect(const char *head, size_t length);
 
 // A finished, measured schedule, or NULL. A .nsys-rep goes through the user's nsys.
-Schedule *gpu_trace_read(Input *input, Progress *progress, Error *error);
+Schedule *gpu_trace_read(Input *input, const Host *host, Progress *progress, Error *error);

@@ -22,9 +22,9 @@ typedef struct {
     bool in_other_report;
     int64_t skipped, first_skipped_line;
     Error *error;
-} Reader;
+} GpuTraceReader;
 
-static const char *text_at(const Reader *reader, const Row *row, GpuTraceColumn column)
+static const char *text_at(const GpuTraceReader *reader, const Row *row, GpuTraceColumn column)
 {
     return row_guarded_text(row, reader->columns.at[column]);
 }
@@ -34,7 +34,7 @@ static bool is_absent(const char *text)
     return !*text || text_same(text, "None") || text_same(text, "-") || text_same(text, "n/a");
 }
 
-static bool refuse(const Reader *reader, const Row *row, GpuTraceColumn column, const char *why)
+static bool refuse(const GpuTraceReader *reader, const Row *row, GpuTraceColumn column, const char *why)
 {
     return error_at(reader->error, input_name(reader->input), row->line, "%.40s: '%.40s' %s",
                     row_text(table_header(reader->table), reader->columns.at[column]),
@@ -42,7 +42,7 @@ static bool refuse(const Reader *reader, const Row *row, GpuTraceColumn column, 
 }
 
 // A quantity in nanoseconds or bytes.
-static bool read_scaled(const Reader *reader, const Row *row, GpuTraceColumn column, double scale,
+static bool read_scaled(const GpuTraceReader *reader, const Row *row, GpuTraceColumn column, double scale,
                         int64_t *value)
 {
     int at = reader->columns.at[column];
@@ -68,7 +68,7 @@ static bool read_scaled(const Reader *reader, const Row *row, GpuTraceColumn col
 }
 
 // Leaves `value` alone where the field is absent or its unit unknown.
-static bool read_optional(const Reader *reader, const Row *row, GpuTraceColumn column, int64_t *value)
+static bool read_optional(const GpuTraceReader *reader, const Row *row, GpuTraceColumn column, int64_t *value)
 {
     double scale = column <= COLUMN_REGISTERS ? 1 : reader->columns.scale[column];
     if (is_absent(text_at(reader, row, column)) || scale == 0)
@@ -79,12 +79,12 @@ static bool read_optional(const Reader *reader, const Row *row, GpuTraceColumn c
 }
 
 // nsys gives megabytes to three decimals, in which a small size reads as nothing.
-static bool is_coarse(const Reader *reader, GpuTraceColumn column)
+static bool is_coarse(const GpuTraceReader *reader, GpuTraceColumn column)
 {
     return !reader->columns.is_nvprof && reader->columns.scale[column] > 1024;
 }
 
-static bool read_launch(const Reader *reader, const Row *row, Operation *operation)
+static bool read_launch(const GpuTraceReader *reader, const Row *row, Operation *operation)
 {
     int64_t values[COLUMN_COUNT];
     for (GpuTraceColumn column = COLUMN_GRID_X; column <= COLUMN_DYNAMIC_SHARED; column++) {
@@ -114,7 +114,7 @@ static bool is_strange_memory(const char *kind)
            !text_starts(kind, "Array") && !text_starts(kind, "Managed");
 }
 
-static bool read_transfer(const Reader *reader, const Row *row, Operation *operation)
+static bool read_transfer(const GpuTraceReader *reader, const Row *row, Operation *operation)
 {
     const char *from = text_at(reader, row, COLUMN_FROM_MEMORY), *to = text_at(reader, row, COLUMN_TO_MEMORY);
     operation->pageable = text_same(from, "Pageable") || text_same(to, "Pageable");
@@ -170,7 +170,7 @@ static char *name_of(const char *text)
     return name;
 }
 
-static int stream_of(const Reader *reader, const Row *row)
+static int stream_of(const GpuTraceReader *reader, const Row *row)
 {
     const char *device = text_at(reader, row, COLUMN_DEVICE), *stream = text_at(reader, row, COLUMN_STREAM);
     int64_t number;
@@ -183,7 +183,7 @@ static int stream_of(const Reader *reader, const Row *row)
                : schedule_stream(reader->schedule, index, is_absent(stream) ? "none" : stream);
 }
 
-static bool read_operation(Reader *reader, const Row *row)
+static bool read_operation(GpuTraceReader *reader, const Row *row)
 {
     const char *file = input_name(reader->input);
     const GpuTraceColumns *columns = &reader->columns;
@@ -230,7 +230,7 @@ static bool read_operation(Reader *reader, const Row *row)
 }
 
 // Page faults and the host's calls share nvprof's table, and a program's own output may follow it.
-static bool is_aside(const Reader *reader, const Row *row)
+static bool is_aside(const GpuTraceReader *reader, const Row *row)
 {
     const char *name = text_at(reader, row, COLUMN_NAME);
     bool is_off_gpu = reader->columns.is_nvprof && reader->columns.at[COLUMN_DEVICE] >= 0 && *name &&
@@ -241,7 +241,7 @@ static bool is_aside(const Reader *reader, const Row *row)
     return row->count < reader->columns.count / 2 && !text_is_digit(row->fields[0].text[0]) && !row->cut;
 }
 
-static void warn_of_cut(const Reader *reader, const Row *row, bool taken)
+static void warn_of_cut(const GpuTraceReader *reader, const Row *row, bool taken)
 {
     notes_add(&reader->schedule->warnings,
               "%s:%" PRId64 ": the file ends without a newline, so its last row %s",
@@ -249,7 +249,7 @@ static void warn_of_cut(const Reader *reader, const Row *row, bool taken)
 }
 
 // With --quiet, only its header tells that another report has begun.
-static bool starts_other_report(const Reader *reader, const Row *row)
+static bool starts_other_report(const GpuTraceReader *reader, const Row *row)
 {
     if (text_starts(row->fields[0].text, "Processing ["))
         return true;
@@ -261,7 +261,7 @@ static bool starts_other_report(const Reader *reader, const Row *row)
     return times >= 2;
 }
 
-static bool take_row(Reader *reader, const Row *row)
+static bool take_row(GpuTraceReader *reader, const Row *row)
 {
     if (columns_are_usable(row)) { // another process's table
         table_set_header(reader->table, row);
@@ -287,7 +287,7 @@ static bool take_row(Reader *reader, const Row *row)
 static bool take_comment(void *context, const char *text, int64_t line, Error *error)
 {
     (void)error;
-    Reader *reader = context;
+    GpuTraceReader *reader = context;
     if (text_starts(text, "# source: model"))
         reader->schedule->measured = false;
     if (text_starts(text, "==") && text_find(text, "= Warning:") && text_find(text, " records "))
@@ -296,7 +296,7 @@ static bool take_comment(void *context, const char *text, int64_t line, Error *e
     return true;
 }
 
-static bool read_table(Reader *reader, Progress *progress)
+static bool read_table(GpuTraceReader *reader, Progress *progress)
 {
     const char *file = input_name(reader->input);
     const Row *header = table_header(reader->table);
@@ -332,7 +332,7 @@ bool gpu_trace_read_rows(Input *input, Schedule *schedule, Progress *progress, E
     if (!usable && !table_detect(head, length, columns_are_near) &&
         advice_for_output(input_name(input), head, length, error))
         return false;
-    Reader reader = {.input = input, .schedule = schedule, .error = error};
+    GpuTraceReader reader = {.input = input, .schedule = schedule, .error = error};
     reader.table =
         table_open(input, usable ? columns_are_usable : columns_are_near, take_comment, &reader, error);
     bool read = reader.table && read_table(&reader, progress);

@@ -20,7 +20,7 @@ typedef struct {
     size_t warp;      // that the rows belong to, or SIZE_MAX in a raw trace
     int64_t rows_due; // of the last `insts =`
     size_t rows;
-} Reader;
+} AccelsimReader;
 
 bool accelsim_list_entry(const char *line)
 {
@@ -56,7 +56,7 @@ static bool read_shape(const char *text, uint32_t sides[3], Error *error)
     return true;
 }
 
-static bool take_header(Reader *reader, const char *key, const char *value, Error *error)
+static bool take_header(AccelsimReader *reader, const char *key, const char *value, Error *error)
 {
     TracedKernel *kernel = reader->kernel;
     int64_t number = 0;
@@ -86,7 +86,8 @@ static bool take_header(Reader *reader, const char *key, const char *value, Erro
     return true;
 }
 
-static bool find_warp(Reader *reader, const uint64_t block[3], uint64_t warp, size_t *index, Error *error)
+static bool find_warp(AccelsimReader *reader, const uint64_t block[3], uint64_t warp, size_t *index,
+                      Error *error)
 {
     TracedKernel *kernel = reader->kernel;
     const uint32_t *grid = kernel->launch.grid, *shape = kernel->launch.block;
@@ -117,7 +118,7 @@ static bool read_block(const char *text, uint64_t block[3], Error *error)
     return true;
 }
 
-static bool take_heading(Reader *reader, const char *key, const char *value, Error *error)
+static bool take_heading(AccelsimReader *reader, const char *key, const char *value, Error *error)
 {
     int64_t warp;
     if (*key == '-')
@@ -151,7 +152,7 @@ static void keep_addresses(TracedKernel *kernel, const AccelsimRow *row, TracedS
         ARRAY_PUSH(kernel->addresses, kernel->address_count, kernel->address_capacity, row->addresses[i]);
 }
 
-static bool take_row(Reader *reader, char *text, Error *error)
+static bool take_row(AccelsimReader *reader, char *text, Error *error)
 {
     TracedKernel *kernel = reader->kernel;
     bool is_raw = reader->warp == SIZE_MAX;
@@ -184,7 +185,7 @@ static bool take_row(Reader *reader, char *text, Error *error)
     return true;
 }
 
-static bool take_line(Reader *reader, char *text, Error *error)
+static bool take_line(AccelsimReader *reader, char *text, Error *error)
 {
     char *equals = strchr(text, '=');
     if (!*text || *text == '#' || (!equals && !reader->kernel->name))
@@ -195,7 +196,8 @@ static bool take_line(Reader *reader, char *text, Error *error)
     return take_heading(reader, text_trim(text), text_trim(equals + 1), error);
 }
 
-static bool read_lines(Reader *reader, Input *input, Notes *warnings, Progress *progress, Error *error)
+static bool read_lines(AccelsimReader *reader, Input *input, Notes *warnings, Progress *progress,
+                       Error *error)
 {
     Line line = {0};
     ReadStep step;
@@ -218,7 +220,7 @@ static bool read_lines(Reader *reader, Input *input, Notes *warnings, Progress *
 
 TracedKernel *accelsim_read_trace(Input *input, Notes *warnings, Progress *progress, Error *error)
 {
-    Reader reader = {
+    AccelsimReader reader = {
         .kernel = traced_new(),
         .pcs = interner_new(),
         .warps = interner_new(),

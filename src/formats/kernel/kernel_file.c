@@ -30,12 +30,13 @@ struct KernelFile {
     TraceSet *traces;
 };
 
-static KernelFile *file_new(Input *input, CodeKind kind)
+static KernelFile *file_new(Input *input, const Host *host, CodeKind kind)
 {
     KernelFile *file = alloc_new(1, sizeof *file);
+    file->code.host = host;
     file->code.kind = kind;
     file->code.name = text_copy(input_name(input));
-    file->code.path = input_path(input) ? realpath(input_path(input), NULL) : NULL;
+    file->code.path = input_path(input) ? host->real_path(input_path(input)) : NULL;
     return file;
 }
 
@@ -47,34 +48,34 @@ static KernelFile *file_if(bool is_good, KernelFile *file)
     return NULL;
 }
 
-KernelFile *sass_read(Input *input, Progress *progress, Error *error)
+KernelFile *sass_read(Input *input, const Host *host, Progress *progress, Error *error)
 {
-    KernelFile *file = file_new(input, CODE_CUBIN);
+    KernelFile *file = file_new(input, host, CODE_CUBIN);
     MadeListing made = {.listing = listing_new(input_name(input))};
     file->fits_all = true;
     ARRAY_PUSH(file->made, file->made_count, file->made_capacity, made);
     return file_if(listing_parse(made.listing, input, progress, error), file);
 }
 
-static KernelFile *read_source(Input *input, CodeKind kind, Error *error)
+static KernelFile *read_source(Input *input, const Host *host, CodeKind kind, Error *error)
 {
-    KernelFile *file = file_new(input, kind);
+    KernelFile *file = file_new(input, host, kind);
     return file_if(input_read_all(input, SOURCE_LIMIT, &file->code.bytes, error), file);
 }
 
-KernelFile *cuda_read(Input *input, Progress *progress, Error *error)
+KernelFile *cuda_read(Input *input, const Host *host, Progress *progress, Error *error)
 {
     (void)progress;
-    return read_source(input, CODE_CUDA, error);
+    return read_source(input, host, CODE_CUDA, error);
 }
 
-KernelFile *ptx_read(Input *input, Progress *progress, Error *error)
+KernelFile *ptx_read(Input *input, const Host *host, Progress *progress, Error *error)
 {
     (void)progress;
-    return read_source(input, CODE_PTX, error);
+    return read_source(input, host, CODE_PTX, error);
 }
 
-KernelFile *binary_read(Input *input, Progress *progress, Error *error)
+KernelFile *binary_read(Input *input, const Host *host, Progress *progress, Error *error)
 {
     (void)progress;
     const char *head;
@@ -82,17 +83,17 @@ KernelFile *binary_read(Input *input, Progress *progress, Error *error)
     if (!input_peek(input, &head, &length, error))
         return NULL;
     bool is_cubin = cubin_detect(head, length);
-    KernelFile *file = file_new(input, is_cubin ? CODE_CUBIN : CODE_FAT_BINARY);
+    KernelFile *file = file_new(input, host, is_cubin ? CODE_CUBIN : CODE_FAT_BINARY);
     file->fits_all = is_cubin;
     return file_if((file->code.path && !is_cubin) ||
                        input_read_all(input, BINARY_LIMIT, &file->code.bytes, error),
                    file);
 }
 
-KernelFile *accelsim_read(Input *input, Progress *progress, Error *error)
+KernelFile *accelsim_read(Input *input, const Host *host, Progress *progress, Error *error)
 {
     KernelFile *file = alloc_new(1, sizeof *file);
-    file->traces = trace_set_read(input, progress, error);
+    file->traces = trace_set_read(input, host, progress, error);
     return file_if(file->traces != NULL, file);
 }
 

@@ -2,7 +2,7 @@
 // instruction traces. Each gives a Program for the kernel that the settings pick.
 #pragma once
 
-#include "base/input.h"
+#include "base/host.h"
 #include "program/program.h"
 #include "settings/settings.h"
 
@@ -10,21 +10,21 @@ typedef struct KernelFile KernelFile;
 
 // What cuobjdump -sass or nvdisasm printed, or bare SASS lines that end in `;` under a pc comment.
 bool sass_detect(const char *head, size_t length);
-KernelFile *sass_read(Input *input, Progress *progress, Error *error);
+KernelFile *sass_read(Input *input, const Host *host, Progress *progress, Error *error);
 
 // These two are compiled when a program is first asked for, for the architecture of `gpu` (default sm_90).
 bool cuda_detect(const char *head, size_t length);
-KernelFile *cuda_read(Input *input, Progress *progress, Error *error);
+KernelFile *cuda_read(Input *input, const Host *host, Progress *progress, Error *error);
 bool ptx_detect(const char *head, size_t length);
-KernelFile *ptx_read(Input *input, Progress *progress, Error *error);
+KernelFile *ptx_read(Input *input, const Host *host, Progress *progress, Error *error);
 
 // A cubin, fatbin, object file, library or executable.
 bool binary_detect(const char *head, size_t length);
-KernelFile *binary_read(Input *input, Progress *progress, Error *error);
+KernelFile *binary_read(Input *input, const Host *host, Progress *progress, Error *error);
 
 // A .traceg or .trace file, or a kernelslist.g that names some.
 bool accelsim_detect(const char *head, size_t length);
-KernelFile *accelsim_read(Input *input, Progress *progress, Error *error);
+KernelFile *accelsim_read(Input *input, const Host *host, Progress *progress, Error *error);
 
 // The kernel that `kernel` picks (by index, demangled or mangled name), for `gpu`, bound to `args`. Adds the
 // names to pick from to `kernels`, and what is amiss in the file to `warnings`. The caller frees the program,

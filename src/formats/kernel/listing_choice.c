@@ -5,11 +5,11 @@
 #include "base/text.h"
 #include "formats/builtin.h"
 #include "program/demangle.h"
+#include "program/sass/arguments.h"
 #include "program/sass/link.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { SOURCE_FILE_LIMIT = 8 << 20 };
 
@@ -19,16 +19,13 @@ typedef struct {
 } Candidate;
 
 // A listing may name any path, so only plain files are opened: a pipe or a device could block.
-static bool read_source_file(const char *path, Buffer *text)
+static bool read_source_file(const Host *host, const char *path, Buffer *text)
 {
-    struct stat status;
-    if (!builtin_find(path) &&
-        (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || strcmp(path, "-") == 0))
+    if (!builtin_find(path) && (host->look(path).kind != FILE_PLAIN || strcmp(path, "-") == 0))
         return false;
-    Input *input = builtin_open(path, NULL, NULL);
+    Input *input = builtin_open(host, path, NULL, NULL);
     bool read = input && input_read_all(input, SOURCE_FILE_LIMIT, text, NULL) && !input_is_binary(input);
-    if (input)
-        input_close(input);
+    input_close(input);
     if (!read)
         buffer_free(text);
     return read;
@@ -43,7 +40,7 @@ static bool load_source(const void *context, const char *path, Buffer *text)
         return true;
     }
     char *as_named = path_beside(code->name, path), *beside = path_beside(code->name, path_base_name(path));
-    bool read = read_source_file(as_named, text) || read_source_file(beside, text);
+    bool read = read_source_file(code->host, as_named, text) || read_source_file(code->host, beside, text);
     free(as_named);
     free(beside);
     return read;
@@ -127,6 +124,11 @@ Program *listing_choose_program(Listing *listing, const CodeFile *code, unsigned
         program = sass_link(listing, candidates[index].function,
                             settings_has(settings, SETTING_ARGS) ? settings->args : NULL,
                             &(SourceLoader){load_source, code}, error);
+    if (program && !arguments_load_files(program, code->host, error)) {
+        error_locate(error, listing->name, 0);
+        program_free(program);
+        program = NULL;
+    }
     if (program && count > 1 && !settings_has(settings, SETTING_KERNEL))
         program_assume(program,
                        "This is the first of %zu kernels. Pick another with --kernel NAME or --kernel INDEX.",

@@ -1,13 +1,10 @@
 #include "formats/kernel/toolchain.h"
 
 #include "base/alloc.h"
-#include "base/output.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "host/process.h"
 #include "program/sass/listing_parser.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,7 +18,7 @@ typedef struct {
     Listing *listing;
     Progress *progress;
     Error *error;
-} Job;
+} ListingJob;
 
 bool architecture_is_better(unsigned candidate, unsigned best, unsigned capability)
 {
@@ -31,44 +28,41 @@ bool architecture_is_better(unsigned candidate, unsigned best, unsigned capabili
     return runs ? !best_runs || candidate > best : !best_runs && (!best || candidate < best);
 }
 
-static char *find_tool(const Job *job, const char *name, const char *purpose)
+static ToolOutcome run_tool(const ListingJob *job, const char *const argv[], Buffer *out)
 {
-    char *path = process_find(name);
-    if (!path)
+    Buffer ignored = {0};
+    ToolOutcome outcome =
+        job->code->host->run_tool(job->scratch, argv, out ? out : &ignored, job->progress, job->error);
+    if (outcome == TOOL_FAILED && job->error && job->error->kind != ERROR_CANCELLED)
+        error_locate(job->error, job->code->name, 0);
+    buffer_free(&ignored);
+    return outcome;
+}
+
+static bool check_tool(const ListingJob *job, ToolOutcome outcome, const char *name, const char *purpose)
+{
+    if (outcome == TOOL_MISSING)
         error_at(job->error, job->code->name, 0,
                  "%s is needed to %s, and is neither on PATH nor in $CUDA_HOME/bin.\n"
                  "It is part of the CUDA toolkit (conda-forge: cuda-%s) and needs no GPU. A listing that "
                  "cuobjdump -sass made on another machine opens without it.",
                  name, purpose, name);
-    return path;
-}
-
-// Takes over the tool's path, which is argv[0].
-static bool run_tool(const Job *job, const char *folder, const char *const argv[], Buffer *out)
-{
-    if (!argv[0])
-        return false;
-    Buffer ignored = {0};
-    bool ran = process_run_in(folder, argv, out ? out : &ignored, job->progress, job->error);
-    if (!ran && job->error && job->error->kind != ERROR_CANCELLED)
-        error_locate(job->error, job->code->name, 0);
-    buffer_free(&ignored);
-    free((char *)argv[0]);
-    return ran;
+    return outcome == TOOL_DONE;
 }
 
 // cuobjdump, the second choice, leaves out line information, parameter layout and initial data.
-static bool disassemble(const Job *job, const char *cubin)
+static bool disassemble(const ListingJob *job, const char *cubin)
 {
-    char *nvdisasm = process_find("nvdisasm"), *cuobjdump = nvdisasm ? NULL : process_find("cuobjdump");
     char symbol[24];
     text_print(symbol, sizeof symbol, "%llu", (unsigned long long)job->symbol);
-    if (!nvdisasm && !cuobjdump)
-        nvdisasm = find_tool(job, "nvdisasm", "list machine code");
-    const char *first_choice[] = {nvdisasm, "-hex", "-gi", cubin, job->symbol ? "-fun" : NULL, symbol, NULL};
-    const char *second_choice[] = {cuobjdump, "-sass", "-res-usage", cubin, NULL};
+    const char *first_choice[] = {"nvdisasm", "-hex", "-gi", cubin, job->symbol ? "-fun" : NULL,
+                                  symbol,     NULL};
+    const char *second_choice[] = {"cuobjdump", "-sass", "-res-usage", cubin, NULL};
     Buffer text = {0};
-    bool listed = run_tool(job, job->scratch, cuobjdump ? second_choice : first_choice, &text);
+    ToolOutcome outcome = run_tool(job, first_choice, &text);
+    if (outcome == TOOL_MISSING)
+        outcome = run_tool(job, second_choice, &text);
+    bool listed = check_tool(job, outcome, "nvdisasm", "list machine code");
     Input *input = input_from_memory(job->listing->name, buffer_text(&text), text.length);
     listed = listed && listing_parse(job->listing, input, job->progress, job->error);
     input_close(input);
@@ -76,28 +70,57 @@ static bool disassemble(const Job *job, const char *cubin)
     return listed;
 }
 
+// Frees the content.
+static bool save_in_scratch(const ListingJob *job, const char *name, Buffer *content)
+{
+    char *path = path_join(job->scratch, name);
+    bool saved = job->code->host->save(path, content->data, content->length, job->error);
+    buffer_free(content);
+    free(path);
+    return saved;
+}
+
+// Absolute. Source that has no file of its own, as from a pipe, counts as lying in the working folder.
+static char *beside_source(const CodeFile *code, const char *name)
+{
+    if (code->path)
+        return path_beside(code->path, name);
+    char *folder = code->host->real_path("."), *path = path_join(folder ? folder : ".", name);
+    free(folder);
+    return path;
+}
+
 // The tools get a copy with a plain name: nvcc hands its file names to a shell. #line keeps the real one.
-static char *save_copy(const Job *job, const char *name)
+static bool save_copy(const ListingJob *job, const char *name)
 {
     Buffer content = {0};
     if (job->code->kind == CODE_CUDA) {
+        char *real = beside_source(job->code, path_base_name(job->code->name));
         buffer_add(&content, "#line 1 \"");
-        for (const char *c = path_base_name(job->code->name); *c; c++)
+        for (const char *c = real; *c; c++)
             buffer_add_char(&content, *c == '"' || *c == '\\' || (unsigned char)*c < ' ' ? '_' : *c);
         buffer_add(&content, "\"\n");
+        free(real);
     }
     buffer_append(&content, buffer_text(&job->code->bytes), job->code->bytes.length);
-    char *path = path_join(job->scratch, name);
-    bool saved = output_save(path, content.data, content.length, job->error);
-    buffer_free(&content);
-    if (saved)
-        return path;
-    free(path);
-    return NULL;
+    return save_in_scratch(job, name, &content);
+}
+
+// Headers are found in the source's folder. Its name too is kept from nvcc's shell: it goes in a file of
+// options for the preprocessor, where a backslash quotes any character.
+static bool save_include_option(const ListingJob *job, const char *name)
+{
+    char *folder = beside_source(job->code, "");
+    Buffer option = {0};
+    buffer_add(&option, "-I");
+    for (const char *c = folder; *c; c++)
+        buffer_printf(&option, "\\%c", *c);
+    free(folder);
+    return save_in_scratch(job, name, &option);
 }
 
 // PTX runs on later GPUs than its target. From sm_90 on, the suffix `a` admits that GPU's own instructions.
-static char *architecture_option(const Job *job)
+static char *architecture_option(const ListingJob *job)
 {
     const char *text = buffer_text(&job->code->bytes);
     const char *target = job->code->kind == CODE_PTX ? strstr(text, ".target sm_") : NULL;
@@ -107,28 +130,16 @@ static char *architecture_option(const Job *job)
     return text_format("-arch=sm_%u%s", number, number >= 90 ? "a" : "");
 }
 
-static bool compile(const Job *job)
+static bool compile(const ListingJob *job)
 {
-    const CodeFile *code = job->code;
-    char *source = save_copy(job, code->kind == CODE_PTX ? "kernel.ptx" : "kernel.cu");
-    if (!source)
-        return false;
-    char *cubin = path_join(job->scratch, "kernel.cubin"), *architecture = architecture_option(job);
-    char *folder = code->path ? path_beside(code->path, ".") : text_copy(".");
-    const char *argv[] = {find_tool(job, "nvcc", "compile it"),
-                          "-cubin",
-                          "-lineinfo",
-                          "-I.",
-                          architecture,
-                          "-o",
-                          cubin,
-                          source,
-                          NULL};
-    bool listed = run_tool(job, folder, argv, NULL) && disassemble(job, cubin);
-    free(folder);
+    const char *source = job->code->kind == CODE_PTX ? "kernel.ptx" : "kernel.cu";
+    char *architecture = architecture_option(job);
+    const char *argv[] = {"nvcc",         "-cubin", "-lineinfo", "-Xcompiler=@options", architecture, "-o",
+                          "kernel.cubin", source,   NULL};
+    bool listed = save_copy(job, source) && save_include_option(job, "options") &&
+                  check_tool(job, run_tool(job, argv, NULL), "nvcc", "compile it") &&
+                  disassemble(job, "kernel.cubin");
     free(architecture);
-    free(cubin);
-    free(source);
     return listed;
 }
 
@@ -141,52 +152,49 @@ static unsigned architecture_in_name(const char *name)
     return number;
 }
 
-static bool disassemble_extracted(const Job *job)
+static bool disassemble_extracted(const ListingJob *job)
 {
-    struct dirent **entries = NULL;
-    int count = scandir(job->scratch, &entries, NULL, alphasort);
+    Notes names = {0};
+    job->code->host->list(job->scratch, &names);
     unsigned best = 0;
-    for (int i = 0; i < count; i++) {
-        unsigned architecture = architecture_in_name(entries[i]->d_name);
+    for (size_t i = 0; i < names.count; i++) {
+        unsigned architecture = architecture_in_name(names.items[i]);
         best =
             architecture && architecture_is_better(architecture, best, job->capability) ? architecture : best;
     }
     bool listed = best || error_at(job->error, job->code->name, 0,
                                    "it holds no machine code for a GPU. If it holds PTX, "
                                    "extract that with cuobjdump -xptx all, and open it.");
-    for (int i = 0; i < count; i++) {
-        char *path = path_join(job->scratch, entries[i]->d_name);
-        listed = listed && (architecture_in_name(entries[i]->d_name) != best || disassemble(job, path));
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = path_join(job->scratch, names.items[i]);
+        listed = listed && (architecture_in_name(names.items[i]) != best || disassemble(job, path));
         free(path);
-        free(entries[i]);
     }
-    free(entries);
+    notes_free(&names);
     return listed;
 }
 
-static bool list_binary(const Job *job)
+static bool list_binary(const ListingJob *job)
 {
     const CodeFile *code = job->code;
-    char *path = code->path ? text_copy(code->path) : save_copy(job, "input");
-    bool listed = path != NULL;
-    if (listed && code->kind == CODE_CUBIN) {
-        listed = disassemble(job, path);
-    } else if (listed) {
-        const char *argv[] = {find_tool(job, "cuobjdump", "take the kernels out of it"), "-xelf", "all", path,
-                              NULL};
-        listed = run_tool(job, job->scratch, argv, NULL) && disassemble_extracted(job);
-    }
-    free(path);
-    return listed;
+    const char *path = code->path ? code->path : "input";
+    if (!code->path && !save_copy(job, path))
+        return false;
+    if (code->kind == CODE_CUBIN)
+        return disassemble(job, path);
+    const char *argv[] = {"cuobjdump", "-xelf", "all", path, NULL};
+    return check_tool(job, run_tool(job, argv, NULL), "cuobjdump", "take the kernels out of it") &&
+           disassemble_extracted(job);
 }
 
 Listing *toolchain_list(const CodeFile *code, unsigned capability, uint64_t symbol, Progress *progress,
                         Error *error)
 {
-    Job job = {code, capability, symbol, path_make_scratch(error), listing_new(code->name), progress, error};
+    ListingJob job = {code,     capability, symbol, code->host->make_scratch(error), listing_new(code->name),
+                      progress, error};
     bool listed = job.scratch &&
                   (code->kind == CODE_CUDA || code->kind == CODE_PTX ? compile(&job) : list_binary(&job));
-    path_remove_scratch(job.scratch);
+    code->host->remove_scratch(job.scratch);
     if (listed)
         return job.listing;
     listing_free(job.listing);

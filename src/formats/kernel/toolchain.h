@@ -1,7 +1,7 @@
 // The user's CUDA tools, which turn source and binaries into listings.
 #pragma once
 
-#include "base/progress.h"
+#include "base/host.h"
 #include "program/sass/listing.h"
 
 enum { DEFAULT_ARCHITECTURE = 90 }; // the one on which the model was checked
@@ -9,6 +9,7 @@ enum { DEFAULT_ARCHITECTURE = 90 }; // the one on which the model was checked
 typedef enum { CODE_CUDA, CODE_PTX, CODE_CUBIN, CODE_FAT_BINARY } CodeKind;
 
 typedef struct {
+    const Host *host;
     CodeKind kind;
     char *name;   // for messages
     char *path;   // absolute, if the tools can open the input itself; else NULL

@@ -12,6 +12,7 @@
 enum { LIST_LIMIT = 100000 };
 
 struct TraceSet {
+    const Host *host;
     char *name;
     Notes paths, names; // by index; `paths` is empty for a lone trace
     size_t loaded;
@@ -20,15 +21,14 @@ struct TraceSet {
 };
 
 // From the first line of its trace; a file that cannot be read is reported only if it is picked.
-static char *kernel_name_in(const char *path)
+static char *kernel_name_in(const Host *host, const char *path)
 {
-    Input *input = input_open(path, NULL, NULL);
+    Input *input = host->open(path, NULL, NULL);
     Line line;
     bool is_named = input && input_next_line(input, &line, NULL) == READ_ITEM &&
                     text_starts(line.text, "-kernel name = ");
     char *name = is_named ? demangle(text_trim(strchr(line.text, '=') + 1)) : text_copy(path_base_name(path));
-    if (input)
-        input_close(input);
+    input_close(input);
     return name;
 }
 
@@ -45,7 +45,7 @@ static bool read_list(TraceSet *set, Input *input, Progress *progress, Error *er
         if (!progress_tick(progress, "reading", input_fraction(input)))
             return error_cancelled(error);
         notes_append(&set->paths, path_beside(set->name, text));
-        notes_append(&set->names, kernel_name_in(set->paths.items[set->paths.count - 1]));
+        notes_append(&set->names, kernel_name_in(set->host, set->paths.items[set->paths.count - 1]));
     }
     return step == READ_END &&
            (set->paths.count > 0 || error_at(error, set->name, 1, "the list names no trace"));
@@ -59,9 +59,10 @@ static bool read_trace(TraceSet *set, Input *input, Progress *progress, Error *e
     return set->kernel != NULL;
 }
 
-TraceSet *trace_set_read(Input *input, Progress *progress, Error *error)
+TraceSet *trace_set_read(Input *input, const Host *host, Progress *progress, Error *error)
 {
     TraceSet *set = alloc_new(1, sizeof *set);
+    set->host = host;
     set->name = text_copy(input_name(input));
     const char *head;
     size_t length;
@@ -79,7 +80,7 @@ static bool load(TraceSet *set, size_t index, Progress *progress, Error *error)
 {
     if (set->kernel && set->loaded == index)
         return true;
-    Input *input = input_open(set->paths.items[index], progress, error);
+    Input *input = set->host->open(set->paths.items[index], progress, error);
     if (!input)
         return false;
     set->loaded = index;

@@ -1,18 +1,17 @@
-// A .ncu-rep file, whose format is NVIDIA's own: the user's ncu prints its pages, and those are read.
-#include "formats/ncu/ncu.h"
+#include "formats/ncu/import.h"
 
 #include "base/alloc.h"
-#include "base/path.h"
-#include "base/tool_input.h"
-#include "host/process.h"
+#include "formats/tool_input.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     const char *name; // for messages
-    char *ncu, *report;
+    const Host *host;
+    char *scratch, *report;
     Progress *progress;
+    bool lacks_ncu;
 } Import;
 
 // A .ncu-repz file is a zstd frame, which says no more of what it holds.
@@ -27,15 +26,17 @@ bool ncu_report_detect(const char *head, size_t length)
 }
 
 // `view` is that of a source page; NULL for the default.
-static bool print_page(const Import *import, const char *page, const char *view, Buffer *out, Error *error)
+static bool print_page(Import *import, const char *page, const char *view, Buffer *out, Error *error)
 {
     const char *const argv[] = {
-        import->ncu, "--import", import->report, "--csv", "--page", page, view ? "--print-source" : NULL,
-        view,        NULL};
-    return process_run(argv, out, import->progress, error);
+        "ncu", "--import", import->report, "--csv", "--page", page, view ? "--print-source" : NULL,
+        view,  NULL};
+    ToolOutcome outcome = import->host->run_tool(import->scratch, argv, out, import->progress, error);
+    import->lacks_ncu = outcome == TOOL_MISSING;
+    return outcome == TOOL_DONE;
 }
 
-static bool print_pages(const Import *import, Buffer *pages, Notes *warnings, Error *error)
+static bool print_pages(Import *import, Buffer *pages, Notes *warnings, Error *error)
 {
     if (!print_page(import, "raw", NULL, pages, error))
         return error && error->kind != ERROR_CANCELLED && error_locate(error, import->name, 0);
@@ -74,7 +75,7 @@ static void move_places(ProfileKernel *from, ProfileKernel *to)
 
 // The view with CUDA's lines needs a kernel built with -lineinfo, so only the lines are taken from it.
 // False if cancelled.
-static bool add_places(const Import *import, Profile *profile)
+static bool add_places(Import *import, Profile *profile)
 {
     Buffer page = {0};
     Notes ignored = {0};
@@ -94,8 +95,9 @@ static bool add_places(const Import *import, Profile *profile)
 static Profile *read_through_ncu(Import *import, Input *input, const char *extension, Notes *warnings,
                                  Error *error)
 {
-    char *scratch = path_make_scratch(error);
-    import->report = scratch ? tool_input_path(input, extension, scratch, error) : NULL;
+    import->scratch = import->host->make_scratch(error);
+    import->report =
+        import->scratch ? tool_input_path(import->host, input, extension, import->scratch, error) : NULL;
     Buffer pages = {0};
     Profile *profile = import->report && print_pages(import, &pages, warnings, error)
                            ? read_pages(import, &pages, warnings, error)
@@ -107,22 +109,20 @@ static Profile *read_through_ncu(Import *import, Input *input, const char *exten
         profile = NULL;
     }
     free(import->report);
-    path_remove_scratch(scratch);
+    import->host->remove_scratch(import->scratch);
     return profile;
 }
 
-Profile *ncu_report_read(Input *input, Notes *warnings, Progress *progress, Error *error)
+Profile *ncu_import(Input *input, const Host *host, Notes *warnings, Progress *progress, Error *error)
 {
     const char *head;
     size_t length;
     if (!input_peek(input, &head, &length, error))
         return NULL;
     bool is_zstd = is_compressed(head, length);
-    Import import = {.name = input_name(input), .ncu = process_find("ncu"), .progress = progress};
-    Profile *profile = NULL;
-    if (import.ncu)
-        profile = read_through_ncu(&import, input, is_zstd ? ".ncu-repz" : ".ncu-rep", warnings, error);
-    else
+    Import import = {.name = input_name(input), .host = host, .progress = progress};
+    Profile *profile = read_through_ncu(&import, input, is_zstd ? ".ncu-repz" : ".ncu-rep", warnings, error);
+    if (!profile && import.lacks_ncu)
         error_at(
             error, import.name, 0,
             "this is an Nsight Compute report, which only ncu can read, and ncu is not on the PATH. Where it "
@@ -131,6 +131,5 @@ Profile *ncu_report_read(Input *input, Notes *warnings, Progress *progress, Erro
             input_path(input) ? input_path(input) : "report.ncu-rep");
     if (!profile && is_zstd && error && error->kind != ERROR_CANCELLED)
         error_append(error, "\nIf it is some other file packed with zstd, unpack it first: zstd -d FILE");
-    free(import.ncu);
     return profile;
 }

@@ -25,8 +25,9 @@ typedef struct Known {
     int number;             // from 1; 0 until it is used. Of a call: 1 + its first operation
 } Known;
 
-typedef struct Builder {
+typedef struct RecordingBuilder {
     Schedule *schedule;
+    const Host *host;
     const char *file;
     Interner *keys;
     Known *known; // by key
@@ -34,7 +35,7 @@ typedef struct Builder {
     int used[TOPIC_COUNT];
     bool several_processes;
     int64_t untimed_launches;
-} Builder;
+} RecordingBuilder;
 
 static const OperationKind operation_kinds[] = {
     [RECORDED_KERNEL] = OPERATION_KERNEL,     [RECORDED_COPY_H2D] = OPERATION_COPY_H2D,
@@ -51,7 +52,7 @@ static const HostCallKind call_kinds[] = {
 };
 
 // The pointer holds until the next call.
-static Known *known(Builder *builder, Topic topic, const RecordedRow *row, int64_t number)
+static Known *known(RecordingBuilder *builder, Topic topic, const RecordedRow *row, int64_t number)
 {
     int64_t key[] = {topic, row->process, number};
     uint32_t id = interner_add(builder->keys, key, sizeof key);
@@ -61,7 +62,7 @@ static Known *known(Builder *builder, Topic topic, const RecordedRow *row, int64
 }
 
 // Counts from 1 in order of use, which reads better than thread ids and handles.
-static int ordinal(Builder *builder, Topic topic, const RecordedRow *row, int64_t number)
+static int ordinal(RecordingBuilder *builder, Topic topic, const RecordedRow *row, int64_t number)
 {
     Known *thing = known(builder, topic, row, number);
     if (!thing->number)
@@ -69,7 +70,7 @@ static int ordinal(Builder *builder, Topic topic, const RecordedRow *row, int64_
     return thing->number;
 }
 
-static void index_rows(Builder *builder, const RecordedRows *rows)
+static void index_rows(RecordingBuilder *builder, const RecordedRows *rows)
 {
     const RecordedRow *first = NULL;
     for (size_t i = 0; i < rows->count; i++) {
@@ -89,13 +90,13 @@ static void index_rows(Builder *builder, const RecordedRows *rows)
     }
 }
 
-static int context_of(Builder *builder, const RecordedRow *row)
+static int context_of(RecordingBuilder *builder, const RecordedRow *row)
 {
     return ordinal(builder, TOPIC_DEVICE, row, MAX(row->device, 0)) - 1;
 }
 
 // Processes number their GPUs each in its own way, so without a UUID none is known to be shared.
-static int device_of(Builder *builder, const RecordedRow *row)
+static int device_of(RecordingBuilder *builder, const RecordedRow *row)
 {
     const RecordedRow *device = known(builder, TOPIC_DEVICE, row, row->device)->row;
     char name[NAME_CHARS], process[40] = "";
@@ -117,7 +118,7 @@ static StreamKind stream_kind(const char *detail)
                                                        : STREAM_UNKNOWN;
 }
 
-static int stream_of(Builder *builder, const RecordedRow *row)
+static int stream_of(RecordingBuilder *builder, const RecordedRow *row)
 {
     const RecordedRow *about = known(builder, TOPIC_STREAM, row, row->stream)->row;
     StreamKind kind = about ? stream_kind(about->detail) : STREAM_UNKNOWN;
@@ -138,14 +139,14 @@ static int stream_of(Builder *builder, const RecordedRow *row)
 }
 
 // The listing if there is one, since that opens without CUDA's tools.
-static const char *find_code(Builder *builder, const char *code)
+static const char *find_code(RecordingBuilder *builder, const char *code)
 {
     static const char *const endings[] = {".sass", ".cubin"};
     const char *found = NULL;
     for (size_t i = 0; *code && !found && i < COUNT_OF(endings); i++) {
         char name[NAME_CHARS];
         char *path = path_beside(builder->file, text_print(name, sizeof name, "%s%s", code, endings[i]));
-        if (builtin_find(path) || path_exists(path))
+        if (builtin_find(path) || host_has(builder->host, path))
             found = schedule_text(builder->schedule, path);
         free(path);
     }
@@ -179,7 +180,7 @@ static void add_number_setting(Schedule *schedule, Operation *operation, const c
         schedule_add_setting(schedule, operation, name, text_print(text, sizeof text, "%" PRId64, value));
 }
 
-static void describe_kernel(Builder *builder, const RecordedRow *row, Operation *operation)
+static void describe_kernel(RecordingBuilder *builder, const RecordedRow *row, Operation *operation)
 {
     Schedule *schedule = builder->schedule;
     const RecordedRow *launch = known(builder, TOPIC_CALL, row, row->call)->row;
@@ -204,7 +205,7 @@ static void describe_kernel(Builder *builder, const RecordedRow *row, Operation 
         schedule_add_setting(schedule, operation, "args", launch->args);
 }
 
-static bool add_operation(Builder *builder, const RecordedRow *row)
+static bool add_operation(RecordingBuilder *builder, const RecordedRow *row)
 {
     Schedule *schedule = builder->schedule;
     int stream = stream_of(builder, row);
@@ -229,7 +230,7 @@ static bool add_operation(Builder *builder, const RecordedRow *row)
     return true;
 }
 
-static bool add_call(Builder *builder, const RecordedRow *row)
+static bool add_call(RecordingBuilder *builder, const RecordedRow *row)
 {
     Schedule *schedule = builder->schedule;
     HostCallKind kind = call_kinds[row->kind];
@@ -261,7 +262,7 @@ static bool add_call(Builder *builder, const RecordedRow *row)
     return true;
 }
 
-static bool add_all(Builder *builder, const RecordedRows *rows, bool operations, Progress *progress,
+static bool add_all(RecordingBuilder *builder, const RecordedRows *rows, bool operations, Progress *progress,
                     Error *error)
 {
     for (size_t i = 0; i < rows->count; i++) {
@@ -278,7 +279,7 @@ static bool add_all(Builder *builder, const RecordedRows *rows, bool operations,
     return true;
 }
 
-static bool check_not_empty(const Builder *builder, Error *error)
+static bool check_not_empty(const RecordingBuilder *builder, Error *error)
 {
     const Schedule *schedule = builder->schedule;
     if (schedule->operation_count)
@@ -289,7 +290,7 @@ static bool check_not_empty(const Builder *builder, Error *error)
     return false;
 }
 
-static void add_notes(const Builder *builder)
+static void add_notes(const RecordingBuilder *builder)
 {
     notes_add(&builder->schedule->assumptions,
               "Streams and launches were recorded; a kernel's warps, once opened, are modelled.");
@@ -300,9 +301,10 @@ static void add_notes(const Builder *builder)
               units_count(builder->untimed_launches).text, text_plural(builder->untimed_launches));
 }
 
-Schedule *recording_read(Input *input, Progress *progress, Error *error)
+Schedule *recording_read(Input *input, const Host *host, Progress *progress, Error *error)
 {
-    Builder builder = {.schedule = schedule_new(true), .file = input_name(input), .keys = interner_new()};
+    RecordingBuilder builder = {
+        .schedule = schedule_new(true), .host = host, .file = input_name(input), .keys = interner_new()};
     RecordedRows rows = {0};
     bool read = recorded_rows_read(input, builder.schedule, &rows, progress, error);
     if (read)

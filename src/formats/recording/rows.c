@@ -12,12 +12,12 @@
 
 enum { ROWS_A_TICK = 512 };
 
-typedef struct Reader {
+typedef struct RecordingReader {
     Input *input;
     Schedule *schedule;
     Table *table;
     int columns[RECORDING_COLUMN_COUNT];
-} Reader;
+} RecordingReader;
 
 typedef struct NumberColumn {
     RecordingColumn column;
@@ -66,7 +66,7 @@ const char *recording_code_name_end(const char *text)
 static bool check_version(void *context, const char *text, int64_t line, Error *error)
 {
     static const char key[] = RECORDING_SIGNATURE ":";
-    const Reader *reader = context;
+    const RecordingReader *reader = context;
     text += strspn(text, "# ");
     if (!text_starts(text, key))
         return true;
@@ -78,12 +78,12 @@ static bool check_version(void *context, const char *text, int64_t line, Error *
                     RECORDING_VERSION);
 }
 
-static const char *cell(const Reader *reader, const Row *row, RecordingColumn column)
+static const char *cell(const RecordingReader *reader, const Row *row, RecordingColumn column)
 {
     return row_guarded_text(row, reader->columns[column]);
 }
 
-static bool read_numbers(const Reader *reader, const Row *row, RecordedRow *out, Error *error)
+static bool read_numbers(const RecordingReader *reader, const Row *row, RecordedRow *out, Error *error)
 {
     for (const NumberColumn *number = number_columns; number < number_columns + COUNT_OF(number_columns);
          number++) {
@@ -109,7 +109,7 @@ static bool read_kind(const char *name, RecordingKind *kind, Error *error)
     return error_set(error, "kind: '%.40s' is no kind of row in a recording", name);
 }
 
-static bool read_shape(const Reader *reader, const Row *row, RecordingColumn column, Dim3 *shape,
+static bool read_shape(const RecordingReader *reader, const Row *row, RecordingColumn column, Dim3 *shape,
                        Error *error)
 {
     const char *text = cell(reader, row, column);
@@ -117,7 +117,7 @@ static bool read_shape(const Reader *reader, const Row *row, RecordingColumn col
            error_set(error, "%s: '%.40s' is no shape such as 16x16x1", recording_column_names[column], text);
 }
 
-static bool read_texts(const Reader *reader, const Row *row, RecordedRow *out, Error *error)
+static bool read_texts(const RecordingReader *reader, const Row *row, RecordedRow *out, Error *error)
 {
     out->name = schedule_text(reader->schedule, cell(reader, row, RECORDING_NAME));
     out->detail = schedule_text(reader->schedule, cell(reader, row, RECORDING_DETAIL));
@@ -149,7 +149,7 @@ static bool check_complete(const RecordedRow *row, Error *error)
            error_set(error, "a %s row needs a stream", kind);
 }
 
-static bool add_row(const Reader *reader, const Row *row, RecordedRows *rows, Error *error)
+static bool add_row(const RecordingReader *reader, const Row *row, RecordedRows *rows, Error *error)
 {
     const char *file = input_name(reader->input);
     // The recorder writes every cell, so a last row that lacks one, or ends within one, is incomplete.
@@ -174,7 +174,7 @@ static bool add_row(const Reader *reader, const Row *row, RecordedRows *rows, Er
     return true;
 }
 
-static bool read_table(const Reader *reader, RecordedRows *rows, Progress *progress, Error *error)
+static bool read_table(const RecordingReader *reader, RecordedRows *rows, Progress *progress, Error *error)
 {
     Row row;
     ReadStep step;
@@ -190,7 +190,7 @@ static bool read_table(const Reader *reader, RecordedRows *rows, Progress *progr
 bool recorded_rows_read(Input *input, Schedule *schedule, RecordedRows *rows, Progress *progress,
                         Error *error)
 {
-    Reader reader = {.input = input, .schedule = schedule};
+    RecordingReader reader = {.input = input, .schedule = schedule};
     reader.table = table_open(input, is_header, check_version, &reader, error);
     if (!reader.table)
         return false;

@@ -6,11 +6,8 @@
 #include "program/sass/code.h"
 #include "program/sass/signature.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const char KINDS[] =
     "ptr, ptr:zeros, ptr:iota, ptr:@FILE, i8:, i16:, i32:, i64:, f32:, f64: or bytes:";
@@ -26,25 +23,6 @@ typedef struct {
     bool is_trial;      // it only counts
 } Packer;
 
-// The bytes as they are: base/input would take some of them for a text encoding.
-static bool read_buffer(const char *path, KnownBytes *data, Error *error)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return error_set(error, "cannot open %s: %s", path, strerror(errno));
-    if (!S_ISREG(status.st_mode) || status.st_size > ARGUMENT_FILE_LIMIT)
-        return error_set(error, "%s must be a plain file of at most %d MiB", path, ARGUMENT_FILE_LIMIT >> 20);
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return error_set(error, "cannot open %s: %s", path, strerror(errno));
-    char chunk[BUFSIZ];
-    for (size_t size; (size = fread(chunk, 1, sizeof chunk, file)) > 0;)
-        known_bytes_put(data, data->bytes.length, chunk, size);
-    bool failed = ferror(file);
-    fclose(file);
-    return !failed || error_set(error, "cannot read %s", path);
-}
-
 static bool parse_pointer(Packer *packer, const char *content, uint64_t *value, Error *error)
 {
     DeviceBuffer buffer = {.content = CONTENT_UNKNOWN};
@@ -55,12 +33,11 @@ static bool parse_pointer(Packer *packer, const char *content, uint64_t *value, 
     if (text_same(content, "zeros") || text_same(content, "iota"))
         buffer.content = text_same(content, "zeros") ? CONTENT_ZEROS : CONTENT_IOTA;
     else if (*content == '@')
-        buffer.content = CONTENT_BYTES;
+        buffer = (DeviceBuffer){.content = CONTENT_BYTES, .path = text_copy(content + 1)};
     else if (*content)
         return error_set(error, "a pointer's content is zeros, iota, null or @FILE");
     *value = sass_add_buffer(packer->code, buffer);
-    return *content != '@' ||
-           read_buffer(content + 1, &packer->code->buffers[packer->code->buffer_count - 1].data, error);
+    return true;
 }
 
 // Signed or unsigned, whichever fits.
@@ -234,4 +211,27 @@ bool arguments_bind(Program *program, const ListedFunction *kernel, const char *
     free(expected);
     signature_free(&signature);
     return bound;
+}
+
+static bool load_file(const Host *host, DeviceBuffer *buffer, Error *error)
+{
+    FileStatus file = host->look(buffer->path);
+    if (file.kind == FILE_FOLDER || file.kind == FILE_SPECIAL || file.size > ARGUMENT_FILE_LIMIT)
+        return error_set(error, "%s must be a plain file of at most %d MiB", buffer->path,
+                         ARGUMENT_FILE_LIMIT >> 20);
+    Buffer bytes = {0};
+    bool loaded = host->load(buffer->path, &bytes, error);
+    known_bytes_put(&buffer->data, 0, bytes.data, bytes.length);
+    buffer_free(&bytes);
+    return loaded;
+}
+
+bool arguments_load_files(Program *program, const Host *host, Error *error)
+{
+    SassCode *code = program->behaviour;
+    Error cause = {0};
+    for (size_t i = 0; i < code->buffer_count; i++)
+        if (code->buffers[i].path && !load_file(host, &code->buffers[i], &cause))
+            return error_set(error, "args: 'ptr:@%.55s': %s", code->buffers[i].path, cause.message);
+    return true;
 }

@@ -15,8 +15,10 @@ void sass_code_free(void *behaviour)
     SassCode *code = behaviour;
     for (size_t i = 0; i < CONSTANT_BANKS; i++)
         known_bytes_free(&code->banks[i]);
-    for (size_t i = 0; i < code->buffer_count; i++)
+    for (size_t i = 0; i < code->buffer_count; i++) {
         known_bytes_free(&code->buffers[i].data);
+        free(code->buffers[i].path);
+    }
     free(code->buffers);
     free(code->operands);
     free(code->instructions);

@@ -23,6 +23,7 @@ typedef enum { CONTENT_UNKNOWN, CONTENT_ZEROS, CONTENT_IOTA, CONTENT_BYTES } Buf
 typedef struct {
     BufferContent content;
     KnownBytes data; // CONTENT_BYTES; the rest is unknown
+    char *path;      // of the file that an argument names for it, or NULL
 } DeviceBuffer;
 
 // Which way a branch goes in lanes whose condition is unknown. A later one wins over an earlier.

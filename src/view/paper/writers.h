@@ -14,7 +14,8 @@ static inline double brush_dash(const Brush *brush)
 
 void write_svg(const Drawing *drawing, Buffer *out);
 
-// These need cairo; without it they fail with a message that says so.
-bool writers_have_cairo(Error *error);
-bool write_png(const Drawing *drawing, Buffer *out, Error *error);
-bool write_pdf(const Drawing *pages, size_t page_count, Buffer *out, Error *error);
+// The formats that need fonts, and so are the host's to write.
+typedef struct PaperWriters {
+    bool (*png)(const Drawing *drawing, Buffer *out, Error *error);
+    bool (*pdf)(const Drawing *pages, size_t page_count, Buffer *out, Error *error);
+} PaperWriters;

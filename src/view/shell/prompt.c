@@ -1,6 +1,5 @@
 // The line at which commands, searches and file names are typed.
 #include "base/alloc.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "view/shell/commands.h"
@@ -29,7 +28,7 @@ void prompt_save(View *view)
     int stem = (int)MIN(strcspn(name, "."), LONGEST_STEM);
     char path[VIEW_PROMPT_SIZE];
     text_print(path, sizeof path, "%.*s.svg", stem, name);
-    for (int number = 2; path_exists(path); number++)
+    for (int number = 2; host_has(workspace_host(view->workspace), path); number++)
         text_print(path, sizeof path, "%.*s-%d.svg", stem, name, number);
     prompt_open(view, "save as: ", "save ", path);
 }
@@ -48,9 +47,9 @@ typedef struct {
     const char *typed;
     char common[SETTING_NAME_MAX]; // what all that match start with
     int matches;
-} Completion;
+} WordCompletion;
 
-static void offer(Completion *completion, const char *candidate)
+static void offer(WordCompletion *completion, const char *candidate)
 {
     if (!text_starts(candidate, completion->typed))
         return;
@@ -62,7 +61,7 @@ static void offer(Completion *completion, const char *candidate)
     completion->common[same] = '\0';
 }
 
-static void offer_arguments(const View *view, Completion *completion, const char *line)
+static void offer_arguments(const View *view, WordCompletion *completion, const char *line)
 {
     const Run *run = workspace_run(view->workspace);
     for (size_t i = 0; text_starts(line, "view ") && i < pane_count(); i++)
@@ -81,7 +80,7 @@ static void offer_arguments(const View *view, Completion *completion, const char
 static void complete(View *view)
 {
     char *text = view->prompt.text, *space = strrchr(text, ' '), *word = space ? space + 1 : text;
-    Completion completion = {.typed = word};
+    WordCompletion completion = {.typed = word};
     for (size_t i = 0; !space && i < view_command_count(); i++)
         offer(&completion, view_command_at(i)->name);
     if (space && space == strchr(text, ' '))

@@ -1,4 +1,4 @@
-#include "formats/recording/folder.h"
+#include "host/recording_folder.h"
 
 #include "base/path.h"
 #include "base/text.h"
@@ -64,7 +64,7 @@ static void add_header(Buffer *out, char *const command[])
     csv_row_end(&row);
 }
 
-// In place, not through base/output: others append to this file, and "wx" refuses one that exists.
+// In place, not through host/output_file: others append to this file, and "wx" refuses one that exists.
 static bool write_text(const char *path, const char *mode, Buffer *text)
 {
     FILE *file = fopen(path, mode);

@@ -1,7 +1,6 @@
 #include "view/paper/figure.h"
 
 #include "base/alloc.h"
-#include "base/output.h"
 #include "base/text.h"
 #include "formats/lesson.h"
 #include "view/paper/picture.h"
@@ -26,10 +25,8 @@ static FileType type_of(const char *path)
 
 bool figure_check_path(const char *path, Error *error)
 {
-    FileType type = type_of(path);
-    if (type == FILE_UNKNOWN)
-        return error_usage(error, "a figure's name ends in .svg, .png, .pdf or .txt, unlike '%s'", path);
-    return type == FILE_TEXT || type == FILE_SVG || writers_have_cairo(error);
+    return type_of(path) != FILE_UNKNOWN ||
+           error_usage(error, "a figure's name ends in .svg, .png, .pdf or .txt, unlike '%s'", path);
 }
 
 bool figure_holds_pages(const char *path)
@@ -51,22 +48,27 @@ static Drawing *add_page(Sheaf *sheaf)
     return &sheaf->pages[sheaf->page_count - 1];
 }
 
-static bool encode(Sheaf *sheaf, Error *error)
+static bool encode(Sheaf *sheaf, const PaperWriters *writers, Error *error)
 {
+    if ((sheaf->type == FILE_PNG || sheaf->type == FILE_PDF) && !writers)
+        return error_set(error,
+                         "this warpstep was built without cairo, which PNG and PDF need; save as SVG, or "
+                         "install pango's development files and build again");
     if (sheaf->type == FILE_PNG)
-        return write_png(sheaf->pages, &sheaf->bytes, error);
+        return writers->png(sheaf->pages, &sheaf->bytes, error);
     if (sheaf->type == FILE_PDF)
-        return write_pdf(sheaf->pages, sheaf->page_count, &sheaf->bytes, error);
+        return writers->pdf(sheaf->pages, sheaf->page_count, &sheaf->bytes, error);
     if (sheaf->type == FILE_SVG)
         write_svg(sheaf->pages, &sheaf->bytes);
     return true;
 }
 
 // Saves the sheaf if it is whole, and frees it.
-static bool conclude(Sheaf *sheaf, bool is_whole, const char *path, Error *error)
+static bool conclude(const View *view, Sheaf *sheaf, bool is_whole, const char *path, Error *error)
 {
-    bool is_saved = is_whole && encode(sheaf, error) &&
-                    output_save(path, buffer_text(&sheaf->bytes), sheaf->bytes.length, error);
+    const Host *host = workspace_host(view_workspace(view));
+    bool is_saved = is_whole && encode(sheaf, host->paper, error) &&
+                    host->save(path, buffer_text(&sheaf->bytes), sheaf->bytes.length, error);
     for (size_t i = 0; i < sheaf->page_count; i++)
         drawing_free(&sheaf->pages[i]);
     free(sheaf->pages);
@@ -82,7 +84,7 @@ bool figure_save(View *view, const char *path, const FigureOptions *options, Pro
     Sheaf sheaf = {.type = type_of(path)};
     bool is_whole = sheaf.type == FILE_TEXT ? subject_text(view, options, &sheaf.bytes, error)
                                             : subject_draw(view, options, add_page(&sheaf), error);
-    return conclude(&sheaf, is_whole, path, error);
+    return conclude(view, &sheaf, is_whole, path, error);
 }
 
 static bool add_step(Sheaf *sheaf, View *view, size_t step, const FigureOptions *options, Error *error)
@@ -106,7 +108,7 @@ bool figure_save_handout(View *view, const char *path, const FigureOptions *opti
         if (!options->blank || lesson->steps[step].kind != LESSON_ANSWER)
             is_whole = add_step(&sheaf, view, step, options, error);
     }
-    return conclude(&sheaf, is_whole, path, error);
+    return conclude(view, &sheaf, is_whole, path, error);
 }
 
 bool figure_save_screen(View *view, const char *path, const FigureOptions *options, Error *error)
@@ -123,5 +125,5 @@ bool figure_save_screen(View *view, const char *path, const FigureOptions *optio
         picture_draw(page, (Point){0, 0}, &canvas, options->mono);
     }
     canvas_free(&canvas);
-    return conclude(&sheaf, figure_check_path(path, error), path, error);
+    return conclude(view, &sheaf, figure_check_path(path, error), path, error);
 }

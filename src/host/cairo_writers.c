@@ -1,4 +1,4 @@
-#include "view/paper/writers.h"
+#include "host/cairo_writers.h"
 
 #ifdef HAVE_CAIRO
 
@@ -8,12 +8,6 @@
 
 // Sharp on a slide, within what cairo and picture viewers take.
 static const double PIXELS_A_POINT = 2.5, LONGEST_SIDE_PIXELS = 8000;
-
-bool writers_have_cairo(Error *error)
-{
-    (void)error;
-    return true;
-}
 
 static void set_ink(cairo_t *cairo, Ink ink)
 {
@@ -130,7 +124,7 @@ static bool conclude(cairo_surface_t *surface, cairo_status_t status, Error *err
            error_set(error, "cannot draw the figure: %s", cairo_status_to_string(status));
 }
 
-bool write_png(const Drawing *drawing, Buffer *out, Error *error)
+static bool write_png(const Drawing *drawing, Buffer *out, Error *error)
 {
     double scale = fmin(PIXELS_A_POINT, LONGEST_SIDE_PIXELS / fmax(drawing->width, drawing->height));
     cairo_surface_t *surface = cairo_image_surface_create(
@@ -141,7 +135,7 @@ bool write_png(const Drawing *drawing, Buffer *out, Error *error)
     return conclude(surface, status, error);
 }
 
-bool write_pdf(const Drawing *pages, size_t page_count, Buffer *out, Error *error)
+static bool write_pdf(const Drawing *pages, size_t page_count, Buffer *out, Error *error)
 {
     cairo_surface_t *surface = cairo_pdf_surface_create_for_stream(append_bytes, out, 1, 1);
     cairo_status_t status = CAIRO_STATUS_SUCCESS;
@@ -152,24 +146,6 @@ bool write_pdf(const Drawing *pages, size_t page_count, Buffer *out, Error *erro
     return conclude(surface, status, error);
 }
 
-#else
-
-bool writers_have_cairo(Error *error)
-{
-    return error_set(error, "this warpstep was built without cairo, which PNG and PDF need; save as SVG, or "
-                            "install pango's development files and build again");
-}
-
-bool write_png(const Drawing *drawing, Buffer *out, Error *error)
-{
-    (void)drawing, (void)out;
-    return writers_have_cairo(error);
-}
-
-bool write_pdf(const Drawing *pages, size_t page_count, Buffer *out, Error *error)
-{
-    (void)pages, (void)page_count, (void)out;
-    return writers_have_cairo(error);
-}
+const PaperWriters cairo_writers = {write_png, write_pdf};
 
 #endif

@@ -1,4 +1,4 @@
-#include "base/progress.h"
+#include "host/clock.h"
 
 #include <errno.h>
 #include <poll.h>
