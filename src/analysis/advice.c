@@ -63,21 +63,21 @@ static const char *advice_on_bound(const Metrics *metrics, const Verdict *verdic
 static void advise_on_sectors(const char *access, double sectors, double least, Buffer *out)
 {
     if (sectors > NOTABLE_WASTE * fmax(least, WORD_SECTORS) && !isnan(least))
-        add_sentence(out, "A %s touches %s sectors on average, where a coalesced one needs %s.", access,
+        sentence_add(out, "A %s touches %s sectors on average, where a coalesced one needs %s.", access,
                      units_real(sectors).text, units_real(least).text);
     else if (sectors > NOTABLE_WASTE * WIDEST_SECTORS && isnan(least))
-        add_sentence(out, "A %s touches %s sectors on average, so it is not coalesced.", access,
+        sentence_add(out, "A %s touches %s sectors on average, so it is not coalesced.", access,
                      units_real(sectors).text);
 }
 
 static void advise_on_banks(double ways, double least, Buffer *out)
 {
     if (ways > NOTABLE_WASTE * least)
-        add_sentence(out,
+        sentence_add(out,
                      "A shared access takes %s passes on average, and would take %s without bank conflicts.",
                      units_real(ways).text, units_real(least).text);
     else if (ways > NOTABLE_WASTE * WIDEST_BANK_WAYS && isnan(least))
-        add_sentence(out, "A shared access takes %s passes on average, so its lanes conflict in the banks.",
+        sentence_add(out, "A shared access takes %s passes on average, so its lanes conflict in the banks.",
                      units_real(ways).text);
 }
 
@@ -85,24 +85,24 @@ void verdict_advice(const Metrics *metrics, const Verdict *verdict, Buffer *out)
 {
     const char *advice = advice_on_bound(metrics, verdict);
     if (advice)
-        add_sentence(out, "%s", advice);
+        sentence_add(out, "%s", advice);
     if (!isnan(verdict->headroom))
-        add_sentence(out, "Hiding the waits can save at most %s of the cycles, as %s is in use for the rest.",
+        sentence_add(out, "Hiding the waits can save at most %s of the cycles, as %s is in use for the rest.",
                      units_percent(verdict->headroom).text, metrics->busiest_unit);
     if (metrics->idle_schedulers)
-        add_sentence(out, "Only %" PRIu32 " of the SM's %" PRIu32 " schedulers had a warp.",
+        sentence_add(out, "Only %" PRIu32 " of the SM's %" PRIu32 " schedulers had a warp.",
                      metrics->schedulers_used, metrics->schedulers_used + metrics->idle_schedulers);
     if (metrics->state_cycles[STATE_SELECTED] > metrics->totals.issue_cycles)
-        add_sentence(out, "In some cycles one scheduler selects several warps, which no GPU does; check the "
+        sentence_add(out, "In some cycles one scheduler selects several warps, which no GPU does; check the "
                           "trace's scheduler column.");
     if (1 / (1 - metrics->excess_sectors) > NOTABLE_WASTE)
-        add_sentence(out, "Coalescing would save %s of the global sectors.",
+        sentence_add(out, "Coalescing would save %s of the global sectors.",
                      units_percent(metrics->excess_sectors).text);
     else
         advise_on_sectors("load", metrics->sectors_per_request, metrics->least_load_sectors, out);
     advise_on_sectors("store", metrics->store_sectors_per_request, metrics->least_store_sectors, out);
     advise_on_banks(metrics->bank_conflict_ways, metrics->least_bank_ways, out);
     if (metrics->lane_utilisation < NOTABLE_LANES)
-        add_sentence(out, "Divergence or part-filled warps leave %s of the lanes idle.",
+        sentence_add(out, "Divergence or part-filled warps leave %s of the lanes idle.",
                      units_percent(1 - metrics->lane_utilisation).text);
 }

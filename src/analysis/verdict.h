@@ -6,11 +6,11 @@
 #include "analysis/metrics.h"
 
 // Where a verdict changes. These are judgements, not facts of the hardware. An unknown metric passes none.
-#define FEW_BUBBLES 0.1 // of the active cycles
-#define MOSTLY_BUBBLES 0.5
-#define SATURATED_UNIT 0.8 // of its peak
-#define SATURATED_DRAM 0.7 // lower, since DRAM slows down well before its peak
-#define WELL_USED_UNIT 0.5
+#define FEW_BUBBLES 0.1      // of the active cycles
+#define MOSTLY_BUBBLES 0.5   // of the same
+#define SATURATED_UNIT 0.8   // of its peak
+#define SATURATED_DRAM 0.7   // of its peak; lower, since DRAM never sustains that
+#define WELL_USED_UNIT 0.5   // of its peak
 #define LONG_QUEUE 0.2       // of the warps' time
 #define SECOND_STALL 0.5     // of the main stall's share
 #define SMALL_GRID 0.7       // waves
@@ -70,4 +70,4 @@ void verdict_explanation(const Metrics *metrics, const char *deadlock, Buffer *o
 void verdict_advice(const Metrics *metrics, const Verdict *verdict, Buffer *out);
 
 // Appends a sentence, after a space unless `out` is empty or ends in one.
-void add_sentence(Buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
+void sentence_add(Buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);

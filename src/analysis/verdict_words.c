@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-void add_sentence(Buffer *out, const char *format, ...)
+void sentence_add(Buffer *out, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -62,17 +62,17 @@ static void say_bubbles(const Metrics *metrics, const Verdict *verdict, Buffer *
     if (!(verdict->bubbles > 0) || (verdict->bound == BOUND_STALL && verdict->stall == STATE_STALLED))
         return;
     if (isnan(metrics->bubble_share))
-        add_sentence(out, "%s of the samples fell in a cycle with no issue.", share.text);
+        sentence_add(out, "%s of the samples fell in a cycle with no issue.", share.text);
     else if (!isnan(metrics->active_warps + metrics->eligible_warps))
-        add_sentence(out,
+        sentence_add(out,
                      "Nothing issues in %s of a scheduler's active cycles; it averages %s active and %s "
                      "eligible warps.",
                      share.text, units_real(metrics->active_warps).text,
                      units_real(metrics->eligible_warps).text);
     else if (metrics_see_issues(metrics))
-        add_sentence(out, "Nothing issues in %s of a scheduler's active cycles.", share.text);
+        sentence_add(out, "Nothing issues in %s of a scheduler's active cycles.", share.text);
     else
-        add_sentence(out, "All of a scheduler's warps are stalled at once in %s of its active cycles.",
+        sentence_add(out, "All of a scheduler's warps are stalled at once in %s of its active cycles.",
                      share.text);
 }
 
@@ -80,7 +80,7 @@ static void say_stalls(const Metrics *metrics, const Verdict *verdict, Buffer *o
 {
     if (verdict->stall == STATE_UNUSED)
         return;
-    add_sentence(out, "%s spend %s of their time stalled",
+    sentence_add(out, "%s spend %s of their time stalled",
                  metrics->has_only_advised_states ? "By the profiler's advice, warps" : "Warps",
                  units_percent(metrics->states[verdict->stall]).text);
     if (verdict->stall != STATE_STALLED) {
@@ -93,7 +93,7 @@ static void say_stalls(const Metrics *metrics, const Verdict *verdict, Buffer *o
     }
     buffer_add_char(out, '.');
     if (*metrics->most_awaited && verdict->bound != BOUND_ISSUE)
-        add_sentence(out, "The instruction that they wait for most is %s.", metrics->most_awaited);
+        sentence_add(out, "The instruction that they wait for most is %s.", metrics->most_awaited);
 }
 
 // Where the wait is a latency: how many warps there are, how many it takes, and how many fit.
@@ -101,7 +101,7 @@ static void say_room(const Metrics *metrics, const Verdict *verdict, Buffer *out
 {
     ShortText held = units_real(ceil(metrics->peak_scheduler_warps)),
               slots = units_real(metrics->scheduler_slots), needed = units_real(verdict->warps_needed);
-    add_sentence(out, "More warps %s help", verdict->more_warps == WARPS_HELP ? "would" : "may");
+    sentence_add(out, "More warps %s help", verdict->more_warps == WARPS_HELP ? "would" : "may");
     if (verdict->warps_needed <= metrics->scheduler_slots)
         buffer_printf(out, ": a scheduler holds %s, and needs at least %s to close the gaps.", held.text,
                       needed.text);
@@ -116,7 +116,7 @@ static void say_room(const Metrics *metrics, const Verdict *verdict, Buffer *out
     else
         buffer_add(out, isnan(metrics->peak_occupancy) ? ", if the SM has room for them." : ".");
     if (metrics->theoretical_occupancy < FULL_OCCUPANCY)
-        add_sentence(out, "Occupancy is capped at %s by %s.",
+        sentence_add(out, "Occupancy is capped at %s by %s.",
                      units_percent(metrics->theoretical_occupancy).text, metrics->occupancy_cap);
 }
 
@@ -125,48 +125,48 @@ static void say_more_warps(const Metrics *metrics, const Verdict *verdict, Buffe
     ShortText peak = units_percent(metrics->peak_occupancy);
     switch (verdict->more_warps) {
     case WARPS_UNKNOWN:
-        add_sentence(out, "Whether more warps would help is unknown.");
+        sentence_add(out, "Whether more warps would help is unknown.");
         break;
     case WARPS_USELESS_FOR_ISSUE:
-        add_sentence(
+        sentence_add(
             out,
             metrics_see_issues(metrics)
                 ? "More warps would not help, since other warps fill the stalls; fewer instructions would."
                 : "More warps are unlikely to help.");
         break;
     case WARPS_USELESS_FOR_UNIT:
-        add_sentence(out, "More warps would not help%s: %s is at %s of its peak.",
+        sentence_add(out, "More warps would not help%s: %s is at %s of its peak.",
                      metrics->busiest_unit_share < SATURATED_UNIT ? " much" : "", metrics->busiest_unit,
                      units_percent(metrics->busiest_unit_share).text);
         break;
     case WARPS_USELESS_IN_QUEUE:
-        add_sentence(out, "More warps would not help: these already wait for %s.",
+        sentence_add(out, "More warps would not help: these already wait for %s.",
                      state_table[verdict->queue].plain);
         break;
     case WARPS_USELESS_WITHOUT_ROOM:
         if (metrics->peak_occupancy >= 1)
-            add_sentence(out, "More warps cannot help: at times every slot of the SM is taken.");
+            sentence_add(out, "More warps cannot help: at times every slot of the SM is taken.");
         else
-            add_sentence(out, "There is little room for more warps: occupancy can reach %s.", peak.text);
+            sentence_add(out, "There is little room for more warps: occupancy can reach %s.", peak.text);
         break;
     case WARPS_USELESS_FOR_STALL:
-        add_sentence(out, "More warps would not help: they would wait for the same thing.");
+        sentence_add(out, "More warps would not help: they would wait for the same thing.");
         break;
     case WARPS_USELESS_IF_UNEVEN:
-        add_sentence(out,
+        sentence_add(out,
                      "Occupancy can reach %s but averages %s: warps end unevenly or too soon, and mending "
                      "that matters more than adding warps.",
                      peak.text, units_percent(metrics->occupancy).text);
         break;
     case WARPS_HELP_IDLE_SCHEDULERS:
-        add_sentence(out, "More warps would help only by using the idle schedulers.");
+        sentence_add(out, "More warps would help only by using the idle schedulers.");
         break;
     case WARPS_HELP_AS_LARGER_GRID:
-        add_sentence(out, "More warps would help: the grid fills only %s of the GPU, so launch more blocks.",
+        sentence_add(out, "More warps would help: the grid fills only %s of the GPU, so launch more blocks.",
                      units_percent(metrics->waves).text);
         break;
     case WARPS_HELP_AS_BLOCKS:
-        add_sentence(
+        sentence_add(
             out, "More warps in a block would not help, as they wait together; more blocks on the SM could.");
         break;
     case WARPS_MAY_HELP:
@@ -180,7 +180,7 @@ void verdict_explanation(const Metrics *metrics, const char *deadlock, Buffer *o
 {
     Verdict verdict = verdict_decide(metrics);
     if (deadlock)
-        add_sentence(out, "%s", deadlock);
+        sentence_add(out, "%s", deadlock);
     if (verdict.bound == BOUND_NO_WARPS || verdict.bound == BOUND_DEADLOCK)
         return;
     say_bubbles(metrics, &verdict, out);
@@ -188,5 +188,5 @@ void verdict_explanation(const Metrics *metrics, const char *deadlock, Buffer *o
     say_more_warps(metrics, &verdict, out);
     verdict_advice(metrics, &verdict, out);
     if (metrics->hit_cycle_limit)
-        add_sentence(out, "The run was stopped at its limit of cycles, with warps still running.");
+        sentence_add(out, "The run was stopped at its limit of cycles, with warps still running.");
 }

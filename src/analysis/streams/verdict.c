@@ -71,7 +71,7 @@ static void advise_on_path(const Schedule *schedule, Buffer *out)
     for (int i = 0; i < schedule->critical_count; i++) {
         WaitKind wait = schedule->operations[schedule->critical_path[i]].wait;
         if ((size_t)wait < COUNT_OF(advice) && advice[wait] && !said[wait])
-            add_sentence(out, "%s", advice[wait]);
+            sentence_add(out, "%s", advice[wait]);
         said[wait] = true;
     }
 }
@@ -93,7 +93,7 @@ void schedule_advice(const Schedule *schedule, Buffer *out)
     size_t start = out->length;
     double span = (double)schedule_span_ns(schedule), idle = span - (double)schedule->busy_ns;
     if (idle > NOTABLE_SHARE * span)
-        add_sentence(out, "The GPU is idle for %s, %s of the span.", units_time(idle).text,
+        sentence_add(out, "The GPU is idle for %s, %s of the span.", units_time(idle).text,
                      units_percent(idle / span).text);
     advise_on_path(schedule, out);
 
@@ -101,7 +101,7 @@ void schedule_advice(const Schedule *schedule, Buffer *out)
     for (int i = 0; i < schedule->operation_count; i++)
         pageable += schedule->operations[i].pageable;
     if (pageable)
-        add_sentence(out,
+        sentence_add(out,
                      "%s %s pageable memory, which is slower and holds the host: pin it (cudaMallocHost).",
                      units_count(pageable).text, pageable == 1 ? "copy uses" : "copies use");
 
@@ -111,7 +111,7 @@ void schedule_advice(const Schedule *schedule, Buffer *out)
         busiest = busy[i] > busy[busiest] ? i : busiest;
     if (schedule->operation_count > 1 && span > 0 && out->length == start) {
         double share = (double)busy[busiest] / span;
-        add_sentence(out, "The busiest engine, %s, works for %s of the span%s.",
+        sentence_add(out, "The busiest engine, %s, works for %s of the span%s.",
                      schedule->engines[busiest].name, units_percent(share).text,
                      share >= BOUND_SHARE && is_filled_by_each(schedule, busiest)
                          ? ", so more streams would win little"

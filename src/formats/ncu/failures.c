@@ -126,10 +126,10 @@ Profile *ncu_failure_read(Input *input, Notes *warnings, Progress *progress, Err
     else if (found.sign == SIGN_SESSION)
         error_at(
             error, file, found.line,
-            "this is Nsight Compute's session page, which holds no figures." AGAIN(NCU_RAW_COMMAND, "raw"));
+            "this is Nsight Compute's session page, which holds no metrics." AGAIN(NCU_RAW_COMMAND, "raw"));
     else if (found.sign == SIGN_REPORT)
         error_at(error, file, found.line,
-                 "this is only ncu's log; the figures went into the report that it names (%.*s). Open that "
+                 "this is only ncu's log; the metrics went into the report that it names (%.*s). Open that "
                  "file, or export it with:\n  ncu --import report.ncu-rep --csv --page raw > profile.csv",
                  quoted, found.text);
     else

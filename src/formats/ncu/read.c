@@ -185,7 +185,7 @@ static bool finish(NcuReader *reader, Progress *progress)
         return ncu_refuse_forbidden(reader->file, 0, reader->error);
     if (reader->cut_line)
         return error_at(reader->error, reader->file, reader->cut_line,
-                        "the file is cut off in this row, and the rows above it hold no figures. Export it "
+                        "the file is cut off in this row, and the rows above it hold no metrics. Export it "
                         "again with:\n  " NCU_RAW_COMMAND);
     if (reader->has_source_header)
         return ncu_refuse_source_page(reader->file, 0, reader->error);
