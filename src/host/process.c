@@ -67,7 +67,8 @@ static int spawn(const char *const argv[], pid_t *child, struct pollfd streams[2
 static int spawn_in(const char *folder, const char *const argv[], pid_t *child, struct pollfd streams[2])
 {
     int home = open(".", O_PATH | O_CLOEXEC);
-    int fault = home >= 0 && chdir(folder) == 0 ? spawn(argv, child, streams) : errno;
+    bool may_leave = home >= 0 || errno == EACCES; // then no relative path works, before or after
+    int fault = may_leave && chdir(folder) == 0 ? spawn(argv, child, streams) : errno;
     if (home >= 0 && fchdir(home) != 0)
         abort(); // every relative path would now name another file
     close(home);
