@@ -129,37 +129,20 @@ static char plain_form(uint32_t character)
     return character == 0xD7 ? 'x' : '\0';
 }
 
-// Bytes of the character at `text` if it is white space or invisible; else 0.
-static inline size_t padding_at(const char *text)
-{
-    if ((unsigned char)*text < 0x80)
-        return text_is_space(*text);
-    const char *next = text;
-    uint32_t character = unicode_next(&next);
-    return plain_form(character) == ' ' || is_invisible(character) ? (size_t)(next - text) : 0;
-}
-
-char *text_trim_n(char *text, size_t *length)
-{
-    char *end = text + *length;
-    *end = '\0';
-    for (size_t size; text < end && (size = padding_at(text));)
-        text += size;
-    while (text < end) {
-        char *last = end - 1;
-        while (last > text && is_continuation(*last))
-            last--;
-        if (last + padding_at(last) != end)
-            break;
-        *(end = last) = '\0';
-    }
-    *length = (size_t)(end - text);
-    return text;
-}
-
 char *text_trim(char *text)
 {
-    return text_trim_n(text, &(size_t){strlen(text)});
+    char *start = NULL, *end = text;
+    for (const char *at = text; *at;) {
+        char *here = text + (at - text);
+        uint32_t character = unicode_next(&at);
+        if (character < 0x80 ? text_is_space((char)character)
+                             : plain_form(character) == ' ' || is_invisible(character))
+            continue;
+        start = start ? start : here;
+        end = text + (at - text);
+    }
+    *end = '\0';
+    return start ? start : text;
 }
 
 void text_straighten(char *text)

@@ -56,8 +56,6 @@ size_t text_line_length(const char *at, const char *end);
 void text_make_lower(char *text);
 // Drops white space, no-break spaces included, at both ends, in place. Returns the new start.
 char *text_trim(char *text);
-// The same for `*length` bytes, behind which there is room for a NUL. Sets `*length` to what is left.
-char *text_trim_n(char *text, size_t *length);
 // Replaces what slides and input methods put in: smart quotes, odd spaces, dashes, the times sign and
 // full-width forms.
 void text_straighten(char *text);

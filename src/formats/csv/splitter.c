@@ -9,13 +9,23 @@
 // libcsv otherwise grows its field 128 bytes at a time, which is quadratic for a long one.
 enum { FIELD_GROWTH_BYTES = 64 << 10 };
 
+// libcsv trims only spaces and tabs, and only outside quotes.
+static bool may_be_padding(char c)
+{
+    return (unsigned char)c <= ' ' || (unsigned char)c >= 0x80;
+}
+
 // begin_line has made room for the text of every field that the line can hold.
 static void take_field(void *bytes, size_t length, void *context)
 {
     Splitter *splitter = context;
     char *text = memcpy(splitter->bytes + splitter->used, bytes, length);
     splitter->used += length + 1;
-    text = text_trim_n(text, &length);
+    text[length] = '\0';
+    if (length > 0 && (may_be_padding(text[0]) || may_be_padding(text[length - 1]))) {
+        text = text_trim(text);
+        length = strlen(text);
+    }
     ARRAY_PUSH(splitter->fields, splitter->count, splitter->capacity, (Field){text, length});
 }
 
