@@ -45,6 +45,7 @@ suites = [
   'figure/test_figure_files.c',
   'formats/test_kernel_files.c',
   'formats/test_ncu.c',
+  'formats/test_released.c',
   'gpu/test_map.c',
   'gpu/test_occupancy.c',
   'gpu/test_occupancy_oracle.c',
