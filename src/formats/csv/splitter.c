@@ -9,24 +9,34 @@
 // libcsv otherwise grows its field 128 bytes at a time, which is quadratic for a long one.
 enum { FIELD_GROWTH_BYTES = 64 << 10 };
 
-// libcsv trims only spaces and tabs, and only outside quotes.
+// begin_line has made room for every field that the line can hold, and for their text. Most fields are too
+// short to be worth a call to memcpy.
+static void take_field(void *bytes, size_t length, void *context)
+{
+    Splitter *splitter = context;
+    char *text = splitter->bytes + splitter->used;
+    splitter->used += length + 1;
+    splitter->fields[splitter->count++] = (Field){text, length};
+    for (size_t i = 0; i < length; i++)
+        text[i] = ((const char *)bytes)[i];
+    text[length] = '\0';
+}
+
 static bool may_be_padding(char c)
 {
     return (unsigned char)c <= ' ' || (unsigned char)c >= 0x80;
 }
 
-// begin_line has made room for the text of every field that the line can hold.
-static void take_field(void *bytes, size_t length, void *context)
+// libcsv trims only spaces and tabs, and only outside quotes.
+static void trim_fields(Field *fields, size_t count)
 {
-    Splitter *splitter = context;
-    char *text = memcpy(splitter->bytes + splitter->used, bytes, length);
-    splitter->used += length + 1;
-    text[length] = '\0';
-    if (length > 0 && (may_be_padding(text[0]) || may_be_padding(text[length - 1]))) {
-        text = text_trim(text);
-        length = strlen(text);
+    for (Field *field = fields; field < fields + count; field++) {
+        if (field->length &&
+            (may_be_padding(field->text[0]) || may_be_padding(field->text[field->length - 1]))) {
+            field->text = text_trim((char *)field->text);
+            field->length = strlen(field->text);
+        }
     }
-    ARRAY_PUSH(splitter->fields, splitter->count, splitter->capacity, (Field){text, length});
 }
 
 static void take_row(int terminator, void *context)
@@ -88,6 +98,8 @@ static bool begin_line(Splitter *splitter, size_t length)
         return false;
     if (splitter->fed > splitter->room)
         grow(splitter, 2 * splitter->fed);
+    splitter->fields =
+        alloc_reserve(splitter->fields, &splitter->capacity, splitter->count + length + 1, sizeof(Field));
     return true;
 }
 
@@ -100,9 +112,12 @@ static SplitStep end_line(const Splitter *splitter, Row *row)
 {
     if (splitter->count > TABLE_COLUMN_LIMIT)
         return SPLIT_TOO_LARGE;
+    if (!splitter->complete)
+        return SPLIT_INSIDE_QUOTES;
+    trim_fields(splitter->fields, splitter->count);
     row->fields = splitter->fields;
     row->count = splitter->count;
-    return splitter->complete ? SPLIT_ROW : SPLIT_INSIDE_QUOTES;
+    return SPLIT_ROW;
 }
 
 SplitStep splitter_feed(Splitter *splitter, const char *line, size_t length, Row *row)
