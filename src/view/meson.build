@@ -11,7 +11,6 @@ sources += files(
   'diagram/details.c',
   'diagram/excerpt.c',
   'diagram/explain.c',
-  'diagram/far_cells.c',
   'diagram/grid.c',
   'diagram/layout.c',
   'diagram/legend.c',

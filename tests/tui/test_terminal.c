@@ -130,7 +130,9 @@ START_TEST(keys_are_read_in_the_forms_of_other_terminals)
                 {"\033[C", "l"},
                 {"\033OC", "l l"},
                 {"\033[3~\033[1;5D\033[24~\033[D", "l"}};
-    Console *console = open_sketch(WITH(terminal_types[_i]));
+    // On TERM=linux the mouse goes through libgpm, which leaks.
+    Console *console = console_start(WITH(terminal_types[_i]), sketch(), "--no-mouse");
+    console_expect(console, "LDG");
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         console_type(console, keys[i].sequence);
         expect_as_rendered(console, "80x24", keys[i].same_as);

@@ -43,7 +43,7 @@ extern const Pane code_pane;
 
 static bool applies(const View *view)
 {
-    const Run *run = workspace_run(view_workspace(view));
+    const Run *run = view_run(view);
     return run && run->timeline && timeline_facts(run->timeline)->instruction_count > 0;
 }
 
@@ -308,7 +308,7 @@ static void take_sentence(View *view, const CodeTable *table, Rect *rect)
 static void draw(View *view, Canvas *canvas, Rect rect)
 {
     CodeState *state = pane_state(view, &code_pane);
-    const Run *run = workspace_run(view_workspace(view));
+    const Run *run = view_run(view);
     CodeTable table = {
         .canvas = canvas, .run = run, .facts = timeline_facts(run->timeline), .cursor = view_cursor(view)};
     table.cell = timeline_cell(run->timeline, table.cursor.slot, table.cursor.cycle);
@@ -344,7 +344,7 @@ static bool act(View *view, Action action)
     CodeState *state = pane_state(view, &code_pane);
     if (action != ACTION_UP && action != ACTION_DOWN)
         return false;
-    int count = (int)timeline_facts(workspace_run(view_workspace(view))->timeline)->instruction_count;
+    int count = (int)timeline_facts(view_run(view)->timeline)->instruction_count;
     state->list.chosen = CLAMP(state->list.chosen + (action == ACTION_UP ? -1 : 1), 0, count - 1);
     state->is_browsing = true;
     state->browsed_at = view_cursor(view);

@@ -77,7 +77,7 @@ void strip_draw(View *view, Canvas *canvas, const DiagramLayout *layout)
     Strip strip = measure_strip(view, layout);
     Timeline *timeline = view_timeline(view);
     int y = layout->strip.y;
-    bool is_whole = run_is_complete(workspace_run(view->workspace));
+    bool is_whole = run_is_complete(view_run(view));
     canvas_fit(canvas, layout->strip.x, y, layout->label_width - 1, ALIGN_LEFT, ROLE_MUTED,
                !is_whole                   ? "so far"
                : layout->label_width >= 12 ? "whole run"

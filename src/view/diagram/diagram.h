@@ -37,19 +37,6 @@ void diagram_lay_out(View *view, Rect rect, DiagramLayout *layout);
 
 void grid_draw(View *view, Canvas *canvas, const DiagramLayout *layout);
 
-// ---- far_cells.c
-
-// A slot over the many cycles of a zoomed-out column.
-typedef struct {
-    StateFamily family;
-    bool has_issue, is_inferred;
-    const char *glyph;
-} FarCell;
-
-// `cycles` are those of this column, `zoom` those of a full one. The glyph is left to be chosen.
-FarCell far_cell_of(const SlotTotals *totals, uint64_t cycles, uint64_t zoom);
-void far_cells_choose_glyphs(FarCell *row, int count);
-
 // ---- activity.c
 
 // One column of a scheduler's issues as a bar, in which even one bubble leaves a notch.

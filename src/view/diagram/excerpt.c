@@ -20,7 +20,7 @@ static Cycle length_of(const Run *run)
 static bool stretch_of_range(const View *view, const FigureOptions *options, Cycle length, Stretch *stretch,
                              Error *error)
 {
-    Cycle start = timeline_start(workspace_run(view_workspace(view))->timeline);
+    Cycle start = timeline_start(view_run(view)->timeline);
     Cycle number = view_cycle_number(view, start);
     Cycle origin = options->first >= number + length && options->last >= start ? start : number;
     if (options->last < origin || (options->first > origin && options->first - origin >= length))
@@ -33,8 +33,8 @@ static bool stretch_of_range(const View *view, const FigureOptions *options, Cyc
 
 static Stretch stretch_on_screen(const View *view, Cycle start, Cycle length)
 {
-    Cycle first, end;
-    view_visible_cycles(view, &first, &end);
+    AxisColumns columns = axis_usual_columns(view);
+    Cycle first = columns.first, end = columns.end;
     if (length <= EXCERPT_CLOSE_CYCLES || end <= first || first < start || first - start >= length)
         return (Stretch){0, length};
     return (Stretch){first - start, MIN(end - start, length)};

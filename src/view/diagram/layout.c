@@ -132,8 +132,7 @@ static void grant_schedulers(Budget *budget, const View *view, const RowDemand *
     int group = budget->slots + budget->baseline_slots + 1 + (budget->baseline > 0);
     // The code and checklist give way to a whole SM, but not to one more part of it.
     bool keeps_details = !budget->details && may_have_details(view, width) &&
-                         workspace_run(view->workspace)->kind == RUN_MODEL &&
-                         (demand->count - 1) * group > budget->room;
+                         view_run(view)->kind == RUN_MODEL && (demand->count - 1) * group > budget->room;
     int kept = keeps_details ? grant(budget, CHECKLIST_ROWS) : 0;
     budget->schedulers = 1;
     while (budget->schedulers < demand->count && (budget->schedulers + 1) * group < DIAGRAM_MAX_ROWS / 2 &&
@@ -159,7 +158,7 @@ static void grant_comforts(Budget *budget, const View *view, int width)
     if (is_lesson && view->details != DETAILS_NONE && (view->place.has_moved || view->height >= 30))
         budget->explanation = grant(budget, explanation_rows(width));
     if (!budget->details && may_have_details(view, width) &&
-        (!is_lesson || budget->explanation || workspace_run(view->workspace)->kind == RUN_MODEL))
+        (!is_lesson || budget->explanation || view_run(view)->kind == RUN_MODEL))
         budget->details = grant(budget, CHECKLIST_ROWS + !budget->explanation);
     if (budget->details > CHECKLIST_ROWS && !budget->explanation) {
         budget->details--;

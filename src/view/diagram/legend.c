@@ -1,6 +1,5 @@
 // The legend, whose brackets show how the states nest.
 #include "analysis/metrics.h"
-#include "view/canvas/symbols.h"
 #include "view/diagram/diagram.h"
 
 typedef struct {
@@ -75,7 +74,7 @@ void legend_draw(View *view, Canvas *canvas, Rect rect)
 {
     LegendRow legend = {
         .y = rect.y, .is_nested = true, .shows = {[FAMILY_SELECTED] = true, [FAMILY_UNUSED] = true}};
-    legend.is_close_up = axis_columns(view, axis_usual_width(view)).is_close_up;
+    legend.is_close_up = axis_usual_columns(view).is_close_up;
     note_families(&legend, view_timeline(view));
     if (view_baseline_timeline(view))
         note_families(&legend, view_baseline_timeline(view));
@@ -83,7 +82,7 @@ void legend_draw(View *view, Canvas *canvas, Rect rect)
     // Where there is room, the model's legend stays the same from one what-if to the next.
     LegendRow usual = legend;
     for (StateFamily family = FAMILY_MEMORY; family <= FAMILY_SYNC; family++)
-        usual.shows[family] |= workspace_run(view->workspace)->kind == RUN_MODEL;
+        usual.shows[family] |= view_run(view)->kind == RUN_MODEL;
     if (add_all(usual, 0) <= rect.width)
         legend = usual;
     legend.is_tight = add_all(legend, 0) > rect.width;

@@ -329,6 +329,6 @@ bool diagram_draw_paper(View *view, Paper *paper, Error *error)
     draw_excerpt(paper, &excerpt);
     notes_free(&excerpt.captions);
     if (paper->options->blank && !paper->options->is_handout)
-        listing_draw_problem(paper, workspace_run(view->workspace));
+        listing_draw_problem(paper, view_run(view));
     return true;
 }

@@ -7,7 +7,7 @@ extern const Pane diagram_pane;
 
 static bool applies(const View *view)
 {
-    return run_has_warps(workspace_run(view->workspace));
+    return run_has_warps(view_run(view));
 }
 
 static void draw_explanation(View *view, Canvas *canvas, const DiagramLayout *layout)
@@ -73,8 +73,8 @@ static void add_hints(const View *view, Buffer *hints)
 {
     if (!view_timeline(view))
         return;
-    const Run *run = workspace_run(view->workspace);
-    bool is_far = axis_columns(view, axis_usual_width(view)).cycles > 1;
+    const Run *run = view_run(view);
+    bool is_far = axis_usual_columns(view).cycles > 1;
     if (!lesson_steps_current(view))
         buffer_add(hints, is_far ? "H L|move|" : "←→|step|");
     buffer_add(hints, "space|play|");

@@ -32,7 +32,7 @@ static int collect(const Walk *walk, Cycle cycle, bool goes_back, LaneIssue *iss
 
 LaneHistory lanes_history(const View *view, int most)
 {
-    Timeline *timeline = workspace_run(view_workspace(view))->timeline;
+    Timeline *timeline = view_run(view)->timeline;
     Cursor cursor = view_cursor(view);
     Span here = timeline_span(timeline, cursor.slot, cursor.cycle);
     Walk walk = {timeline, cursor, here.cell};

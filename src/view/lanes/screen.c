@@ -10,7 +10,7 @@ enum { REGISTER_COLUMNS = 38, ACCESS_ROWS = 8, FEWEST_HISTORY_ROWS = 3 };
 
 static bool applies(const View *view)
 {
-    const Run *run = workspace_run(view_workspace(view));
+    const Run *run = view_run(view);
     return run && run->timeline &&
            (run->kind == RUN_MODEL || timeline_facts(run->timeline)->counts.lane_issues > 0);
 }

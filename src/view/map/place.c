@@ -9,7 +9,7 @@ static const double SURVEY_SECONDS = 0.25;
 
 bool map_open_with(const View *view, const char *extent, const char *guard, ThreadMap *map, Error *error)
 {
-    const Run *run = workspace_run(view_workspace(view));
+    const Run *run = view_run(view);
     Settings settings = run->settings;
     Launch launch;
     *map = (ThreadMap){.launch = run->launch};
@@ -22,7 +22,7 @@ bool map_open_with(const View *view, const char *extent, const char *guard, Thre
 // A condition that the map cannot read is no guard.
 static void follow_sketch(const View *view, MapPlace *place)
 {
-    const char *guard = workspace_run(view_workspace(view))->outline.guard;
+    const char *guard = view_run(view)->outline.guard;
     ThreadMap trial = {0};
     bool is_usable = guard && map_open_with(view, "", guard, &trial, NULL);
     text_assign(place->guard, sizeof place->guard, is_usable ? guard : "");
@@ -93,7 +93,7 @@ void map_say_guards(const View *view, const MapPlace *place, Buffer *out)
     if (*place->guard && place->has_chosen_guard)
         buffer_printf(out, "if %s", place->guard);
     else if (*place->guard)
-        buffer_add(out, workspace_run(view_workspace(view))->outline.guard_row);
+        buffer_add(out, view_run(view)->outline.guard_row);
 }
 
 ShortText map_warp_share(WarpLanes lanes)

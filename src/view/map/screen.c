@@ -10,7 +10,7 @@ enum { LABEL_WIDTH = 5, ROW_WIDTH = LABEL_WIDTH + WARP_LANES + 20, THREADS_WIDTH
 
 static bool applies(const View *view)
 {
-    return run_is(workspace_run(view_workspace(view)), RUN_MODEL);
+    return run_is(view_run(view), RUN_MODEL);
 }
 
 // Without a guard, the rows of a block of several dimensions take turns at two colours.

@@ -63,7 +63,7 @@ static void draw_curve(Paper *paper, Box box, const Occupancy *occupancy, Occupa
 bool occupancy_draw_paper(View *view, Paper *paper, Error *error)
 {
     (void)error;
-    const Run *run = workspace_run(view_workspace(view));
+    const Run *run = view_run(view);
     if (run->kind != RUN_MODEL)
         return true;
     paper_begin(paper, WIDTH);

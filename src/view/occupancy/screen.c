@@ -23,7 +23,7 @@ static const char *const axis_names[CURVE_COUNT] = {"block", "regs", "smem"};
 // The launch on screen: the model's, or the one that a profile describes.
 static bool find_launch(const View *view, Machine *machine, Launch *launch)
 {
-    const Run *run = workspace_run(view_workspace(view));
+    const Run *run = view_run(view);
     if (run_is(run, RUN_MODEL)) {
         *machine = run->machine;
         *launch = run->launch;
@@ -190,7 +190,7 @@ static void focus_on(View *view, int focus)
 {
     OccupancyState *state = pane_state(view, &occupancy_pane);
     state->focus = focus;
-    if (focus && workspace_run(view_workspace(view))->kind == RUN_MODEL)
+    if (focus && view_run(view)->kind == RUN_MODEL)
         view_obey(view, "knob %s", axis_names[focus - 1]);
 }
 

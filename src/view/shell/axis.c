@@ -1,7 +1,6 @@
 #include "view/shell/axis.h"
 
 #include "base/alloc.h"
-#include "view/canvas/symbols.h"
 
 enum { SHORTEST_OPCODE = 4, LONGEST_OPCODE = 6, OPCODES_LOOKED_AT = 256, ROOMY_CELL = 11, WIDEST_CELL = 16 };
 
@@ -16,14 +15,13 @@ int axis_label_width(const View *view, int diagram_width)
 {
     if (diagram_width < 50)
         return diagram_width >= 16 ? 7 : 0;
-    bool has_blocks =
-        names_blocks(workspace_run(view->workspace)) || names_blocks(workspace_baseline(view->workspace));
+    bool has_blocks = names_blocks(view_run(view)) || names_blocks(workspace_baseline(view->workspace));
     return (has_blocks && diagram_width >= 70 ? 16 : 12) + (diagram_width >= 100 ? 2 : 0);
 }
 
-int axis_usual_width(const View *view)
+AxisColumns axis_usual_columns(const View *view)
 {
-    return view->width - 2 - axis_label_width(view, view->width - 2);
+    return axis_columns(view, view->width - 2 - axis_label_width(view, view->width - 2));
 }
 
 // A glyph, the longest opcode and a gap.
@@ -53,7 +51,7 @@ static uint64_t fitting_zoom(const View *view, uint64_t length, int width)
 
 static int column_width(const View *view, uint64_t zoom, uint64_t length, int width)
 {
-    const Run *run = workspace_run(view->workspace);
+    const Run *run = view_run(view);
     int stretched = (int)MIN((uint64_t)width / length, WIDEST_CELL);
     if (zoom == 0)
         return MIN(width, MAX(close_up_width(view), run && run_is_complete(run) ? stretched : 0));
@@ -78,7 +76,7 @@ AxisColumns axis_columns(const View *view, int width)
     // Scrolling by half a screen keeps most steps from redrawing every cell.
     if (here < left || here - left >= count)
         left = here - MIN(here, count / 2);
-    const Run *run = workspace_run(view->workspace);
+    const Run *run = view_run(view);
     if (count == total || (run && run_is_complete(run)))
         left = MIN(left, total - count);
     columns.count = (int)MIN(count, total - left);
@@ -106,7 +104,7 @@ Cycle axis_cycles_of(const AxisColumns *columns, int column, Cycle *end)
 
 void axis_set_zoom(View *view, uint64_t zoom)
 {
-    AxisColumns before = axis_columns(view, axis_usual_width(view));
+    AxisColumns before = axis_usual_columns(view);
     Cycle cursor = view->place.cursor.cycle;
     int x = MAX(axis_column_of(&before, cursor), 0) * before.width;
     uint64_t columns_left = (uint64_t)(zoom ? x : x / close_up_width(view)), cycles = MAX(zoom, 1);
@@ -116,7 +114,7 @@ void axis_set_zoom(View *view, uint64_t zoom)
 
 void axis_zoom(View *view, int direction)
 {
-    AxisColumns columns = axis_columns(view, axis_usual_width(view));
+    AxisColumns columns = axis_usual_columns(view);
     uint64_t power = 1; // the largest that is no more than the present zoom
     while (power <= columns.cycles / 2)
         power *= 2;

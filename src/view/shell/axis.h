@@ -15,11 +15,11 @@ typedef struct {
 
 // The characters that the slots' names take at the left of a diagram this wide.
 int axis_label_width(const View *view, int diagram_width);
-// The characters that the cells have when the diagram fills the window.
-int axis_usual_width(const View *view);
 
 // The columns that fit in `width` characters, scrolled no further than the cursor needs.
 AxisColumns axis_columns(const View *view, int width);
+// The same where the diagram fills the window.
+AxisColumns axis_usual_columns(const View *view);
 // The column that holds `cycle`, or -1.
 int axis_column_of(const AxisColumns *columns, Cycle cycle);
 // The cycles of a column: from the result up to `*end`.

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "formats/course.h"
 #include "formats/trace/trace.h"
-#include "view/canvas/symbols.h"
 #include "view/shell/overlays.h"
 
 #include <math.h>
@@ -69,7 +68,7 @@ static void add_sm(View *view, uint32_t sm, int64_t count, const char *unit)
 
 void choose_sm(View *view)
 {
-    const Run *run = workspace_run(view->workspace);
+    const Run *run = view_run(view);
     size_t shown = 0;
     if (!view_timeline(view) || (run->kind != RUN_MODEL && !what_if_shown_part(run, &shown))) {
         view_say(view, "no SM to choose%s", workspace_has_work(view->workspace) ? " yet" : " here");
@@ -146,7 +145,7 @@ static void add_profiled_launches(View *view, const Run *run)
 
 void choose_kernel(View *view)
 {
-    const Run *run = workspace_run(view->workspace);
+    const Run *run = view_run(view);
     const Notes *kernels = &run->kernels;
     size_t shown = 0;
     if (what_if_shown_part(run, &shown)) {

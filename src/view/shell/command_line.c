@@ -77,7 +77,7 @@ static bool run_line(View *view, const char *line, Error *error)
     const char *argument = command_split_word(line, name, sizeof name);
     if (text_same(name, "q") || text_same(name, "q!"))
         return repeat_action(view, ACTION_QUIT, "", error);
-    if (!workspace_run(view->workspace))
+    if (!view_run(view))
         return run_early(view, name, argument, error);
     if (text_is_digit(*line) || *line == '+' || *line == '-')
         return run_named(view, line, "goto", line, error);

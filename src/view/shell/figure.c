@@ -6,7 +6,6 @@
 #include "view/paper/picture.h"
 #include "view/paper/writers.h"
 #include "view/shell/subject.h"
-#include "view/shell/view.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -78,7 +77,7 @@ static bool conclude(const View *view, Sheaf *sheaf, bool is_whole, const char *
 
 bool figure_save(View *view, const char *path, const FigureOptions *options, Progress *progress, Error *error)
 {
-    Run *run = workspace_run(view_workspace(view));
+    Run *run = view_run(view);
     if (!figure_check_path(path, error) || (run_is_modelled(run) && !run_finish(run, progress, error)))
         return false;
     Sheaf sheaf = {.type = type_of(path)};

@@ -245,7 +245,7 @@ void view_draw(View *view, Canvas *canvas)
         title_draw(view, canvas, rect_take_top(&body, 1));
     Rect above_keys = body;
     // On a small screen a lesson's diagram needs the row more than its tabs do.
-    bool has_tabs = workspace_run(view->workspace) && body.height >= 10 &&
+    bool has_tabs = view_run(view) && body.height >= 10 &&
                     (!lesson_steps_current(view) || view->height >= 28 || !view_pane(view)->is_on_axis);
     for (size_t i = 0; i < pane_count(); i++)
         view->tabs[i] = (Rect){0};

@@ -83,8 +83,7 @@ bool handout_draw_page(View *view, size_t step, const FigureOptions *options, Dr
     bool is_good = read_words(view, step, &words, error) && subject_draw(view, &on_page, &figure, error);
     if (is_good) {
         double top = set_words(page, workspace_lesson(view_workspace(view)), step, buffer_text(&words));
-        set_figure(page, top, &figure,
-                   view_pane(view)->is_on_axis ? workspace_run(view_workspace(view)) : NULL);
+        set_figure(page, top, &figure, view_pane(view)->is_on_axis ? view_run(view) : NULL);
     }
     drawing_free(&figure);
     buffer_free(&words);

@@ -2,7 +2,6 @@
 #include "base/alloc.h"
 #include "view/shell/axis.h"
 #include "view/shell/overlays.h"
-#include "view/shell/state.h"
 
 enum { SHORTEST_FRAME_MS = 33, LONGEST_GAP_MS = 1500 };
 
@@ -32,8 +31,7 @@ static void toggle_play(View *view)
     }
     Cycle start, end;
     view_extent(view, &start, &end);
-    if (!view_pane(view)->play && view->place.cursor.cycle + 1 >= end &&
-        run_is_complete(workspace_run(view->workspace)))
+    if (!view_pane(view)->play && view->place.cursor.cycle + 1 >= end && run_is_complete(view_run(view)))
         view_go_to_cycle(view, start);
     view->player = (Player){.is_playing = true, .speed = view->player.speed};
     view->place.is_veiled = true;
@@ -134,7 +132,7 @@ static void act_on_run(View *view, Action action)
 
 void view_act(View *view, Action action)
 {
-    if (act_on_program(view, action) || !workspace_run(view->workspace))
+    if (act_on_program(view, action) || !view_run(view))
         return;
     if (!workspace_lesson(view->workspace) && (action == ACTION_NEXT_STEP || action == ACTION_PREVIOUS_STEP))
         action = action == ACTION_NEXT_STEP ? ACTION_NEXT_STOP : ACTION_PREVIOUS_STOP;
@@ -217,7 +215,7 @@ static void click(View *view, int x, int y)
 
 void view_mouse(View *view, MouseEvent event, int x, int y)
 {
-    if (view->prompt.is_open || !workspace_run(view->workspace))
+    if (view->prompt.is_open || !view_run(view))
         return;
     clear_messages(view);
     bool is_down = event == MOUSE_WHEEL_DOWN;

@@ -17,7 +17,7 @@ const LessonStep *lesson_steps_current(const View *view)
 static bool finish_runs(View *view, Error *error)
 {
     Run *baseline = workspace_baseline(view->workspace);
-    bool is_done = run_finish(workspace_run(view->workspace), view_progress(view), error) &&
+    bool is_done = run_finish(view_run(view), view_progress(view), error) &&
                    (!baseline || run_finish(baseline, view_progress(view), error));
     view_settle(view);
     return is_done;

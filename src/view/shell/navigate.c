@@ -1,8 +1,6 @@
 // Moving the cursor through a run of warps: steps, stops, causes, search and play.
 #include "base/alloc.h"
-#include "view/canvas/symbols.h"
 #include "view/shell/axis.h"
-#include "view/shell/state.h"
 
 #include <string.h>
 
@@ -25,7 +23,7 @@ void view_extent(const View *view, Cycle *start, Cycle *end)
 
 bool view_reach(View *view, Cycle cycle)
 {
-    Run *run = workspace_run(view->workspace);
+    Run *run = view_run(view);
     Error error = {0};
     if (view_timeline(view) && !run_reach(run, cycle, view_progress(view), &error)) {
         view_fail(view, &error);
@@ -63,18 +61,13 @@ void view_move_cursor(View *view, Cursor cursor)
     *old = cursor;
     // Scrolling must not depend on which of the steps were drawn.
     if (view->overlay != OVERLAY_WHAT_IF)
-        view->place.axis.first = axis_columns(view, axis_usual_width(view)).first;
+        view->place.axis.first = axis_usual_columns(view).first;
 }
 
 void view_go_to_cycle(View *view, Cycle cycle)
 {
     if (view_reach(view, cycle))
         view_move_cursor(view, (Cursor){cycle, view->place.cursor.slot});
-}
-
-static bool is_loading(const View *view)
-{
-    return workspace_run(view->workspace)->is_preview;
 }
 
 static void step(View *view, uint64_t cycles, int direction)
@@ -169,7 +162,7 @@ static void go_to_stop(View *view, StopRule rule, int direction)
                            : view->place.is_searching ? "match"
                                                       : "stop";
         view_say(view, "no %s %s%s", direction > 0 ? "later" : "earlier", what,
-                 is_loading(view) ? " yet" : "");
+                 view_run(view)->is_preview ? " yet" : "");
     }
 }
 
@@ -224,7 +217,7 @@ bool navigate_search(View *view, const char *text, Error *error)
     if (result == FIND_FOUND)
         arrive(view, &stop);
     else if (result == FIND_NONE)
-        view_say(view, "not found%s: %s", is_loading(view) ? " yet" : "", text);
+        view_say(view, "not found%s: %s", view_run(view)->is_preview ? " yet" : "", text);
     else
         view_say(view, "cancelled");
     return true;
@@ -233,7 +226,7 @@ bool navigate_search(View *view, const char *text, Error *error)
 void navigate_play(View *view, int columns)
 {
     Place *place = &view->place;
-    uint64_t cycles = axis_columns(view, axis_usual_width(view)).cycles;
+    uint64_t cycles = axis_usual_columns(view).cycles;
     Cycle target = place->cursor.cycle;
     for (int i = 0; i < columns; i++)
         target = cycle_after(target, cycles);
@@ -258,7 +251,7 @@ bool navigate_act(View *view, Action action)
     if (!timeline || !view_reach(view, view->place.cursor.cycle))
         return false;
     Place *place = &view->place;
-    AxisColumns columns = axis_columns(view, axis_usual_width(view));
+    AxisColumns columns = axis_usual_columns(view);
     StopRule stops = place->is_searching ? place->search : place->stops;
     // clang-format off
     switch (action) {

@@ -103,14 +103,14 @@ static int draw_help(Canvas *canvas, Rect rect)
 
 static void add_warnings(const View *view, Notes *notes)
 {
-    run_add_warnings(workspace_run(view->workspace), notes);
+    run_add_warnings(view_run(view), notes);
     if (view_timeline(view) && timeline_facts(view_timeline(view))->deadlock)
         notes_add(notes, "The run ends in a deadlock; G goes there.");
 }
 
 static void add_assumptions(const View *view, Notes *notes)
 {
-    const Run *run = workspace_run(view->workspace);
+    const Run *run = view_run(view);
     if (view_timeline(view))
         notes_add_all(notes, &timeline_facts(view_timeline(view))->assumptions);
     if (run->kind == RUN_STREAMS)
@@ -121,7 +121,7 @@ static void add_assumptions(const View *view, Notes *notes)
 
 void notes_of_concern(const View *view, Notes *notes)
 {
-    const Run *run = workspace_run(view->workspace);
+    const Run *run = view_run(view);
     if (run)
         add_warnings(view, notes);
     if (run_is(run, RUN_MODEL) && run->program->kind != PROGRAM_SKETCH)

@@ -24,7 +24,7 @@ static SettingList list_settings(const Run *run)
 
 void panel_open(View *view)
 {
-    const Run *run = workspace_run(view->workspace);
+    const Run *run = view_run(view);
     if (!run_is_modelled(run)) {
         view_say(view, "what-ifs need the model");
         return;
@@ -38,7 +38,7 @@ void panel_open(View *view)
 
 bool panel_key(View *view, Key key)
 {
-    SettingList list = list_settings(workspace_run(view->workspace));
+    SettingList list = list_settings(view_run(view));
     int moved = list_rows_moved(key, view->settings_rows.height), *chosen = &view->settings_list.chosen;
     if (view->lesson.lesson && (key == VIEW_KEY_PAGE_UP || key == VIEW_KEY_PAGE_DOWN))
         return false;
@@ -89,7 +89,7 @@ static void draw_setting(const Run *run, Canvas *canvas, Rect row, const char *n
 
 void panel_draw(View *view, Canvas *canvas, Rect *room)
 {
-    const Run *run = workspace_run(view->workspace);
+    const Run *run = view_run(view);
     SettingList list = list_settings(run);
     ListCursor *cursor = &view->settings_list;
     Rect box = rect_take_right(room, room->width >= 120 ? WIDE_PANEL_WIDTH : PANEL_WIDTH);

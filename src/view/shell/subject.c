@@ -19,7 +19,7 @@ static const char *source_of(const Run *run)
 
 static Heading heading_of(const View *view)
 {
-    const Run *run = workspace_run(view_workspace(view));
+    const Run *run = view_run(view);
     const Pane *pane = view_pane(view);
     Buffer title = {0};
     buffer_add(&title, run->name);
@@ -82,7 +82,7 @@ bool subject_draw(View *view, const FigureOptions *options, Drawing *drawing, Er
     Heading heading = heading_of(view);
     Paper paper = {drawing,
                    options,
-                   state_looks(view_theme(view), options->mono),
+                   state_looks(view->theme, options->mono),
                    options->blank || view_hides_answer(view),
                    .title = heading.title,
                    .source = heading.sources};

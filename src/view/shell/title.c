@@ -130,7 +130,7 @@ static void draw_badge(Canvas *canvas, Rect *bar, Provenance provenance)
 
 void title_draw(const View *view, Canvas *canvas, Rect bar)
 {
-    const Run *run = workspace_run(view->workspace);
+    const Run *run = view_run(view);
     const Lesson *lesson = lesson_steps_current(view) ? workspace_lesson(view->workspace) : NULL;
     canvas_fill(canvas, bar, ROLE_BAR, " ");
     if (run && title_provenance(run) != PROVENANCE_COUNT)

@@ -2,9 +2,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "program/program.h"
-#include "view/shell/axis.h"
 #include "view/shell/overlays.h"
-#include "view/shell/state.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -105,14 +103,14 @@ void view_follow_run(View *view)
     if (!timeline || timeline_end(timeline) <= timeline_start(timeline))
         return;
     if (!place->is_placed) {
-        place->is_placed = find_opening_cell(workspace_run(view->workspace), &place->cursor);
+        place->is_placed = find_opening_cell(view_run(view), &place->cursor);
         place->axis.first = place->axis.zoom ? 0 : place->cursor.cycle;
         // Probes are hundreds of cycles apart, so a close-up would open on next to nothing.
         place->axis.is_fit |= !provenance_sees_every_issue(timeline_facts(timeline)->provenance);
     }
     bool has_moved = place->has_moved;
     // A rerun keeps the cursor's place until it is known to be past the end.
-    if (run_is_complete(workspace_run(view->workspace)) || place->cursor.cycle < timeline_start(timeline))
+    if (run_is_complete(view_run(view)) || place->cursor.cycle < timeline_start(timeline))
         view_move_cursor(view, place->cursor);
     place->has_moved = has_moved;
 }
@@ -141,12 +139,12 @@ static void apply_first_stops(View *view)
 
 void view_settle(View *view)
 {
-    if (!workspace_run(view->workspace))
+    if (!view_run(view))
         return;
     lesson_steps_follow(view);
     apply_first_stops(view);
     follow_entering(view);
-    if (view->overlay == OVERLAY_WHAT_IF && !run_is_modelled(workspace_run(view->workspace)))
+    if (view->overlay == OVERLAY_WHAT_IF && !run_is_modelled(view_run(view)))
         view->overlay = OVERLAY_NONE;
     for (size_t i = 0; i < pane_count(); i++)
         if (pane_at(i)->settle)
@@ -182,19 +180,15 @@ void view_show_work(View *view, const char *doing, double fraction)
     view->work = (Work){doing, fraction};
 }
 
-static Timeline *timeline_of(const Run *run)
-{
-    return run_has_warps(run) ? run->timeline : NULL;
-}
-
 Timeline *view_timeline(const View *view)
 {
-    return timeline_of(workspace_run(view->workspace));
+    return run_has_warps(view_run(view)) ? view_run(view)->timeline : NULL;
 }
 
 Timeline *view_baseline_timeline(const View *view)
 {
-    return timeline_of(workspace_baseline(view->workspace));
+    const Run *baseline = workspace_baseline(view->workspace);
+    return run_has_warps(baseline) ? baseline->timeline : NULL;
 }
 
 Workspace *view_workspace(const View *view)
@@ -212,7 +206,7 @@ void *pane_state(const View *view, const Pane *pane)
 
 const Pane *view_pane(const View *view)
 {
-    if (!workspace_run(view->workspace))
+    if (!view_run(view))
         return pane_at(0);
     if (view->pane && view->pane->applies(view))
         return view->pane;
@@ -222,9 +216,9 @@ const Pane *view_pane(const View *view)
     return pane_at(0);
 }
 
-Theme view_theme(const View *view)
+Run *view_run(const View *view)
 {
-    return view->theme;
+    return workspace_run(view->workspace);
 }
 
 Cursor view_cursor(const View *view)
@@ -244,13 +238,6 @@ ShortText view_cycle_label(const View *view, Cycle cycle)
     ShortText label;
     text_print(label.text, sizeof label.text, "%llu", (unsigned long long)view_cycle_number(view, cycle));
     return label;
-}
-
-void view_visible_cycles(const View *view, Cycle *first, Cycle *end)
-{
-    AxisColumns columns = axis_columns(view, axis_usual_width(view));
-    *first = columns.first;
-    *end = columns.end;
 }
 
 bool view_hides_future(const View *view)

@@ -74,7 +74,8 @@ void view_go_to_step(View *view, size_t step);
 
 Workspace *view_workspace(const View *view);
 const Pane *view_pane(const View *view);
-Theme view_theme(const View *view);
+// NULL until an input is open.
+Run *view_run(const View *view);
 // NULL unless the run, or the baseline, has warps to show.
 Timeline *view_timeline(const View *view);
 Timeline *view_baseline_timeline(const View *view);
@@ -87,8 +88,6 @@ void view_move_cursor(View *view, Cursor cursor);
 Cycle view_cycle_number(const View *view, Cycle cycle);
 ShortText view_cycle_label(const View *view, Cycle cycle);
 
-// The cycles that the diagram shows: from `first` up to, not including, `end`.
-void view_visible_cycles(const View *view, Cycle *first, Cycle *end);
 // Whether what lies after the cursor is to stay blank: while playing, and after `hide`.
 bool view_hides_future(const View *view);
 // Whether a lesson holds its answer back, so that metrics that give it away show as '?'.

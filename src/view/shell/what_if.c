@@ -21,7 +21,7 @@ ShortText what_if_value(const Run *run, const char *name)
 
 const char *view_knob(const View *view)
 {
-    const Run *run = workspace_run(view->workspace);
+    const Run *run = view_run(view);
     if (view->place.knob[0])
         return view->place.knob;
     if (run_is(run, RUN_STREAMS))
@@ -36,14 +36,14 @@ static void show_rerun(View *view)
 {
     Timeline *timeline = view_timeline(view);
     view->place.return_count = 0;
-    if (timeline && run_is_modelled(workspace_run(view->workspace)))
+    if (timeline && run_is_modelled(view_run(view)))
         view_reach(view, timeline_start(timeline) + CYCLES_AT_ONCE);
 }
 
 // Arguments belong to the kernel for which they were given.
 static bool set_kernel(View *view, const char *kernel, Error *error)
 {
-    Settings changes = workspace_run(view->workspace)->overrides;
+    Settings changes = view_run(view)->overrides;
     settings_unset(&changes, setting_info(SETTING_ARGS)->name);
     return settings_set(&changes, setting_info(SETTING_KERNEL)->name, kernel, error) &&
            workspace_set_all(view->workspace, &changes, view_progress(view), error);
@@ -62,14 +62,14 @@ static bool names_another_kernel(const Run *run, const char *kernel)
 bool what_if_set(View *view, const char *name, const char *value, Error *error)
 {
     SettingId id = setting_find(name);
-    const Run *run = workspace_run(view->workspace);
+    const Run *run = view_run(view);
     bool drops_args = id == SETTING_KERNEL && value && run && settings_has(&run->overrides, SETTING_ARGS) &&
                       names_another_kernel(run, value);
     if (drops_args ? !set_kernel(view, value, error)
                    : !workspace_set(view->workspace, name, value, view_progress(view), error))
         return false;
     // Another SM or launch has a clock of its own.
-    if (id == SETTING_KERNEL || (id == SETTING_SM && workspace_run(view->workspace)->kind == RUN_TRACE))
+    if (id == SETTING_KERNEL || (id == SETTING_SM && view_run(view)->kind == RUN_TRACE))
         view->place.is_placed = false;
     show_rerun(view);
     return true;
@@ -105,7 +105,7 @@ static void turn_trace_sm(View *view, const Run *run, int direction)
 
 void what_if_turn(View *view, const char *knob, int direction)
 {
-    const Run *run = workspace_run(view->workspace);
+    const Run *run = view_run(view);
     char name[SETTING_NAME_MAX]; // a let's name goes with its run
     text_assign(name, sizeof name, knob);
     if (run->kind == RUN_TRACE && run->timeline && setting_find(name) == SETTING_SM) {
@@ -124,7 +124,7 @@ void what_if_turn(View *view, const char *knob, int direction)
     } else if (!workspace_set_all(view->workspace, &changes, view_progress(view), &error)) {
         view_fail(view, &error);
     } else {
-        view_say(view, "%s %s", name, what_if_value(workspace_run(view->workspace), name).text);
+        view_say(view, "%s %s", name, what_if_value(view_run(view), name).text);
         show_rerun(view);
     }
 }

@@ -3,16 +3,11 @@
 
 #include <string.h>
 
-static const ItemLook LOOKS[LOOK_COUNT] = {
+const ItemLook item_looks[LOOK_COUNT] = {
     [LOOK_COPY_IN] = {FAMILY_ELIGIBLE, "▸", "copy in"}, [LOOK_KERNEL] = {FAMILY_SELECTED, "•", "kernel"},
     [LOOK_COPY_OUT] = {FAMILY_FETCH, "◂", "copy out"},  [LOOK_WITHIN] = {FAMILY_MATH, "○", "on the GPU"},
     [LOOK_HOST_CALL] = {FAMILY_SYNC, "│", "host call"}, [LOOK_HOST_HELD] = {FAMILY_MEMORY, "~", "host waits"},
 };
-
-const ItemLook *item_look_at(int index)
-{
-    return &LOOKS[index];
-}
 
 static int operation_look(const Operation *operation)
 {
@@ -30,8 +25,8 @@ static int call_look(const HostCall *call)
 const ItemLook *item_look(const Schedule *schedule, const Track *track, int position)
 {
     int item = track->items[position];
-    return &LOOKS[track->kind == TRACK_HOST ? call_look(&schedule->calls[item])
-                                            : operation_look(&schedule->operations[item])];
+    return &item_looks[track->kind == TRACK_HOST ? call_look(&schedule->calls[item])
+                                                 : operation_look(&schedule->operations[item])];
 }
 
 void item_label(const Schedule *schedule, const Track *track, int position, Buffer *out)

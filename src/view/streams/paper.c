@@ -162,8 +162,8 @@ static void draw_legend(StreamSheet *sheet, unsigned used)
     for (int i = 0; i < LOOK_COUNT; i++) {
         if (!(used >> i & 1))
             continue;
-        draw_box(sheet, (Box){x, sheet->y, SWATCH, SWATCH}, item_look_at(i), "", false);
-        x = draw_key_name(sheet, x, item_look_at(i)->name);
+        draw_box(sheet, (Box){x, sheet->y, SWATCH, SWATCH}, &item_looks[i], "", false);
+        x = draw_key_name(sheet, x, item_looks[i].name);
     }
     drawing_line(sheet->drawing, (Point){x, middle}, (Point){x + SWATCH, middle}, INK_TEXT, 1.8);
     x = draw_key_name(sheet, x, "critical path");

@@ -59,7 +59,7 @@ void scene_go_to_time(const StreamScene *scene, int64_t ns)
 StreamScene stream_scene(const View *view)
 {
     const Run *baseline = workspace_baseline(view_workspace(view));
-    StreamScene scene = {(View *)view, workspace_run(view_workspace(view))->schedule,
+    StreamScene scene = {(View *)view, view_run(view)->schedule,
                          run_is(baseline, RUN_STREAMS) ? baseline->schedule : NULL,
                          pane_state(view, &streams_pane)};
     StreamPlace *place = scene.place;

@@ -9,7 +9,7 @@ enum { EXPLANATION_ROWS = 3, ROOMY_ROWS = 12 };
 
 static bool applies(const View *view)
 {
-    return run_is(workspace_run(view_workspace(view)), RUN_STREAMS);
+    return run_is(view_run(view), RUN_STREAMS);
 }
 
 static void draw(View *view, Canvas *canvas, Rect rect)

@@ -79,7 +79,7 @@ typedef struct {
 
 enum { LOOK_COPY_IN, LOOK_KERNEL, LOOK_COPY_OUT, LOOK_WITHIN, LOOK_HOST_CALL, LOOK_HOST_HELD, LOOK_COUNT };
 
-const ItemLook *item_look_at(int index);
+extern const ItemLook item_looks[LOOK_COUNT];
 const ItemLook *item_look(const Schedule *schedule, const Track *track, int position);
 
 // Appends what its bar says: on an engine's row that starts with its stream. A pageable copy ends in '!'.

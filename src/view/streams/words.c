@@ -32,11 +32,6 @@ static void describe_call(const Schedule *schedule, int index, Buffer *lead, Buf
     explain_call(schedule, index, rest);
 }
 
-static int first_started_from(const Schedule *schedule, int64_t ns)
-{
-    return schedule->by_start[schedule_rank(schedule, ns, 0)];
-}
-
 static ShortText instant(const StreamScene *scene, int64_t ns)
 {
     return explain_instant(ns, scene_column_ns(scene));
@@ -51,7 +46,7 @@ static void describe_gap(const StreamScene *scene, const Interval *idle, Buffer 
         buffer_printf(lead, "The GPU is idle for %s from %s.",
                       units_time((double)(idle->end_ns - idle->start_ns)).text,
                       instant(scene, idle->start_ns).text);
-        next = first_started_from(schedule, idle->end_ns);
+        next = schedule->by_start[schedule_rank(schedule, idle->end_ns, 0)];
     } else {
         buffer_printf(lead, "At %s ", instant(scene, scene->place->cursor_ns).text);
         explain_track(schedule, track, lead);
@@ -129,7 +124,7 @@ void streams_draw_legend(const StreamScene *scene, Canvas *canvas, Rect row)
     unsigned used = item_looks_used(scene->schedule);
     int x = row.x;
     for (int i = 0; i < LOOK_COUNT; i++) {
-        const ItemLook *look = item_look_at(i);
+        const ItemLook *look = &item_looks[i];
         if (used >> i & 1)
             x = draw_key(canvas, row, x, STYLE_FILL(family_hue(look->family)), look->glyph, look->name);
     }

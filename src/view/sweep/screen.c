@@ -12,7 +12,7 @@ enum { FEWEST_PLOT_ROWS = 9, MOST_PLOT_ROWS = 28 };
 
 static bool applies(const View *view)
 {
-    const Run *run = workspace_run(view_workspace(view));
+    const Run *run = view_run(view);
     return run && run_is_modelled(run);
 }
 
@@ -134,7 +134,7 @@ static void draw(View *view, Canvas *canvas, Rect rect)
     int wanted = sweep->is_numeric ? MOST_PLOT_ROWS : (int)sweep->count + 1;
     Rect picture =
         rect_take_top(&rect, MIN(rect.height - rows - (rect.height > FEWEST_PLOT_ROWS + 1), wanted));
-    const SweepPoint *present = present_point(sweep, workspace_run(view_workspace(view)));
+    const SweepPoint *present = present_point(sweep, view_run(view));
     (sweep->is_numeric ? draw_curve : draw_bars)(canvas, picture, sweep, present);
     rect_take_top(&rect, rect.height > rows);
     widget_statement(canvas, rect, headline.data, buffer_text(&working));
