@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { MACHINE_MAX_SCHEDULERS = 16 };
+
 typedef enum {
     POLICY_GREEDY_FAIR,
     POLICY_GREEDY_OLDEST,
@@ -73,10 +75,7 @@ typedef struct {
     Policy policy;
     SmLimits sm;
     StreamFeatures streams;
-    const Timing *timing; // the generation's own; the fields below are its values with the settings applied
-    Latencies latency;
-    PipeIntervals interval;
-    uint32_t issue_cycles, issue_cycles_load;
+    Timing timing;
 } Machine;
 
 // The names that `gpu` takes, toy first and `sm_XX` last; NULL past the end.

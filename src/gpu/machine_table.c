@@ -9,7 +9,6 @@
 typedef struct {
     const char *name;
     int capability;
-    const Timing *timing;
     int warps, blocks, regs_k, smem_kib, schedulers;
     const char *like; // the GPU whose SM count, clock and memory `sm_XX` borrows
 } Architecture;
@@ -18,35 +17,21 @@ typedef struct {
 // shared memory of 5.0 and later: Nsight Compute 2026.1's ncu_occupancy module. Older rows: NVIDIA's
 // occupancy spreadsheet, second-hand. Schedulers, and the rows 3.0, 3.7, 7.2 and 10.1, are unverified.
 static const Architecture architectures[] = {
-    {"sm_10", 10, &timing_g80, 24, 8, 8, 16, 1, "g80"},
-    {"sm_11", 11, &timing_g80, 24, 8, 8, 16, 1, "g80"},
-    {"sm_12", 12, &timing_gt200, 32, 8, 16, 16, 1, "gt200"},
-    {"sm_13", 13, &timing_gt200, 32, 8, 16, 16, 1, "gt200"},
-    {"sm_20", 20, &timing_fermi, 48, 8, 32, 48, 2, "c2050"},
-    {"sm_21", 21, &timing_fermi, 48, 8, 32, 48, 2, "c2050"},
-    {"sm_30", 30, &timing_kepler, 64, 16, 64, 48, 4, "k20"},
-    {"sm_35", 35, &timing_kepler, 64, 16, 64, 48, 4, "k20"},
-    {"sm_37", 37, &timing_kepler, 64, 16, 128, 112, 4, "k20"},
-    {"sm_50", 50, &timing_maxwell, 64, 32, 64, 64, 4, "gtx980"},
-    {"sm_52", 52, &timing_maxwell, 64, 32, 64, 96, 4, "gtx980"},
-    {"sm_53", 53, &timing_maxwell, 64, 32, 64, 64, 4, "gtx980"},
-    {"sm_60", 60, &timing_maxwell, 64, 32, 64, 64, 2, "p100"},
-    {"sm_61", 61, &timing_maxwell, 64, 32, 64, 96, 4, "gtx1080"},
-    {"sm_62", 62, &timing_maxwell, 64, 32, 64, 64, 4, "gtx1080"},
-    {"sm_70", 70, &timing_volta, 64, 32, 64, 96, 4, "v100"},
-    {"sm_72", 72, &timing_volta, 64, 32, 64, 96, 4, "v100"},
-    {"sm_75", 75, &timing_turing, 32, 16, 64, 64, 4, "t4"},
-    {"sm_80", 80, &timing_a100, 64, 32, 64, 164, 4, "a100"},
-    {"sm_86", 86, &timing_ampere, 48, 16, 64, 100, 4, "rtx3090"},
-    {"sm_87", 87, &timing_ampere, 48, 16, 64, 164, 4, "rtx3090"},
-    {"sm_89", 89, &timing_ada, 48, 24, 64, 100, 4, "rtx4090"},
-    {"sm_90", 90, &timing_hopper, 64, 32, 64, 228, 4, "h100"},
-    {"sm_100", 100, &timing_blackwell, 64, 32, 64, 228, 4, "b200"},
-    {"sm_101", 101, &timing_blackwell, 48, 24, 64, 228, 4, "b200"},
-    {"sm_103", 103, &timing_blackwell, 64, 32, 64, 228, 4, "b200"},
-    {"sm_110", 110, &timing_blackwell, 48, 24, 64, 228, 4, "b200"},
-    {"sm_120", 120, &timing_blackwell_rtx, 48, 24, 64, 100, 4, "rtx5090"},
-    {"sm_121", 121, &timing_blackwell_rtx, 48, 24, 64, 100, 4, "rtx5090"},
+    {"sm_10", 10, 24, 8, 8, 16, 1, "g80"},          {"sm_11", 11, 24, 8, 8, 16, 1, "g80"},
+    {"sm_12", 12, 32, 8, 16, 16, 1, "gt200"},       {"sm_13", 13, 32, 8, 16, 16, 1, "gt200"},
+    {"sm_20", 20, 48, 8, 32, 48, 2, "c2050"},       {"sm_21", 21, 48, 8, 32, 48, 2, "c2050"},
+    {"sm_30", 30, 64, 16, 64, 48, 4, "k20"},        {"sm_35", 35, 64, 16, 64, 48, 4, "k20"},
+    {"sm_37", 37, 64, 16, 128, 112, 4, "k20"},      {"sm_50", 50, 64, 32, 64, 64, 4, "gtx980"},
+    {"sm_52", 52, 64, 32, 64, 96, 4, "gtx980"},     {"sm_53", 53, 64, 32, 64, 64, 4, "gtx980"},
+    {"sm_60", 60, 64, 32, 64, 64, 2, "p100"},       {"sm_61", 61, 64, 32, 64, 96, 4, "gtx1080"},
+    {"sm_62", 62, 64, 32, 64, 64, 4, "gtx1080"},    {"sm_70", 70, 64, 32, 64, 96, 4, "v100"},
+    {"sm_72", 72, 64, 32, 64, 96, 4, "v100"},       {"sm_75", 75, 32, 16, 64, 64, 4, "t4"},
+    {"sm_80", 80, 64, 32, 64, 164, 4, "a100"},      {"sm_86", 86, 48, 16, 64, 100, 4, "rtx3090"},
+    {"sm_87", 87, 48, 16, 64, 164, 4, "rtx3090"},   {"sm_89", 89, 48, 24, 64, 100, 4, "rtx4090"},
+    {"sm_90", 90, 64, 32, 64, 228, 4, "h100"},      {"sm_100", 100, 64, 32, 64, 228, 4, "b200"},
+    {"sm_101", 101, 48, 24, 64, 228, 4, "b200"},    {"sm_103", 103, 64, 32, 64, 228, 4, "b200"},
+    {"sm_110", 110, 48, 24, 64, 228, 4, "b200"},    {"sm_120", 120, 48, 24, 64, 100, 4, "rtx5090"},
+    {"sm_121", 121, 48, 24, 64, 100, 4, "rtx5090"},
 };
 
 typedef struct {
@@ -186,7 +171,6 @@ Machine machine_as_built(int index)
         is_gpu ? architecture_of(gpus[index].capability) : &architectures[index - GPU_COUNT];
     const Gpu *gpu = is_gpu ? &gpus[index] : gpu_named(architecture->like);
     int capability = architecture ? architecture->capability : 0;
-    const Timing *timing = architecture ? architecture->timing : &timing_toy;
     return (Machine){
         .name = machine_name(index),
         .title = is_gpu ? gpu->title : architecture->name,
@@ -200,10 +184,6 @@ Machine machine_as_built(int index)
         .policy = architecture ? policy_of(capability) : POLICY_GREEDY_FAIR,
         .sm = architecture ? limits_of(architecture) : toy,
         .streams = streams_of(gpu, capability),
-        .timing = timing,
-        .latency = timing->latency,
-        .interval = timing->interval,
-        .issue_cycles = timing->issue_cycles,
-        .issue_cycles_load = timing->issue_cycles,
+        .timing = timing_of(capability),
     };
 }

@@ -27,12 +27,12 @@
     X(XMAD, FMA_HEAVY, MATH, NONE, RESULT)      X(VIADD, FMA_HEAVY, MATH, NONE, RESULT)                      \
     X(IADD, ALU, MATH, NONE, CARRY)             X(IADD3, ALU, MATH, NONE, CARRY)                             \
     X(IADD32I, ALU, MATH, NONE, CARRY)          X(ISCADD, ALU, MATH, NONE, RESULT)                           \
-    X(IABS, ALU, MATH, NONE, RESULT)            X(IMNMX, ALU, MATH, NONE, FLAG_RESULT)                       \
+    X(IABS, ALU, MATH, NONE, RESULT)            X(IMNMX, ALU, MATH, NONE, PRED_RESULT)                       \
     X(VIMNMX, ALU, MATH, NONE, CARRY)           X(VIMNMX3, ALU, MATH, NONE, RESULT)                          \
     X(VIADDMNMX, ALU, MATH, NONE, RESULT)       X(VABSDIFF, ALU, MATH, NONE, RESULT)                         \
     X(VABSDIFF4, ALU, MATH, NONE, RESULT)       X(ISETP, ALU, MATH, NONE, TWO_RESULTS)                       \
-    X(LEA, ALU, MATH, NONE, CARRY)              X(LOP, ALU, MATH, NONE, FLAG_RESULT)                         \
-    X(LOP3, ALU, MATH, NONE, FLAG_RESULT)       X(LOP32I, ALU, MATH, NONE, RESULT)                           \
+    X(LEA, ALU, MATH, NONE, CARRY)              X(LOP, ALU, MATH, NONE, PRED_RESULT)                         \
+    X(LOP3, ALU, MATH, NONE, PRED_RESULT)       X(LOP32I, ALU, MATH, NONE, RESULT)                           \
     X(SHF, ALU, MATH, NONE, RESULT)             X(SHL, ALU, MATH, NONE, RESULT)                              \
     X(SHR, ALU, MATH, NONE, RESULT)             X(BMSK, ALU, MATH, NONE, RESULT)                             \
     X(SGXT, ALU, MATH, NONE, RESULT)            X(BFE, ALU, MATH, NONE, RESULT)                              \
@@ -56,22 +56,22 @@
     X(WARPGROUP, NONE, GROUP_WAIT, NONE, NONE)                                                               \
     X(S2R, LSU, SPECIAL, NONE, RESULT)          X(S2UR, LSU, SPECIAL, NONE, RESULT)                          \
     X(B2R, LSU, SPECIAL, NONE, CARRY)           X(SHFL, LSU, SPECIAL, NONE, TWO_RESULTS)                     \
-    X(MOVM, LSU, SPECIAL, NONE, RESULT)         X(MATCH, ADU, SPECIAL, NONE, FLAG_RESULT)                    \
+    X(MOVM, LSU, SPECIAL, NONE, RESULT)         X(MATCH, ADU, SPECIAL, NONE, PRED_RESULT)                    \
     X(REDUX, ADU, SPECIAL, NONE, RESULT)        X(CREDUX, ALU, MATH, NONE, RESULT)                           \
-    X(ELECT, ALU, MATH, NONE, TWO_RESULTS)      X(QSPC, LSU, SPECIAL, NONE, FLAG_RESULT)                     \
-    X(LD, LSU, LOAD, GENERIC, FLAG_RESULT)      X(ST, LSU, STORE, GENERIC, NONE)                             \
-    X(LDG, LSU, LOAD, GLOBAL, FLAG_RESULT)      X(STG, LSU, STORE, GLOBAL, NONE)                             \
+    X(ELECT, ALU, MATH, NONE, TWO_RESULTS)      X(QSPC, LSU, SPECIAL, NONE, PRED_RESULT)                     \
+    X(LD, LSU, LOAD, GENERIC, PRED_RESULT)      X(ST, LSU, STORE, GENERIC, NONE)                             \
+    X(LDG, LSU, LOAD, GLOBAL, PRED_RESULT)      X(STG, LSU, STORE, GLOBAL, NONE)                             \
     X(LDS, LSU, LOAD, SHARED, RESULT)           X(STS, LSU, STORE, SHARED, NONE)                             \
     X(LDL, LSU, LOAD, LOCAL, RESULT)            X(STL, LSU, STORE, LOCAL, NONE)                              \
     X(LDSM, LSU, LOAD, SHARED, RESULT)          X(STSM, LSU, STORE, SHARED, NONE)                            \
     X(STAS, LSU, STORE, SHARED, NONE)           X(LDGSTS, LSU, ASYNC_COPY, GLOBAL, NONE)                     \
     X(LDC, ADU, LOAD, CONSTANT, RESULT)         X(LDCU, ADU, LOAD, CONSTANT, RESULT)                         \
-    X(ATOM, LSU, ATOMIC, GENERIC, FLAG_RESULT)  X(ATOMG, LSU, ATOMIC, GLOBAL, FLAG_RESULT)                   \
-    X(ATOMS, LSU, ATOMIC, SHARED, FLAG_RESULT)  X(RED, LSU, ATOMIC, GLOBAL, NONE)                            \
+    X(ATOM, LSU, ATOMIC, GENERIC, PRED_RESULT)  X(ATOMG, LSU, ATOMIC, GLOBAL, PRED_RESULT)                   \
+    X(ATOMS, LSU, ATOMIC, SHARED, PRED_RESULT)  X(RED, LSU, ATOMIC, GLOBAL, NONE)                            \
     X(REDG, LSU, ATOMIC, GLOBAL, NONE)                                                                       \
     X(TEX, TEX, LOAD, TEXTURE, TWO_RESULTS)     X(TLD, TEX, LOAD, TEXTURE, TWO_RESULTS)                      \
     X(TLD4, TEX, LOAD, TEXTURE, TWO_RESULTS)    X(TXD, TEX, LOAD, TEXTURE, TWO_RESULTS)                      \
-    X(TXQ, TEX, LOAD, TEXTURE, TWO_RESULTS)     X(SULD, TEX, LOAD, TEXTURE, FLAG_RESULT)                     \
+    X(TXQ, TEX, LOAD, TEXTURE, TWO_RESULTS)     X(SULD, TEX, LOAD, TEXTURE, PRED_RESULT)                     \
     X(SUST, TEX, STORE, TEXTURE, NONE)                                                                       \
     X(UTMALDG, TMA, BULK_COPY, NONE, NONE)      X(UTMASTG, TMA, BULK_COPY, NONE, NONE)                       \
     X(UTMAREDG, TMA, BULK_COPY, NONE, NONE)     X(UTMAPF, TMA, BULK_COPY, NONE, NONE)                        \
@@ -81,11 +81,11 @@
     X(ARRIVES, LSU, SPECIAL, NONE, NONE)        X(CCTL, LSU, SPECIAL, NONE, NONE)                            \
     X(MEMBAR, LSU, FENCE, NONE, NONE)           X(FENCE, LSU, SPECIAL, NONE, NONE)                           \
     X(ERRBAR, NONE, NOP, NONE, NONE)            X(CGAERRBAR, NONE, NOP, NONE, NONE)                          \
-    X(LDGDEPBAR, LSU, ASYNC_COMMIT, NONE, NONE) X(DEPBAR, NONE, COUNTER_WAIT, NONE, NONE)                    \
+    X(LDGDEPBAR, LSU, ASYNC_COMMIT, NONE, NONE) X(DEPBAR, NONE, SCOREBOARD_WAIT, NONE, NONE)                 \
     X(ULDC, UNIFORM, MATH, NONE, RESULT)        X(UMOV, UNIFORM, MATH, NONE, RESULT)                         \
     X(UIADD3, UNIFORM, MATH, NONE, CARRY)       X(UIMAD, UNIFORM, MATH, NONE, CARRY)                         \
     X(UISETP, UNIFORM, MATH, NONE, TWO_RESULTS) X(ULEA, UNIFORM, MATH, NONE, CARRY)                          \
-    X(ULOP, UNIFORM, MATH, NONE, FLAG_RESULT)   X(ULOP3, UNIFORM, MATH, NONE, FLAG_RESULT)                   \
+    X(ULOP, UNIFORM, MATH, NONE, PRED_RESULT)   X(ULOP3, UNIFORM, MATH, NONE, PRED_RESULT)                   \
     X(UPLOP3, UNIFORM, MATH, NONE, TWO_RESULTS) X(USHF, UNIFORM, MATH, NONE, RESULT)                         \
     X(USHL, UNIFORM, MATH, NONE, RESULT)        X(USHR, UNIFORM, MATH, NONE, RESULT)                         \
     X(USEL, UNIFORM, MATH, NONE, RESULT)        X(UPRMT, UNIFORM, MATH, NONE, RESULT)                        \
@@ -93,7 +93,7 @@
     X(UFLO, UNIFORM, MATH, NONE, CARRY)         X(UPOPC, UNIFORM, MATH, NONE, RESULT)                        \
     X(USGXT, UNIFORM, MATH, NONE, RESULT)       X(UP2UR, UNIFORM, MATH, NONE, RESULT)                        \
     X(UR2UP, UNIFORM, MATH, NONE, RESULT)       X(UIABS, UNIFORM, MATH, NONE, RESULT)                        \
-    X(UIMNMX, UNIFORM, MATH, NONE, FLAG_RESULT) X(UVIMNMX, UNIFORM, MATH, NONE, CARRY)                       \
+    X(UIMNMX, UNIFORM, MATH, NONE, PRED_RESULT) X(UVIMNMX, UNIFORM, MATH, NONE, CARRY)                       \
     X(UVIADD, UNIFORM, MATH, NONE, RESULT)      X(ULEPC, UNIFORM, MATH, NONE, RESULT)                        \
     X(UFADD, UNIFORM, MATH, NONE, RESULT)       X(UFMUL, UNIFORM, MATH, NONE, RESULT)                        \
     X(UFFMA, UNIFORM, MATH, NONE, RESULT)       X(UFSETP, UNIFORM, MATH, NONE, TWO_RESULTS)                  \
@@ -101,7 +101,7 @@
     X(UFRND, UNIFORM, MATH, NONE, RESULT)       X(UF2F, UNIFORM, MATH, NONE, RESULT)                         \
     X(UF2FP, UNIFORM, MATH, NONE, RESULT)       X(UF2I, UNIFORM, MATH, NONE, RESULT)                         \
     X(UI2F, UNIFORM, MATH, NONE, RESULT)        X(UI2FP, UNIFORM, MATH, NONE, RESULT)                        \
-    X(CS2UR, UNIFORM, MATH, NONE, RESULT)       X(R2UR, UNIFORM, MATH, NONE, FLAG_RESULT)                    \
+    X(CS2UR, UNIFORM, MATH, NONE, RESULT)       X(R2UR, UNIFORM, MATH, NONE, PRED_RESULT)                    \
     X(VOTEU, UNIFORM, MATH, NONE, VOTE)         X(USETMAXREG, NONE, NOP, NONE, RESULT)                       \
     X(UCGABAR_ARV, NONE, NOP, NONE, NONE)       X(UCGABAR_WAIT, NONE, NOP, NONE, NONE)                       \
     X(BRA, CBU, BRANCH, NONE, NONE)             X(BRX, CBU, BRANCH, NONE, NONE)                              \

@@ -42,13 +42,12 @@ typedef enum {
     CLASS_LOAD,
     CLASS_STORE,
     CLASS_ATOMIC,
-    CLASS_ASYNC_COPY,   // LDGSTS: global to shared, writing no register
-    CLASS_ASYNC_COMMIT, // LDGDEPBAR: its counter drops once the warp's earlier asynchronous copies have
-                        // landed
-    CLASS_BULK_COPY,    // the tensor memory accelerator
-    CLASS_COUNTER_WAIT, // DEPBAR
-    CLASS_GROUP_MMA,    // wgmma
-    CLASS_GROUP_WAIT,   // WARPGROUP.ARRIVE, WARPGROUP.DEPBAR
+    CLASS_ASYNC_COPY,      // LDGSTS: global to shared, writing no register
+    CLASS_ASYNC_COMMIT,    // LDGDEPBAR: ends a group of copies, which a scoreboard counts
+    CLASS_BULK_COPY,       // the tensor memory accelerator
+    CLASS_SCOREBOARD_WAIT, // DEPBAR
+    CLASS_GROUP_MMA,       // wgmma
+    CLASS_GROUP_WAIT,      // WARPGROUP.ARRIVE, WARPGROUP.DEPBAR
     CLASS_BRANCH,
     CLASS_CONVERGE, // BSSY, BSYNC, WARPSYNC
     CLASS_BARRIER,
@@ -64,7 +63,7 @@ typedef enum {
     ROLES_RESULT,      // the first
     ROLES_TWO_RESULTS, // the first two: ISETP P0, PT, ...
     ROLES_CARRY,       // the first, and predicates straight after it: IADD3 R0, P0, P1, ...
-    ROLES_FLAG_RESULT, // any leading predicates, then one register: LOP3.LUT P0, R1, ...
+    ROLES_PRED_RESULT, // any leading predicates, then one register: LOP3.LUT P0, R1, ...
     ROLES_VOTE,        // all but the last
 } OperandRoles;
 

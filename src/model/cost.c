@@ -1,11 +1,14 @@
 #include "model/cost.h"
 
 #include "base/alloc.h"
+#include "gpu/machine.h"
 
 #include <string.h>
 
 enum {
     REFERENCE_MACS = 16 * 8 * 16,
+    QUARTERS = 4,
+    MAX_TENSOR_QUARTERS = 4096,
     MAX_CODE_LINES = 8192, // a longer kernel's lines share numbers
 };
 
@@ -26,144 +29,163 @@ static void take_unit(Cost *cost, Unit unit, uint32_t interval)
     cost->interval = interval;
 }
 
-// How much of the tensor pipe a multiply takes, in quarters of one of 16x8x16 halves. The ratios between
-// types were measured on an H100 for TF32 and 8-bit integers; the rest follow its data sheet (unverified).
-static uint32_t tensor_quarters(const Instruction *instruction)
-{
-    if (instruction->tensor_macs == 0)
-        return 4;
-    uint64_t quarters = 4ULL * instruction->tensor_macs;
-    if (instruction->opcode == OP_DMMA)
-        quarters *= 16;
-    else if (mnemonic_has(instruction->mnemonic, "TF32"))
-        quarters *= 2;
-    else if (instruction->opcode == OP_BMMA || instruction->opcode == OP_BGMMA)
-        quarters /= 16;
-    else if (instruction->opcode != OP_HMMA && instruction->opcode != OP_HGMMA)
-        quarters /= 2;
-    return (uint32_t)CLAMP(quarters / REFERENCE_MACS, 1, 4096);
-}
-
-static void cost_tensor(Cost *cost, const Instruction *instruction, const Machine *machine)
-{
-    uint32_t quarters = tensor_quarters(instruction);
-    cost->latency = machine->latency.tensor;
-    if (instruction->class != CLASS_GROUP_MMA) {
-        take_unit(cost, UNIT_TENSOR, (machine->interval.tensor * quarters + 3) / 4);
-        cost->excess = (uint16_t)MIN(cost->interval * machine->timing->tensor_excess, UINT16_MAX);
-        return;
-    }
-    // wgmma reaches the data sheet's rate, half as much again as mma does (Luo et al., arXiv
-    // 2402.13499; unverified).
-    take_unit(cost, UNIT_TENSOR, (machine->interval.tensor * quarters + 5) / 6);
-    cost->latency += cost->interval;
-    cost->result_state = STATE_GMMA;
-    cost->throttle = STATE_GMMA;
-    cost->ends_group = strstr(instruction->text, "gsb") != NULL;
-}
-
-static void cost_fma(Cost *cost, const Instruction *instruction, const Machine *machine)
-{
-    const Timing *timing = machine->timing;
-    uint32_t interval = machine->interval.fp32;
-    bool is_half = instruction->pipe == PIPE_FP16 && timing->fp16_interval > 0;
-    if (is_half && mnemonic_has(instruction->mnemonic, "MMA"))
-        take_unit(cost, UNIT_TENSOR, timing->fp16_interval);
-    else if (is_half && !timing->has_split_fma)
-        take_unit(cost, UNIT_FP16, timing->fp16_interval);
-    else if (instruction->pipe == PIPE_FMA || !timing->has_split_fma)
-        take_unit(cost, UNIT_FP32, interval);
-    else
-        take_unit(cost, UNIT_FMA_HEAVY, 2 * interval);
-    cost->takes_half = timing->has_split_fma && (cost->unit == UNIT_FP32 || cost->unit == UNIT_FMA_HEAVY);
-    if (cost->takes_half && cost->unit == UNIT_FP32)
-        cost->interval *= 2;
-    if (instruction->opcode == OP_IMAD && timing->wide_freeze > 0 &&
-        (mnemonic_has(instruction->mnemonic, "HI") || mnemonic_has(instruction->mnemonic, "WIDE"))) {
-        cost->interval *= 2;
-        cost->freeze = (uint8_t)timing->wide_freeze;
-    }
-}
-
-static uint32_t resolve_cycles(const Instruction *instruction, const ControlTiming *timing)
+// How much of the tensor pipe a multiply takes, in quarters of one of 16x8x16 halves.
+static uint32_t tensor_quarters(const Instruction *instruction, const TensorTiming *timing)
 {
     Opcode opcode = instruction->opcode;
-    if (opcode == OP_RET || opcode == OP_BRX || opcode == OP_JMX ||
-        (opcode == OP_CALL && instruction->ports[0] != REGISTER_NONE))
-        return timing->indirect_resolve;
-    bool resolves = instruction->class == CLASS_BRANCH || opcode == OP_BSYNC || opcode == OP_WARPSYNC;
-    return resolves ? timing->branch_resolve : 0;
+    if (instruction->tensor_macs == 0)
+        return QUARTERS;
+    uint64_t work = opcode == OP_DMMA                         ? timing->fp64
+                    : instruction->modifiers.is_tf32          ? timing->tf32
+                    : opcode == OP_BMMA || opcode == OP_BGMMA ? timing->bits
+                    : opcode == OP_HMMA || opcode == OP_HGMMA ? timing->halves
+                                                              : timing->narrow;
+    uint64_t quarters = QUARTERS * work * instruction->tensor_macs / timing->halves / REFERENCE_MACS;
+    return (uint32_t)CLAMP(quarters, 1, MAX_TENSOR_QUARTERS);
 }
 
-static void cost_queued(Cost *cost, const Instruction *instruction, const Machine *machine)
+static void cost_tensor(Cost *cost, const Instruction *instruction, const Timing *timing)
+{
+    bool is_group = instruction->class == CLASS_GROUP_MMA;
+    uint32_t work = timing->interval.tensor * tensor_quarters(instruction, &timing->tensor) * HUNDREDTHS;
+    uint32_t rate = QUARTERS * (is_group ? timing->tensor.group_rate_percent : HUNDREDTHS);
+    take_unit(cost, UNIT_TENSOR, (work + rate - 1) / rate);
+    cost->latency = timing->latency.tensor;
+    if (is_group) {
+        cost->latency += cost->interval;
+        cost->result_state = cost->throttle = STATE_GMMA;
+    } else {
+        cost->excess = (uint16_t)MIN(cost->interval * timing->pipe.tensor_excess_percent, UINT16_MAX);
+    }
+}
+
+// Each half of a split pipe has half the rate of the whole.
+static void cost_fma(Cost *cost, const Instruction *instruction, const Timing *timing)
+{
+    bool is_half = instruction->pipe == PIPE_FP16 && timing->has.fp16_pipe;
+    if (is_half && instruction->modifiers.uses_tensor_pipe) {
+        take_unit(cost, UNIT_TENSOR, timing->pipe.fp16_interval);
+    } else if (timing->has.split_fma) {
+        take_unit(cost, instruction->pipe == PIPE_FMA ? UNIT_FP32 : UNIT_FMA_HEAVY,
+                  2 * timing->interval.fp32);
+        cost->takes_half = cost->unit != UNIT_NONE;
+    } else {
+        take_unit(cost, is_half ? UNIT_FP16 : UNIT_FP32,
+                  is_half ? timing->pipe.fp16_interval : timing->interval.fp32);
+    }
+    if (instruction->modifiers.is_wide_multiply) {
+        cost->interval *= timing->pipe.wide_intervals;
+        cost->freeze = (uint8_t)timing->pipe.wide_freeze;
+    }
+}
+
+static void cost_branch(Cost *cost, const Instruction *instruction, const ControlTiming *timing)
+{
+    Opcode opcode = instruction->opcode;
+    cost->is_indirect = opcode == OP_RET || opcode == OP_BRX || opcode == OP_JMX ||
+                        (opcode == OP_CALL && instruction->ports[0] != REGISTER_NONE);
+    if (instruction->class == CLASS_BRANCH || opcode == OP_BSYNC || opcode == OP_WARPSYNC)
+        cost->resolve = (uint8_t)(cost->is_indirect ? timing->indirect_resolve : timing->branch_resolve);
+}
+
+// For an access beyond shared and constant memory, this is only what it takes when no lane makes it.
+static uint32_t queued_latency(const Instruction *instruction, const Timing *timing)
+{
+    Space space = instruction->space;
+    if (space == SPACE_CONSTANT)
+        return timing->latency.constant;
+    if (space == SPACE_SHARED || space == SPACE_GENERIC || instruction->opcode == OP_SHFL)
+        return timing->latency.shared;
+    if (instruction->class == CLASS_FENCE && instruction->modifiers.goes_to_l2)
+        return MAX(timing->lsu.special_latency, timing->lsu.fence_trips * timing->latency.l2);
+    return instruction->pipe == PIPE_ADU ? timing->lsu.adu_latency : timing->lsu.special_latency;
+}
+
+static void cost_queued(Cost *cost, const Instruction *instruction, const Timing *timing)
 {
     bool is_near = instruction->space == SPACE_NONE || instruction->space == SPACE_SHARED ||
                    instruction->space == SPACE_CONSTANT;
-    if (is_near || machine->timing->queue.lg == 0) {
-        take_unit(cost, UNIT_MIO, machine->interval.lsu);
-    } else {
-        take_unit(cost, UNIT_LG, 2 * machine->interval.lsu); // its addresses are twice as wide
-        cost->dispatch = (uint8_t)machine->timing->long_dispatch;
+    cost->is_queued = true;
+    take_unit(cost, UNIT_MIO, timing->interval.lsu);
+    if (timing->has.lsu_queues)
+        cost->unit = is_near ? UNIT_MIO : UNIT_LG;
+    if (cost->unit == UNIT_LG) {
+        cost->interval *= timing->lsu.lg_intervals;
+        cost->dispatch = (uint8_t)timing->pipe.long_dispatch;
     }
-    // A store's data follows its address, at two bytes a lane and cycle.
-    if (instruction->class == CLASS_STORE && machine->timing->queue.mio > 0)
-        cost->interval += instruction->access_bytes / 2U;
-    cost->latency = instruction->pipe == PIPE_ADU ? machine->latency.constant : machine->latency.shared;
-    cost->result_state = is_near ? STATE_SHORT_SCOREBOARD : STATE_LONG_SCOREBOARD;
+    if (instruction->class == CLASS_STORE)
+        cost->interval += instruction->access_bytes * timing->lsu.store_word / (uint32_t)sizeof(uint32_t);
+    cost->latency = queued_latency(instruction, timing);
+    bool is_short =
+        is_near && instruction->class != CLASS_ASYNC_COMMIT && !instruction->modifiers.tests_mbarrier;
+    cost->result_state = is_short ? STATE_SHORT_SCOREBOARD : STATE_LONG_SCOREBOARD;
     cost->throttle = is_near                         ? STATE_MIO_THROTTLE
                      : instruction->pipe == PIPE_TEX ? STATE_TEX_THROTTLE
                                                      : STATE_LG_THROTTLE;
-    const char *mnemonic = instruction->mnemonic;
-    cost->skips_l1 = mnemonic_has(mnemonic, "BYPASS") || mnemonic_has(mnemonic, "GPU") ||
-                     (mnemonic_has(mnemonic, "SYS") && mnemonic_has(mnemonic, "STRONG"));
-    if (instruction->class == CLASS_FENCE && (cost->skips_l1 || mnemonic_has(mnemonic, "SYS"))) {
-        cost->skips_l1 = true;
-        cost->latency = MAX(cost->latency, 2 * machine->latency.l2);
-    }
-    cost->merges_lanes = mnemonic_has(mnemonic, "POPC");
-    cost->adds_reals = strstr(mnemonic, ".F") != NULL;
-    cost->defers = mnemonic_has(mnemonic, "DEFER_BLOCKING");
-    if (instruction->class == CLASS_ASYNC_COMMIT || mnemonic_has(mnemonic, "PHASECHK"))
-        cost->result_state = STATE_LONG_SCOREBOARD;
+    cost->skips_l1 = instruction->modifiers.goes_to_l2;
 }
 
-static void cost_pipe(Cost *cost, const Instruction *instruction, const Machine *machine)
+// The part of a cost that the machine's timing decides.
+static Cost cost_of(const Instruction *instruction, const Timing *timing)
 {
-    const PipeIntervals *interval = &machine->interval;
+    Cost cost = {
+        .latency = timing->latency.alu,
+        .issue_cycles = instruction->class == CLASS_LOAD ? timing->issue_cycles_load : timing->issue_cycles,
+        .dispatch = 1,
+        .pipe = (uint8_t)instruction->pipe,
+        .class = (uint8_t)instruction->class,
+        .throttle = STATE_MATH_PIPE_THROTTLE,
+        .result_state = STATE_WAIT,
+    };
     switch (instruction->pipe) {
     case PIPE_FMA:
     case PIPE_FMA_HEAVY:
     case PIPE_FP16:
-        cost_fma(cost, instruction, machine);
+        cost_fma(&cost, instruction, timing);
         break;
     case PIPE_ALU:
-        take_unit(cost, UNIT_INTEGER, interval->integer);
+        take_unit(&cost, UNIT_INTEGER, timing->interval.integer);
         break;
     case PIPE_UNIFORM:
         // An H100 issues one UMOV a cycle.
-        take_unit(cost, UNIT_UNIFORM, instruction->opcode == OP_UMOV ? 0 : machine->timing->interval.integer);
+        take_unit(&cost, UNIT_UNIFORM, instruction->opcode == OP_UMOV ? 0 : timing->pipe.uniform_interval);
         break;
     case PIPE_FP64:
-        take_unit(cost, UNIT_FP64, interval->fp64);
-        cost->latency = machine->latency.fp64;
+        take_unit(&cost, UNIT_FP64, timing->interval.fp64);
+        cost.latency = timing->latency.fp64;
         break;
     case PIPE_XU:
-        take_unit(cost, UNIT_SFU, interval->sfu);
-        cost->dispatch = (uint8_t)MAX(machine->timing->long_dispatch, 1U);
-        cost->latency = machine->latency.sfu;
-        cost->result_state = STATE_SHORT_SCOREBOARD;
-        cost->throttle = machine->timing->queue.mio > 0 ? STATE_MIO_THROTTLE : STATE_MATH_PIPE_THROTTLE;
+        take_unit(&cost, UNIT_SFU, timing->interval.sfu);
+        cost.dispatch = (uint8_t)timing->pipe.long_dispatch;
+        cost.latency = timing->latency.sfu;
+        cost.result_state = STATE_SHORT_SCOREBOARD;
+        cost.throttle = timing->has.sfu_in_mio ? STATE_MIO_THROTTLE : STATE_MATH_PIPE_THROTTLE;
         break;
     case PIPE_TENSOR:
-        cost_tensor(cost, instruction, machine);
+        cost_tensor(&cost, instruction, timing);
         break;
     case PIPE_LSU:
     case PIPE_TEX:
     case PIPE_ADU:
     case PIPE_TMA:
-        cost_queued(cost, instruction, machine);
+        cost_queued(&cost, instruction, timing);
+        break;
+    case PIPE_CBU:
+        cost_branch(&cost, instruction, &timing->control);
         break;
     default:
+        break;
+    }
+    cost.is_plain = instruction->class == CLASS_MATH && cost.result_state == STATE_WAIT;
+    return cost;
+}
+
+static void apply_override(Cost *cost, const Override *override)
+{
+    switch (override->kind) {
+    case OVERRIDE_LATENCY:
+        cost->latency = override->value;
+        cost->has_own_latency = true;
         break;
     }
 }
@@ -184,26 +206,13 @@ static void add_registers(Cost *cost, const RegisterRange *ranges, unsigned coun
     }
 }
 
-static Cost cost_of(const Instruction *instruction, const Machine *machine)
+static void list_registers(Cost *cost, const Instruction *instruction)
 {
-    Cost cost = {
-        .latency = machine->latency.alu,
-        .issue_cycles = instruction->class == CLASS_LOAD ? machine->issue_cycles_load : machine->issue_cycles,
-        .dispatch = 1,
-        .resolve = (uint8_t)resolve_cycles(instruction, &machine->timing->control),
-        .pipe = (uint8_t)instruction->pipe,
-        .class = (uint8_t)instruction->class,
-        .throttle = STATE_MATH_PIPE_THROTTLE,
-        .result_state = STATE_WAIT,
-    };
-    cost_pipe(&cost, instruction, machine);
-    cost.is_plain = instruction->class == CLASS_MATH && cost.result_state == STATE_WAIT;
-    if (instruction->latency_cycles > 0)
-        cost.latency = instruction->latency_cycles;
-    add_registers(&cost, instruction->writes, instruction->write_count, COST_MAX_REGISTERS / 2);
-    cost.write_count = cost.register_count;
-    add_registers(&cost, instruction->reads, instruction->read_count, COST_MAX_REGISTERS);
-    return cost;
+    add_registers(cost, instruction->writes, instruction->write_count, COST_MAX_REGISTERS / 2);
+    cost->write_count = cost->register_count;
+    add_registers(cost, instruction->reads, instruction->read_count, COST_MAX_REGISTERS);
+    for (unsigned i = 0; i < cost->register_count; i++)
+        cost->read_mask |= (uint64_t)instruction_reads(instruction, cost->registers[i]) << i;
 }
 
 // Registers lie in two banks by their parity. An operand is not read again if the warp's earlier instructions
@@ -227,34 +236,68 @@ static void count_bank_reads(Cost *cost, const Instruction *instruction,
     }
 }
 
-void costs_fill(Cost *costs, const Program *program, const Machine *machine, bool uses_control)
+// `compiled_for` is the timing that the compiler assumed.
+static void follow_control_bits(Cost *cost, const Instruction *instruction, const Timing *compiled_for)
 {
+    const ControlBits *control = &instruction->control;
+    cost->stall = (uint8_t)MAX(control->stall, control->yield ? 2 : 1);
+    cost->wait_mask = control->wait_mask;
+    cost->raises_scoreboards =
+        control->write_scoreboard != SCOREBOARD_NONE || control->read_scoreboard != SCOREBOARD_NONE;
+    if (cost->is_plain && control->write_scoreboard == SCOREBOARD_NONE)
+        cost->latency_change = (int32_t)cost->latency - (int32_t)cost_of(instruction, compiled_for).latency;
+}
+
+// The answers that the inner loop would otherwise work out at every issue.
+static void add_shortcuts(Cost *cost, const Instruction *instruction, const Timing *timing)
+{
+    const uint8_t *reads = cost->bank_reads[false];
+    cost->strains_dispatch =
+        cost->issue_cycles > 0 && MAX(cost->dispatch + cost->freeze, MAX(reads[0], reads[1])) > 1;
+    cost->raises_scoreboards |= instruction->modifiers.ends_group || cost->class == CLASS_ASYNC_COMMIT;
+    cost->is_simple = cost->is_plain && cost->write_count > 0 && cost->write_count <= 2 &&
+                      cost->issue_cycles == 1 && !cost->raises_scoreboards;
+    cost->waits_for_registers =
+        !timing->has.control_bits && cost->class != CLASS_GROUP_MMA && cost->register_count > 0;
+    cost->waits_for_more = (cost->waits_for_registers && cost->register_count > COST_FEW_REGISTERS) ||
+                           (timing->has.constant_caches && instruction->reads_constant) ||
+                           cost->class == CLASS_SCOREBOARD_WAIT || cost->class == CLASS_GROUP_WAIT;
+}
+
+// It goes by the machine's own rates, so that a slower pipe does not read more registers.
+static uint8_t port_load(const Instruction *instruction, const Timing *built)
+{
+    Cost cost = cost_of(instruction, built);
+    bool counts = cost.unit == UNIT_FP32 || cost.unit == UNIT_FMA_HEAVY || cost.unit == UNIT_INTEGER ||
+                  cost.unit == UNIT_FP64;
+    return (uint8_t)(counts ? cost.interval : 0);
+}
+
+Cost *costs_new(const Program *program, const Timing *timing, int capability)
+{
+    int architecture = (int)program->architecture;
+    Timing built = timing_of(capability);
+    Timing compiled_for = machine_name_for_capability(architecture) ? timing_of(architecture) : built;
+    Cost *costs = alloc_new(program->instruction_count + 1, sizeof *costs);
+    for (size_t index = 0; index < program->instruction_count; index++)
+        costs[index] = cost_of(&program->instructions[index], timing);
+    for (size_t i = 0; i < program->override_count; i++)
+        apply_override(&costs[program->overrides[i].instruction], &program->overrides[i]);
+
     Register cached[2][INSTRUCTION_PORTS];
     memset(cached, 0xff, sizeof cached);
-    bool is_compiled = program->kind != PROGRAM_SKETCH;
     for (size_t index = 0; index < program->instruction_count; index++) {
         const Instruction *instruction = &program->instructions[index];
-        ControlBits control =
-            uses_control ? instruction->control
-                         : (ControlBits){.write_counter = COUNTER_NONE, .read_counter = COUNTER_NONE};
-        Cost cost = cost_of(instruction, machine);
-        cost.stall = (uint8_t)(uses_control ? MAX(control.stall, control.yield ? 2 : 1) : 0);
-        if (uses_control && cost.is_plain)
-            count_bank_reads(&cost, instruction, cached);
-        cost.code_line = is_compiled ? instruction->pc / CODE_LINE_BYTES % MAX_CODE_LINES : 0;
-        cost.strains_dispatch =
-            is_compiled && cost.issue_cycles > 0 &&
-            MAX(cost.dispatch + cost.freeze, MAX(cost.bank_reads[false][0], cost.bank_reads[false][1])) > 1;
-        cost.raises_counters = control.write_counter != COUNTER_NONE ||
-                               control.read_counter != COUNTER_NONE || cost.ends_group ||
-                               cost.class == CLASS_ASYNC_COMMIT;
-        cost.is_simple = cost.is_plain && cost.write_count > 0 && cost.write_count <= 2 &&
-                         cost.issue_cycles == 1 && !cost.raises_counters;
-        cost.waits_for_registers = !uses_control && cost.class != CLASS_GROUP_MMA && cost.register_count > 0;
-        cost.waits_for_more = (cost.waits_for_registers && cost.register_count > COST_FEW_REGISTERS) ||
-                              (is_compiled && instruction->reads_constant) ||
-                              cost.class == CLASS_COUNTER_WAIT || cost.class == CLASS_GROUP_WAIT;
-        cost.wait_mask = control.wait_mask & ((1 << COUNTER_COUNT) - 1);
-        costs[index] = cost;
+        Cost *cost = &costs[index];
+        list_registers(cost, instruction);
+        cost->port_load = port_load(instruction, &built);
+        if (timing->has.control_bits)
+            follow_control_bits(cost, instruction, &compiled_for);
+        if (timing->has.control_bits && cost->is_plain)
+            count_bank_reads(cost, instruction, cached);
+        if (timing->has.instruction_caches)
+            cost->code_line = instruction->pc / timing->fetch.line_bytes % MAX_CODE_LINES;
+        add_shortcuts(cost, instruction, timing);
     }
+    return costs;
 }

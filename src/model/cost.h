@@ -1,8 +1,8 @@
 // What an instruction asks of the SM, worked out once from the program and the machine.
 #pragma once
 
-#include "gpu/machine.h"
 #include "gpu/states.h"
+#include "gpu/timing.h"
 #include "program/program.h"
 
 // What a scheduler must find free before it issues: a pipe, or room in a queue.
@@ -22,15 +22,17 @@ typedef enum {
     UNIT_COUNT
 } Unit;
 
-enum { COST_FEW_REGISTERS = 3, COST_MAX_REGISTERS = 48, CODE_LINE_BYTES = 128 };
+enum { COST_FEW_REGISTERS = 3, COST_MAX_REGISTERS = 48 };
 
 typedef struct {
     uint32_t latency;
-    uint32_t interval; // for which it keeps its unit
+    int32_t latency_change; // from the one that the compiler built into the stall counts
+    uint32_t interval;      // for which it keeps its unit
     uint32_t issue_cycles;
-    uint16_t excess;  // hundredths of a cycle on top of `interval`
-    uint8_t dispatch; // cycles of the dispatch port
-    uint8_t freeze;   // cycles for which it stops its scheduler's pipeline
+    uint16_t excess;   // hundredths of a cycle on top of `interval`
+    uint8_t dispatch;  // cycles of the dispatch port
+    uint8_t freeze;    // cycles for which it stops its scheduler's pipeline
+    uint8_t port_load; // half-cycles for which its arithmetic keeps the register ports busy
 
     uint8_t resolve;          // cycles that it takes to resolve, if it is a branch
     uint8_t pipe;             // Pipe
@@ -38,30 +40,30 @@ typedef struct {
     uint8_t unit;             // Unit
     uint8_t throttle;         // WarpState while that unit is busy
     uint8_t result_state;     // WarpState of a warp that waits for its result
-    uint8_t wait_mask;        // counters, by the control bits
+    uint8_t wait_mask;        // scoreboards, by the control bits
     uint8_t stall;            // cycles until its warp's next issue, by the control bits
     uint8_t bank_reads[2][2]; // of each register bank: after another warp's issue, and after its own warp's
     uint32_t code_line;
     bool strains_dispatch; // it takes more than a cycle of the port or a bank
     bool takes_half;       // of a split FP32 pipe
-    bool raises_counters;
-    bool is_simple; // plain, in one issue cycle, writing one or two registers and raising no counter
+    bool raises_scoreboards;
+    bool is_simple; // plain, in one issue cycle, writing one or two registers and raising no scoreboard
     bool waits_for_registers; // it has some, and no control bits speak for them
     bool waits_for_more;      // than those, or a few registers
     bool is_plain;            // arithmetic of a fixed latency
+    bool is_queued;           // it goes through the queues of the load/store unit
+    bool is_indirect;         // a branch to a target in a register
+    bool has_own_latency;     // an override gave `latency`, so no cache or queue beyond the SM adds to it
     bool skips_l1;
-    bool merges_lanes; // an atomic that adds up lanes on one address before it applies them
-    bool adds_reals;   // an atomic on floating-point numbers
-    bool defers;       // a barrier that blocks a little after it issues
-    bool ends_group;   // the last wgmma of a group
     uint8_t write_count, register_count;
-
-    uint16_t
-        registers[COST_MAX_REGISTERS]; // those written, then those only read; padded to a few with the first
+    // Those written, then those only read; padded to a few with the first.
+    uint16_t registers[COST_MAX_REGISTERS];
+    uint64_t read_mask; // bit i: it reads `registers[i]`
 } Cost;
 
-// Fills in `costs` for each instruction of the program.
-void costs_fill(Cost *costs, const Program *program, const Machine *machine, bool uses_control);
+// The cost of each instruction of the program under `timing`, with the program's overrides applied. The
+// caller frees the array. `capability` is the machine's, whose own timing tells what the settings changed.
+Cost *costs_new(const Program *program, const Timing *timing, int capability);
 
 // "FP64 pipe", "MIO queue".
 const char *unit_name(Unit unit);

@@ -4,7 +4,6 @@
 #include "base/alloc.h"
 #include "model/checkpoints.h"
 #include "model/chip/imbalance.h"
-#include "model/chip/sharing.h"
 #include "model/sm/sm.h"
 
 #include <inttypes.h>
@@ -15,9 +14,16 @@ enum {
     BOOKMARK_CYCLES = 256,    // how far a user can step back before it takes a checkpoint's replay
 };
 
+// One fork of the whole state. It owns the chip's pages.
+typedef struct {
+    Chip chip;
+    Sm sm;
+} Simulation;
+
 typedef struct {
     Plan plan;
-    SmLayout layout;
+    ChipLayout chip_layout;
+    SmLayout sm_layout;
     RunFacts facts;
     InstructionLabel *labels;
     const char **noted;
@@ -26,7 +32,7 @@ typedef struct {
     Checkpoints checkpoints;
     Checkpoint bookmark; // a little before the cycle last explained; no pages until then
     ChangeSink nowhere;
-    Sm head, replayer, explainer;
+    Simulation head, replayer, explainer;
 } Model;
 
 static void ignore_change(ChangeSink *sink, Cycle cycle, uint32_t row, const WarpCell *cell)
@@ -34,27 +40,35 @@ static void ignore_change(ChangeSink *sink, Cycle cycle, uint32_t row, const War
     (void)sink, (void)cycle, (void)row, (void)cell;
 }
 
-// Brings `sm` to the start of `cycle` from the nearest state that is not past it.
-static void seek(Model *model, Sm *sm, Cycle cycle)
+// Needed at the start, and after each fork of the pages.
+static void attach(const Model *model, Simulation *simulation, Pages *pages)
 {
-    // The explainer starts early enough to have seen every result that is still on its way.
-    Cycle latest = sm == &model->explainer ? cycle - MIN(cycle, BOOKMARK_CYCLES) : cycle;
-    const Checkpoint *from = checkpoints_find(&model->checkpoints, latest);
+    simulation->chip = chip_attach(&model->plan, &model->chip_layout, pages);
+    simulation->sm.id = model->plan.sm;
+    simulation->sm.layout = &model->sm_layout;
+    sm_attach(&simulation->sm, &simulation->chip);
+}
+
+// Brings a simulation to the start of `cycle` from the nearest state that is not past it.
+static Sm *seek(Model *model, Simulation *simulation, Cycle cycle)
+{
+    Sm *sm = &simulation->sm;
+    const Checkpoint *from = checkpoints_find(&model->checkpoints, cycle);
     if (model->bookmark.pages && model->bookmark.cycle <= cycle && model->bookmark.cycle > from->cycle)
         from = &model->bookmark;
-    if (!sm->pages || sm->core->now > cycle || sm->core->now < from->cycle) {
-        pages_free(sm->pages);
-        sm_attach(sm, pages_fork(from->pages));
+    if (!sm->pages || sm->state->now > cycle || sm->state->now < from->cycle) {
+        pages_free(simulation->chip.pages);
+        attach(model, simulation, pages_fork(from->pages));
     }
     sm->sink = &model->nowhere;
     sm_run(sm, cycle, UINT64_MAX);
+    return sm;
 }
 
 static void replay(void *self, Cycle from, Cycle to, WarpCell *before, ChangeSink *sink)
 {
     Model *model = self;
-    Sm *sm = &model->replayer;
-    seek(model, sm, from);
+    Sm *sm = seek(model, &model->replayer, from);
     for (uint32_t row = 0; row < model->plan.rows; row++)
         before[row] = sm->warps[row].cell;
     sm->sink = sink;
@@ -64,47 +78,45 @@ static void replay(void *self, Cycle from, Cycle to, WarpCell *before, ChangeSin
 static void detail(void *self, uint32_t row, Cycle cycle, WarpDetail *result)
 {
     Model *model = self;
-    Sm *sm = &model->explainer;
     Checkpoint *bookmark = &model->bookmark;
     if (!bookmark->pages || cycle < bookmark->cycle || cycle - bookmark->cycle > 4 * BOOKMARK_CYCLES) {
-        seek(model, sm, cycle - MIN(cycle, BOOKMARK_CYCLES));
+        const Sm *sm = seek(model, &model->explainer, cycle - MIN(cycle, BOOKMARK_CYCLES));
         pages_free(bookmark->pages);
-        *bookmark = (Checkpoint){sm->core->now, sm->core->instructions, pages_fork(sm->pages)};
-        sm_attach(sm, sm->pages);
+        *bookmark = (Checkpoint){sm->state->now, sm->state->instructions, pages_fork(sm->pages)};
+        attach(model, &model->explainer, sm->pages);
     }
-    seek(model, sm, cycle + 1);
-    sm_explain(sm, row, cycle, result);
+    sm_explain(seek(model, &model->explainer, cycle + 1), row, cycle, result);
 }
 
 static SourceStatus conclude(Model *model, Cycle *reached, Error *error)
 {
-    const Core *core = model->head.core;
-    *reached = core->now;
-    if (core->status == SM_FAILED) {
+    const SmState *state = model->head.sm.state;
+    *reached = state->now;
+    if (state->status == SM_FAILED) {
         if (error)
             *error = model->failure;
         return SOURCE_FAILED;
     }
-    if (core->status == SM_DEADLOCKED && !model->deadlock)
-        model->facts.deadlock = model->deadlock = barrier_describe_deadlock(&model->head);
-    if (core->status == SM_RUNNING && core->now < model->plan.cycle_limit)
+    if (state->status == SM_DEADLOCKED && !model->deadlock)
+        model->facts.deadlock = model->deadlock = barrier_describe_deadlock(&model->head.sm);
+    if (state->status == SM_RUNNING && state->now < model->plan.cycle_limit)
         return SOURCE_RUNNING;
-    if (core->status == SM_FINISHED)
+    if (state->status == SM_FINISHED)
         *reached -= 1; // the cycle in which the last warp had left
-    model->facts.hit_cycle_limit = core->status == SM_RUNNING && sm_has_more_to_issue(&model->head);
+    model->facts.hit_cycle_limit = state->status == SM_RUNNING && sm_has_more_to_issue(&model->head.sm);
     return SOURCE_FINISHED;
 }
 
 static SourceStatus advance(void *self, ChangeSink *sink, Cycle *reached, Error *error)
 {
     Model *model = self;
-    Sm *sm = &model->head;
-    if (sm->core->instructions >= checkpoints_next_due(&model->checkpoints)) {
-        checkpoints_add(&model->checkpoints, sm->pages, sm->core->now, sm->core->instructions);
-        sm_attach(sm, sm->pages);
+    Sm *sm = &model->head.sm;
+    if (sm->state->instructions >= checkpoints_next_due(&model->checkpoints)) {
+        checkpoints_add(&model->checkpoints, sm->pages, sm->state->now, sm->state->instructions);
+        attach(model, &model->head, sm->pages);
     }
     sm->sink = sink;
-    sm_run(sm, model->plan.cycle_limit, sm->core->instructions + STEP_INSTRUCTIONS);
+    sm_run(sm, model->plan.cycle_limit, sm->state->instructions + STEP_INSTRUCTIONS);
     model->facts.counts = sm_counts(sm);
     sm_name_busiest(sm, &model->facts);
     return conclude(model, reached, error);
@@ -114,11 +126,11 @@ static SourceStatus advance(void *self, ChangeSink *sink, Cycle *reached, Error 
 static double fraction(void *self)
 {
     const Model *model = self;
-    const Core *core = model->head.core;
+    const SmState *state = model->head.sm.state;
     if (model->plan.blocks <= model->plan.first_wave)
         return -1;
-    double blocks = (double)(core->blocks_started - MIN(core->blocks_started, model->plan.first_wave));
-    return MAX(blocks / (double)model->plan.blocks, (double)core->now / (double)model->plan.cycle_limit);
+    double blocks = (double)(state->blocks_started - MIN(state->blocks_started, model->plan.first_wave));
+    return MAX(blocks / (double)model->plan.blocks, (double)state->now / (double)model->plan.cycle_limit);
 }
 
 static void destroy(void *self)
@@ -126,9 +138,10 @@ static void destroy(void *self)
     Model *model = self;
     checkpoints_free(&model->checkpoints);
     pages_free(model->bookmark.pages);
-    pages_free(model->head.pages);
-    pages_free(model->replayer.pages);
-    pages_free(model->explainer.pages);
+    pages_free(model->head.chip.pages);
+    pages_free(model->replayer.chip.pages);
+    pages_free(model->explainer.chip.pages);
+    free(model->chip_layout.sharing);
     plan_free(&model->plan);
     notes_free(&model->facts.assumptions);
     notes_free(&model->facts.warnings);
@@ -179,29 +192,26 @@ static void state_facts(Model *model)
 bool model_open(const ModelSetup *setup, SpanSource *source, Error *error)
 {
     Model *model = alloc_new(1, sizeof *model);
-    Pages *pages = model->head.pages = pages_new();
+    Pages *pages = model->head.chip.pages = pages_new();
     if (!plan_init(&model->plan, setup, pages, error)) {
         destroy(model);
         return false;
     }
     state_facts(model);
     model->nowhere.change = ignore_change;
-    model->layout = sm_add_pages(&model->plan, pages);
-    sharing_survey(&model->plan, pages);
+    model->sm_layout = sm_add_pages(&model->plan, pages);
+    model->chip_layout = chip_lay_out(&model->plan, pages);
     imbalance_note(&model->plan, pages, &model->facts.assumptions);
     model->noted = (const char **)alloc_new(setup->program->instruction_count + 1, sizeof *model->noted);
-    model->head = model->replayer = model->explainer =
-        (Sm){.plan = &model->plan, .layout = &model->layout, .notes_every_result = !model->plan.uses_control};
-    model->explainer.notes_every_result = true;
 
-    Sm *head = &model->head;
+    Sm *head = &model->head.sm;
     head->assumptions = &model->facts.assumptions;
     head->noted = model->noted;
     head->error = &model->failure;
-    sm_attach(head, pages);
+    attach(model, &model->head, pages);
     sm_reset(head);
     checkpoints_add(&model->checkpoints, pages, 0, 0);
-    sm_attach(head, pages);
+    attach(model, &model->head, pages);
     *source = (SpanSource){.self = model,
                            .facts = &model->facts,
                            .advance = advance,

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-// Dense numbers keep each warp's scoreboard, and so each checkpoint, small.
+// Dense numbers keep each warp's table of results, and so each checkpoint, small.
 static void renumber_registers(Plan *plan)
 {
     uint16_t numbers[REGISTER_COUNT] = {0};
@@ -24,12 +24,29 @@ static void renumber_registers(Plan *plan)
     }
 }
 
-// Stall counts have the latencies that the compiler knew built into them.
-static bool control_bits_apply(const Machine *machine)
+// A sketch has no real addresses, registers or constants. It pays nothing that depends on them, and gets mean
+// latencies, so that its figures can be worked out by hand.
+static void simplify_for_sketch(Timing *timing)
 {
-    const Latencies *own = &machine->timing->latency;
-    return machine->timing->control.branch_lead > 0 && machine->latency.alu == own->alu &&
-           machine->latency.tensor == own->tensor && machine->latency.fp64 == own->fp64;
+    Features *has = &timing->has;
+    has->instruction_caches = has->constant_caches = has->uneven_latency = false;
+    has->exit_drain = has->early_slot_release = has->block_turns = false;
+    timing->pipe.long_dispatch = 1;
+    timing->pipe.wide_freeze = timing->control.exit_resolve = timing->lsu.merging = 0;
+    timing->port.address = timing->port.result = timing->port.wide = 0;
+    timing->block.first_interval = timing->delay.cold = 0;
+}
+
+// The one place where a run's features are decided.
+static void narrow_features(Plan *plan)
+{
+    Timing *timing = &plan->machine.timing;
+    if (plan->program->kind == PROGRAM_SKETCH)
+        simplify_for_sketch(timing);
+    timing->has.control_bits &= plan->program->has_control_bits;
+    timing->has.block_turns &= plan->machine.policy == POLICY_GREEDY_YOUNGEST;
+    timing->has.early_slot_release &= (uint32_t)plan->launch.blocks_per_sm >= timing->block.release_blocks &&
+                                      (uint32_t)plan->launch.block_warps % plan->schedulers == 0;
 }
 
 // An H100 holds a block's shared memory until its last warp ends, but not its other warps' slots: blocks in
@@ -39,14 +56,28 @@ static void count_block_slots(Plan *plan)
     const Launch *launch = &plan->launch;
     int most = launch->blocks_per_sm;
     plan->first_wave = (uint32_t)MIN(plan->blocks, (uint64_t)most);
-    plan->frees_warps = plan->is_compiled && plan->timing->block.turnaround > 0 && most > 2 &&
-                        (uint32_t)launch->block_warps % plan->schedulers == 0;
-    if (plan->frees_warps) {
+    if (plan->timing->has.early_slot_release) {
         Occupancy occupancy = occupancy_compute(&plan->machine.sm, occupancy_needs(launch));
         most = MIN(occupancy.limits[LIMIT_BLOCKS].blocks, occupancy.limits[LIMIT_SHARED_MEMORY].blocks);
         most = MIN(MIN(most, occupancy.limits[LIMIT_BARRIERS].blocks), (int)plan->rows);
     }
     plan->block_slots = (uint32_t)MIN(plan->blocks, (uint64_t)most);
+}
+
+static void summarise_costs(Plan *plan)
+{
+    const Program *program = plan->program;
+    for (size_t index = 0; index < program->instruction_count; index++) {
+        const Cost *cost = &plan->costs[index];
+        plan->code_lines = MAX(plan->code_lines, cost->code_line + 1);
+        plan->is_retimed |=
+            plan->timing->has.control_bits && (cost->latency_change != 0 || cost->has_own_latency);
+        plan->counts_groups |= cost->class == CLASS_SCOREBOARD_WAIT || cost->class == CLASS_GROUP_WAIT ||
+                               program->instructions[index].opcode == OP_ARRIVES;
+    }
+    // Retiming has to see every issue.
+    for (size_t index = 0; plan->is_retimed && index < program->instruction_count; index++)
+        plan->costs[index].is_simple = false;
 }
 
 bool plan_init(Plan *plan, const ModelSetup *setup, Pages *pages, Error *error)
@@ -56,28 +87,18 @@ bool plan_init(Plan *plan, const ModelSetup *setup, Pages *pages, Error *error)
         .program = program,
         .machine = *setup->machine,
         .launch = *setup->launch,
-        .timing = setup->machine->timing,
-        .costs = alloc_new(program->instruction_count + 1, sizeof *plan->costs),
-        .sharing = alloc_new(program->instruction_count + 1, sizeof *plan->sharing),
+        .timing = &plan->machine.timing,
         .sm = (uint32_t)settings_number(setup->settings, SETTING_SM, 0),
         .schedulers = (uint32_t)setup->machine->sm.schedulers,
         .slots = (uint32_t)machine_slots(setup->machine),
         .cycle_limit = (Cycle)settings_number(setup->settings, SETTING_CYCLES, SETTINGS_DEFAULT_CYCLES),
-        .issues_take_time = setup->machine->issue_cycles > 0 && setup->machine->issue_cycles_load > 0,
-        .is_compiled = program->kind != PROGRAM_SKETCH,
-        .uses_control = program->has_control_bits && control_bits_apply(setup->machine),
     };
     plan->rows = plan->schedulers * plan->slots;
     plan->blocks = (uint64_t)launch_blocks_on_sm(&plan->launch, (int)plan->sm);
+    narrow_features(plan);
     count_block_slots(plan);
-    costs_fill(plan->costs, program, &plan->machine, plan->uses_control);
-    for (size_t index = 0; index < program->instruction_count; index++) {
-        OpcodeClass class = program->instructions[index].class;
-        plan->code_lines = MAX(plan->code_lines, plan->costs[index].code_line + 1);
-        plan->sharing[index] = SHARING_NONE;
-        plan->counts_groups |= class == CLASS_COUNTER_WAIT || class == CLASS_GROUP_WAIT ||
-                               program->instructions[index].opcode == OP_ARRIVES;
-    }
+    plan->costs = costs_new(program, plan->timing, plan->machine.capability);
+    summarise_costs(plan);
     renumber_registers(plan);
     ExecutorSetup executor_setup = {
         .program = program,
@@ -97,7 +118,6 @@ void plan_free(Plan *plan)
     if (plan->executor)
         plan->executor->free(plan->executor);
     free(plan->costs);
-    free(plan->sharing);
 }
 
 void plan_state_assumptions(const Plan *plan, Notes *assumptions)
@@ -116,7 +136,7 @@ void plan_state_assumptions(const Plan *plan, Notes *assumptions)
                   "The timing of this %s is not validated; only the H100's was compared with "
                   "measurements.",
                   machine->title);
-    if (plan->program->has_control_bits && !plan->uses_control)
-        notes_add(assumptions, "The listing's control bits were compiled for other latencies, so "
-                               "dependences come from its registers.");
+    if (plan->program->has_control_bits && !plan->timing->has.control_bits)
+        notes_add(assumptions,
+                  "This GPU does not use the listing's control bits, so dependences come from registers.");
 }

@@ -54,6 +54,7 @@ void program_free(Program *program)
         free(program->files[i].lines);
     free(program->files);
     free(program->assumptions);
+    free(program->overrides);
     free(program->instructions);
     free(program);
 }
@@ -72,10 +73,30 @@ const char *program_keep_text(Program *program, const char *text, size_t length)
     return keep_text(program, text, length);
 }
 
+static TimingModifiers timing_modifiers(const Instruction *instruction)
+{
+    const char *mnemonic = instruction->mnemonic;
+    bool is_system_wide = mnemonic_has(mnemonic, "SYS") &&
+                          (instruction->class == CLASS_FENCE || mnemonic_has(mnemonic, "STRONG"));
+    return (TimingModifiers){
+        .is_tf32 = mnemonic_has(mnemonic, "TF32"),
+        .uses_tensor_pipe = mnemonic_has(mnemonic, "MMA"),
+        .is_wide_multiply = instruction->opcode == OP_IMAD &&
+                            (mnemonic_has(mnemonic, "HI") || mnemonic_has(mnemonic, "WIDE")),
+        .goes_to_l2 = is_system_wide || mnemonic_has(mnemonic, "BYPASS") || mnemonic_has(mnemonic, "GPU"),
+        .merges_lanes = mnemonic_has(mnemonic, "POPC"),
+        .adds_reals = strstr(mnemonic, ".F") != NULL,
+        .defers = mnemonic_has(mnemonic, "DEFER_BLOCKING"),
+        .tests_mbarrier = mnemonic_has(mnemonic, "PHASECHK"),
+        .ends_group = instruction->class == CLASS_GROUP_MMA && strstr(instruction->text, "gsb"),
+    };
+}
+
 static void apply_modifiers(Instruction *instruction)
 {
     const char *mnemonic = instruction->mnemonic;
     TensorShape shape;
+    instruction->modifiers = timing_modifiers(instruction);
     if (instruction->space != SPACE_NONE)
         instruction->access_bytes = (uint8_t)mnemonic_access_bytes(mnemonic);
     if (instruction->pipe == PIPE_TENSOR && tensor_shape_parse(mnemonic, &shape))
@@ -98,8 +119,8 @@ Instruction *program_append(Program *program, Opcode opcode, const char *mnemoni
         .space = info->space,
         .pc = (uint32_t)program->instruction_count * INSTRUCTION_BYTES,
         .ports = {REGISTER_NONE, REGISTER_NONE, REGISTER_NONE},
-        .control = {.write_counter = COUNTER_NONE, .read_counter = COUNTER_NONE},
-        .counter_wait = {.counter = COUNTER_NONE},
+        .control = {.write_scoreboard = SCOREBOARD_NONE, .read_scoreboard = SCOREBOARD_NONE},
+        .scoreboard_wait = {.scoreboard = SCOREBOARD_NONE},
     };
     apply_modifiers(&instruction);
     ARRAY_PUSH(program->instructions, program->instruction_count, program->instruction_capacity, instruction);

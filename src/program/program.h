@@ -9,7 +9,7 @@
 
 #include <stdint.h>
 
-// Every register file in one numbering, so that a scoreboard is one array. RZ, URZ, PT and UPT never appear.
+// Every register file in one numbering, so that one array covers them. RZ, URZ, PT and UPT never appear.
 typedef uint16_t Register;
 enum {
     REGISTER_R0 = 0,    // R0 to R255 (SASS stops at R254)
@@ -28,24 +28,37 @@ typedef struct {
     uint16_t count;
 } RegisterRange;
 
-enum { COUNTER_COUNT = 6, COUNTER_NONE = 7 };
+enum { SCOREBOARD_COUNT = 6, SCOREBOARD_NONE = 7 };
 
 // The scheduling word that the compiler gives each instruction from sm_70 on.
 typedef struct {
-    uint8_t stall;         // cycles from this issue to the warp's next
-    bool yield;            // the warp sits out the next cycle (the encoded bit is 0)
-    uint8_t write_counter; // raised until the result is written, or COUNTER_NONE
-    uint8_t read_counter;  // raised until the sources are read, or COUNTER_NONE
-    uint8_t wait_mask;     // counters that must be 0 before the issue
-    uint8_t reuse;         // bit i: keep `ports[i]` in the reuse cache
+    uint8_t stall;            // cycles from this issue to the warp's next
+    bool yield;               // the warp sits out the next cycle (the encoded bit is 0)
+    uint8_t write_scoreboard; // raised until the result is written, or SCOREBOARD_NONE
+    uint8_t read_scoreboard;  // raised until the sources are read, or SCOREBOARD_NONE
+    uint8_t wait_mask;        // scoreboards that must be 0 before the issue
+    uint8_t reuse;            // bit i: keep `ports[i]` in the reuse cache
 } ControlBits;
 
 // DEPBAR.LE SBx, n, {list} and WARPGROUP.DEPBAR.LE gsb0, n.
 typedef struct {
-    uint8_t counter; // COUNTER_NONE if there is only a list
+    uint8_t scoreboard; // SCOREBOARD_NONE if there is only a list
     uint8_t at_most;
     uint8_t zero_mask;
-} CounterWait;
+} ScoreboardWait;
+
+// What the modifiers say about an instruction's timing.
+typedef struct {
+    bool is_tf32;
+    bool uses_tensor_pipe; // HFMA2.MMA
+    bool is_wide_multiply; // IMAD.WIDE, IMAD.HI
+    bool goes_to_l2;       // an access that skips L1, or a fence beyond the SM
+    bool merges_lanes;     // an atomic that adds up the lanes on one address before it applies them
+    bool adds_reals;       // an atomic on floating-point numbers
+    bool defers;           // a barrier that blocks a little after it issues
+    bool tests_mbarrier;
+    bool ends_group; // the last wgmma of a group
+} TimingModifiers;
 
 enum {
     INSTRUCTION_BYTES = 16,
@@ -62,8 +75,8 @@ typedef struct {
     OpcodeClass class;
     Pipe pipe; // these three are the opcode's
     Space space;
-    uint32_t pc;               // bytes from the kernel's start; a sketch counts 16 an instruction
-    uint32_t latency_cycles;   // a sketch's `latency=`; 0 leaves it to the machine
+    uint32_t pc; // bytes from the kernel's start; a sketch counts 16 an instruction
+    TimingModifiers modifiers;
     uint32_t tensor_macs;      // m x n x k of a tensor instruction, for one warp; 0 if its shape is not given
     uint8_t access_bytes;      // per lane, for an instruction with a space
     bool is_wide;              // its result or a source has 64 bits: IMAD.WIDE, F2F.F64.F32
@@ -74,7 +87,7 @@ typedef struct {
     RegisterRange writes[INSTRUCTION_MAX_WRITES];
     Register ports[INSTRUCTION_PORTS]; // the R register in source positions A, B, C (banks, reuse), or NONE
     ControlBits control;               // meaningful if the program `has_control_bits`
-    CounterWait counter_wait;          // for CLASS_COUNTER_WAIT and WARPGROUP.DEPBAR
+    ScoreboardWait scoreboard_wait;    // for CLASS_SCOREBOARD_WAIT and WARPGROUP.DEPBAR
     uint32_t file;                     // index into the program's `files`, if `line` is not 0
     uint32_t line;                     // of the CUDA source or the sketch, from 1; 0 if unknown
     const char *label;                 // the function that starts here ("__internal_accurate_pow"), or NULL
@@ -85,6 +98,17 @@ typedef struct {
     const char **lines; // lines[0] is line 1; NULL if the file could not be read
     uint32_t line_count;
 } SourceFile;
+
+typedef enum {
+    OVERRIDE_LATENCY, // `value` cycles, whatever unit or cache serves it: a sketch's `latency=`
+} OverrideKind;
+
+// A change to what one instruction costs. It leaves what the instruction computes as it is.
+typedef struct {
+    uint32_t instruction;
+    OverrideKind kind;
+    uint32_t value;
+} Override;
 
 typedef enum { PROGRAM_SKETCH, PROGRAM_SASS, PROGRAM_TRACE } ProgramKind;
 
@@ -116,11 +140,13 @@ typedef struct {
     size_t file_count;
     const char **assumptions; // sentences: what reading the input had to assume
     size_t assumption_count;
+    Override *overrides; // those that the input itself asks for
+    size_t override_count;
 
     void *behaviour; // the front end's own: a sketch's loops and expressions, decoded SASS, traced warps
     void (*free_behaviour)(void *behaviour);
 
-    size_t instruction_capacity;
+    size_t instruction_capacity, override_capacity;
     ProgramText *texts;
 } Program;
 

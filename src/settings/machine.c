@@ -1,6 +1,7 @@
 // Laying the user's settings over a machine.
 #include "settings/resolve.h"
 
+#include "base/alloc.h"
 #include "gpu/machine_table.h"
 
 // The field that a setting stands for: one of the three is set, or none.
@@ -13,23 +14,23 @@ typedef struct {
 static MachineField field_of(Machine *machine, SettingId id)
 {
     const MachineField fields[SETTING_COUNT] = {
-        [SETTING_LATENCY_ALU] = {.cycles = &machine->latency.alu},
-        [SETTING_LATENCY_SFU] = {.cycles = &machine->latency.sfu},
-        [SETTING_LATENCY_SHARED] = {.cycles = &machine->latency.shared},
-        [SETTING_LATENCY_GLOBAL] = {.cycles = &machine->latency.global},
-        [SETTING_LATENCY_TENSOR] = {.cycles = &machine->latency.tensor},
-        [SETTING_LATENCY_FP64] = {.cycles = &machine->latency.fp64},
-        [SETTING_LATENCY_CONSTANT] = {.cycles = &machine->latency.constant},
-        [SETTING_LATENCY_L1] = {.cycles = &machine->latency.l1},
-        [SETTING_LATENCY_L2] = {.cycles = &machine->latency.l2},
-        [SETTING_ISSUE_CYCLES] = {.cycles = &machine->issue_cycles},
-        [SETTING_ISSUE_CYCLES_LOAD] = {.cycles = &machine->issue_cycles_load},
-        [SETTING_INTERVAL_FP32] = {.cycles = &machine->interval.fp32},
-        [SETTING_INTERVAL_INT] = {.cycles = &machine->interval.integer},
-        [SETTING_INTERVAL_SFU] = {.cycles = &machine->interval.sfu},
-        [SETTING_INTERVAL_FP64] = {.cycles = &machine->interval.fp64},
-        [SETTING_INTERVAL_LSU] = {.cycles = &machine->interval.lsu},
-        [SETTING_INTERVAL_TENSOR] = {.cycles = &machine->interval.tensor},
+        [SETTING_LATENCY_ALU] = {.cycles = &machine->timing.latency.alu},
+        [SETTING_LATENCY_SFU] = {.cycles = &machine->timing.latency.sfu},
+        [SETTING_LATENCY_SHARED] = {.cycles = &machine->timing.latency.shared},
+        [SETTING_LATENCY_GLOBAL] = {.cycles = &machine->timing.latency.global},
+        [SETTING_LATENCY_TENSOR] = {.cycles = &machine->timing.latency.tensor},
+        [SETTING_LATENCY_FP64] = {.cycles = &machine->timing.latency.fp64},
+        [SETTING_LATENCY_CONSTANT] = {.cycles = &machine->timing.latency.constant},
+        [SETTING_LATENCY_L1] = {.cycles = &machine->timing.latency.l1},
+        [SETTING_LATENCY_L2] = {.cycles = &machine->timing.latency.l2},
+        [SETTING_ISSUE_CYCLES] = {.cycles = &machine->timing.issue_cycles},
+        [SETTING_ISSUE_CYCLES_LOAD] = {.cycles = &machine->timing.issue_cycles_load},
+        [SETTING_INTERVAL_FP32] = {.cycles = &machine->timing.interval.fp32},
+        [SETTING_INTERVAL_INT] = {.cycles = &machine->timing.interval.integer},
+        [SETTING_INTERVAL_SFU] = {.cycles = &machine->timing.interval.sfu},
+        [SETTING_INTERVAL_FP64] = {.cycles = &machine->timing.interval.fp64},
+        [SETTING_INTERVAL_LSU] = {.cycles = &machine->timing.interval.lsu},
+        [SETTING_INTERVAL_TENSOR] = {.cycles = &machine->timing.interval.tensor},
         [SETTING_MEMORY_BANDWIDTH] = {.rate = &machine->memory_bandwidth},
         [SETTING_SMS] = {.count = &machine->sms},
         [SETTING_SCHEDULERS] = {.count = &machine->sm.schedulers},
@@ -84,35 +85,54 @@ static void apply_fields(const Settings *settings, Machine *machine)
     }
 }
 
-// What a block may take follows what the user gave the SM.
-static void follow_limits(const Settings *settings, Machine *machine)
+// What a block may take follows a limit that the user has changed.
+static void follow_limits(const Settings *settings, const Machine *built, Machine *machine)
 {
     SmLimits *sm = &machine->sm;
     if (settings_has(settings, SETTING_MAX_THREADS))
         sm->max_warps = (int)(settings->numbers[SETTING_MAX_THREADS] / WARP_LANES);
-    if (settings_has(settings, SETTING_MAX_REGS))
+    if (sm->max_regs != built->sm.max_regs)
         sm->max_block_regs = sm->max_regs;
-    if (settings_has(settings, SETTING_MAX_SMEM))
+    if (sm->max_smem != built->sm.max_smem)
         sm->max_block_smem = sm->max_smem - sm->reserved_smem;
     if (machine->capability == 0 && !settings_has(settings, SETTING_MAX_BLOCK_THREADS))
         sm->max_block_threads = sm->max_warps * WARP_LANES;
-    for (SettingId id = SETTING_SCHEDULERS; id <= SETTING_MAX_BLOCK_THREADS; id++)
-        machine->invented |= settings_has(settings, id);
+    for (SettingId id = SETTING_SCHEDULERS; id <= SETTING_MAX_BLOCK_THREADS; id++) {
+        int64_t own = 0;
+        machine_setting(built, id, &own);
+        machine->invented |=
+            settings_has(settings, id) && (machine->capability == 0 || settings->numbers[id] != own);
+    }
     machine->validated &= !machine->invented;
+}
+
+// The timings whose default is another timing. A cache is no slower than DRAM unless the user says so.
+static void follow_timing(const Settings *settings, Timing *timing)
+{
+    Latencies *latency = &timing->latency;
+    if (!settings_has(settings, SETTING_ISSUE_CYCLES_LOAD))
+        timing->issue_cycles_load = timing->issue_cycles;
+    if (!settings_has(settings, SETTING_LATENCY_L1))
+        latency->l1 = MIN(latency->l1, latency->global);
+    if (!settings_has(settings, SETTING_LATENCY_L2))
+        latency->l2 = MIN(latency->l2, latency->global);
+    if (!timing->has.data_caches)
+        latency->l1 = latency->l2 = 0;
+    if (timing->has.passes_at_lsu_rate)
+        timing->array.pass_cycles = timing->array.constant_cycles = timing->interval.lsu;
 }
 
 bool machine_resolve(const Settings *settings, Machine *machine, Error *error)
 {
-    *machine = machine_as_built((int)settings_number(settings, SETTING_GPU, 0));
+    Machine built = *machine = machine_as_built((int)settings_number(settings, SETTING_GPU, 0));
     apply_fields(settings, machine);
-    follow_limits(settings, machine);
+    follow_limits(settings, &built, machine);
+    follow_timing(settings, &machine->timing);
     machine->clock_hz =
         settings_number(settings, SETTING_CLOCK_MHZ, machine->clock_hz / HZ_PER_MHZ) * HZ_PER_MHZ;
     machine->policy = (Policy)settings_number(settings, SETTING_POLICY, machine->policy);
     machine->streams.default_stream =
         (DefaultStream)settings_number(settings, SETTING_DEFAULT_STREAM, DEFAULT_STREAM_LEGACY);
-    if (!settings_has(settings, SETTING_ISSUE_CYCLES_LOAD))
-        machine->issue_cycles_load = machine->issue_cycles;
 
     const SmLimits *sm = &machine->sm;
     if (settings_number(settings, SETTING_MAX_THREADS, 0) % WARP_LANES != 0)

@@ -77,7 +77,7 @@ static const SettingInfo table[SETTING_COUNT] = {
                            VALUE_INTEGER, SCOPE_MODEL, 1, 100000, 0},
     [SETTING_SMS] = {"sms", "Machine", "N", "SMs of the GPU", VALUE_INTEGER, SCOPE_MODEL, 1, 4096, 1},
     [SETTING_SCHEDULERS] = {"schedulers", "Machine", "N", "warp schedulers of an SM", VALUE_INTEGER,
-                            SCOPE_MODEL, 1, 16, 1},
+                            SCOPE_MODEL, 1, MACHINE_MAX_SCHEDULERS, 1},
     [SETTING_MAX_WARPS] = {"max-warps", "Machine", "N", "warp slots of an SM", VALUE_INTEGER, SCOPE_MODEL, 1,
                            MAX_SLOTS, 1},
     [SETTING_MAX_THREADS] = {"max-threads", "Machine", "N", "threads of an SM: max-warps, times 32",

@@ -28,9 +28,9 @@ static void open_barrier(Sm *sm, const Warp *opener, uint32_t number)
 {
     uint32_t block_slot = opener->block_slot;
     Block *block = &sm->blocks[block_slot];
-    Cycle opens = MAX(block->barriers[number].latest, sm->core->now + 1) + sm->plan->timing->control.barrier;
+    Cycle opens = MAX(block->barriers[number].latest, sm->state->now + 1) + sm->plan->timing->control.barrier;
     block->barriers[number] = (Barrier){0};
-    memory_open_barrier(&sm->memory, sm->core->now);
+    lsu_open_barrier(&sm->lsu, sm->state->now);
     for (uint32_t row = 0; row < sm->plan->rows; row++) {
         Warp *warp = &sm->warps[row];
         if (!warp->is_resident || warp->block_slot != block_slot || warp->barrier != number)
@@ -63,16 +63,16 @@ static void open_barriers(Sm *sm, const Warp *opener)
 
 Cycle barrier_take_turn(Sm *sm, Cycle cycle)
 {
-    Core *core = sm->core;
-    Cycle turn = MAX(core->barrier_free, core->now);
-    core->barrier_free = turn + sm->plan->timing->control.barrier_interval;
+    SmState *state = sm->state;
+    Cycle turn = MAX(state->barrier_free, state->now);
+    state->barrier_free = turn + sm->plan->timing->control.barrier_interval;
     return MAX(turn, cycle);
 }
 
 void barrier_arrive(Sm *sm, uint32_t row, const Effect *effect, Cycle arrival)
 {
     Warp *warp = &sm->warps[row];
-    Core *core = sm->core;
+    SmState *state = sm->state;
     const ControlTiming *timing = &sm->plan->timing->control;
     const Cost *cost = &sm->plan->costs[warp->last];
     Block *block = &sm->blocks[warp->block_slot];
@@ -85,9 +85,10 @@ void barrier_arrive(Sm *sm, uint32_t row, const Effect *effect, Cycle arrival)
         warp->barrier = warp->last_barrier = (uint8_t)(effect->barrier % EXECUTOR_BARRIERS);
         warp->barrier_instruction = warp->last;
         warp->barrier_cause = last_issue(warp);
-        warp->barrier_issued = warp->barrier_from = core->now;
+        warp->barrier_issued = warp->barrier_from = state->now;
         warp_hold_until(warp, HOLD_BARRIER, CYCLE_NONE);
-        if (cost->defers && sm->plan->uses_control)
+        if (sm->plan->program->instructions[warp->last].modifiers.defers &&
+            sm->plan->timing->has.control_bits)
             warp->barrier_from = CYCLE_NONE;
     }
     if (can_open(block, barrier))
@@ -95,12 +96,13 @@ void barrier_arrive(Sm *sm, uint32_t row, const Effect *effect, Cycle arrival)
 }
 
 // After BAR.SYNC.DEFER_BLOCKING a warp goes on with plain arithmetic, which no other warp can see. This is
-// inferred from an H100's stall counters (docs/model.md).
+// inferred from an H100's stall counters for scan_kogge_stone, which count that arithmetic's stalls as
+// `wait`.
 void barrier_end_deferral(Sm *sm, Warp *warp)
 {
     if (warp->next != EXECUTOR_DONE && sm->costs[warp->next].is_plain)
         return;
-    Cycle now = sm->core->now;
+    Cycle now = sm->state->now;
     warp->barrier_from = MAX(warp->barrier_issued + sm->plan->timing->control.barrier_defer, now + 1);
     if (warp->until[HOLD_BARRIER] <= warp->barrier_from)
         return;
@@ -154,11 +156,11 @@ char *barrier_describe_deadlock(const Sm *sm)
     const Block *block = &sm->blocks[stuck->block_slot];
     Buffer text = {0};
     buffer_printf(&text, "In block %u, ", stuck->cell.block);
-    for (uint32_t number = 0, told = 0; number < EXECUTOR_BARRIERS; number++) {
+    for (uint32_t number = 0, named = 0; number < EXECUTOR_BARRIERS; number++) {
         const Barrier *barrier = &block->barriers[number];
         if (barrier->waiting == 0)
             continue;
-        buffer_printf(&text, "%swarp%s ", told++ ? "; " : "", text_plural(barrier->waiting));
+        buffer_printf(&text, "%swarp%s ", named++ ? "; " : "", text_plural(barrier->waiting));
         name_waiting_warps(sm, stuck->block_slot, number, &text);
         buffer_printf(&text, " wait%s at barrier %u, which has %u of its %u threads",
                       barrier->waiting == 1 ? "s" : "", number, barrier->arrived * (uint32_t)WARP_LANES,

@@ -36,9 +36,9 @@ static uint32_t free_row(const Sm *sm, uint32_t scheduler)
 
 static uint32_t emptiest_scheduler(const Sm *sm)
 {
-    uint32_t count = sm->plan->schedulers, best = sm->core->first_scheduler % count;
+    uint32_t count = sm->plan->schedulers, best = sm->state->first_scheduler % count;
     for (uint32_t i = 1; i < count; i++) {
-        uint32_t index = (sm->core->first_scheduler + i) % count;
+        uint32_t index = (sm->state->first_scheduler + i) % count;
         if (sm->schedulers[index].resident < sm->schedulers[best].resident)
             best = index;
     }
@@ -63,18 +63,18 @@ static uint32_t place_warp(Sm *sm, const WarpPlace *place)
         .block_slot = (uint16_t)place->block_slot,
         .row = row,
         .scheduler = row % plan->schedulers,
-        .scoreboard = row * plan->register_count,
+        .first_result = row * plan->register_count,
         .timers = row / 64 * WHEEL_SETS,
         .row_bit = 1ULL << row % 64,
         .barrier = NO_BARRIER,
         .is_resident = true,
     };
-    memset(warp_scoreboard(sm, row), 0, plan->register_count * sizeof(Pending));
+    memset(warp_results(sm, row), 0, plan->register_count * sizeof(Pending));
     sm->accesses[row].access.lanes = 0;
     if (plan->counts_groups)
-        memset(pages_write(sm->pages, sm->layout->history + row), 0, sizeof(CounterHistory));
+        memset(pages_write(sm->pages, sm->layout->history + row), 0, sizeof(ScoreboardHistory));
     sm->schedulers[warp->scheduler].resident++;
-    sm->core->resident++;
+    sm->state->resident++;
 
     return row;
 }
@@ -87,10 +87,9 @@ static void start_warp(Sm *sm, const WarpPlace *place)
     if (warp->next == EXECUTOR_DONE) {
         barrier_note_exit(sm, warp);
     } else {
-        Cycle fetched = sm->core->now + timing->first_fetch + place->warp * timing->warp_interval;
+        Cycle fetched = sm->state->now + timing->first_fetch + place->warp * timing->warp_interval;
         warp_hold_until(warp, HOLD_FETCH, fetched);
-        if (sm->plan->is_compiled)
-            fetch_jump(sm, warp, fetched);
+        fetch_jump(sm, warp, fetched);
         warp_prepare(sm, warp);
     }
     warp_settle(sm, warp);
@@ -99,41 +98,43 @@ static void start_warp(Sm *sm, const WarpPlace *place)
 static void start_block(Sm *sm, uint32_t block_slot)
 {
     const Plan *plan = sm->plan;
-    Core *core = sm->core;
-    int64_t index = launch_nth_block_on_sm(&plan->launch, (int)plan->sm, (int64_t)core->blocks_started++);
+    SmState *state = sm->state;
+    int64_t index = chip_deal_block(sm->chip, sm->id);
+    state->blocks_started++;
     uint32_t warps = (uint32_t)(launch_threads_in_block(&plan->launch, index) + WARP_LANES - 1) / WARP_LANES;
-    uint32_t groups[TIMELINE_MAX_SCHEDULERS] = {0};
+    uint32_t groups[MACHINE_MAX_SCHEDULERS] = {0};
     Cycle free;
-    for (uint32_t scheduler = 0; plan->frees_warps && scheduler < plan->schedulers; scheduler++)
+    for (uint32_t scheduler = 0; plan->timing->has.early_slot_release && scheduler < plan->schedulers;
+         scheduler++)
         groups[scheduler] = free_group(sm, scheduler, &free);
     sm->blocks[block_slot] = (Block){.warps = warps, .resident = warps, .live = warps};
     const BlockTiming *timing = &plan->timing->block;
-    core->launch_free = core->now + (core->blocks_started < plan->first_wave ? timing->first_interval
-                                                                             : timing->block_interval);
+    state->launch_free = state->now + (state->blocks_started < plan->first_wave ? timing->first_interval
+                                                                                : timing->block_interval);
     for (uint32_t number = 0; number < warps; number++) {
-        uint32_t scheduler =
-            plan->frees_warps ? core->first_scheduler % plan->schedulers : emptiest_scheduler(sm);
-        uint32_t row = plan->frees_warps ? groups[scheduler] + number - number % plan->schedulers
-                                         : free_row(sm, scheduler);
-        core->first_scheduler = scheduler + 1;
+        uint32_t scheduler = plan->timing->has.early_slot_release ? state->first_scheduler % plan->schedulers
+                                                                  : emptiest_scheduler(sm);
+        uint32_t row = plan->timing->has.early_slot_release
+                           ? groups[scheduler] + number - number % plan->schedulers
+                           : free_row(sm, scheduler);
+        state->first_scheduler = scheduler + 1;
         start_warp(sm, &(WarpPlace){row, block_slot, (uint64_t)index, number,
                                     launch_warp_lanes(&plan->launch, index, (int)number)});
     }
-    core->empty_blocks = sm->blocks[block_slot].resident == 0 ? core->empty_blocks + 1 : 0;
-    if (core->empty_blocks > MAX_EMPTY_BLOCKS) {
+    state->empty_blocks = sm->blocks[block_slot].resident == 0 ? state->empty_blocks + 1 : 0;
+    if (state->empty_blocks > MAX_EMPTY_BLOCKS) {
         error_set(sm->error, "over %d blocks in a row issue no instruction", MAX_EMPTY_BLOCKS);
         sm_stop(sm, SM_FAILED);
     }
-    // On an H100 a block's warp 0 does not keep to one scheduler.
-    if (timing->block_interval > 0 && warps % plan->schedulers == 0)
-        core->first_scheduler++;
+    if (plan->timing->has.first_warp_rotation && warps % plan->schedulers == 0)
+        state->first_scheduler++;
 }
 
 // When the next block can start, and in which place.
 static Cycle next_start(const Sm *sm, uint32_t *block_slot)
 {
     Cycle earliest = CYCLE_NONE;
-    if (sm->core->blocks_started == sm->plan->blocks)
+    if (!chip_has_block(sm->chip, sm->id))
         return earliest;
     for (uint32_t slot = 0; slot < sm->plan->block_slots; slot++) {
         if (sm->blocks[slot].resident == 0 && sm->blocks[slot].free < earliest) {
@@ -141,14 +142,14 @@ static Cycle next_start(const Sm *sm, uint32_t *block_slot)
             *block_slot = slot;
         }
     }
-    for (uint32_t scheduler = 0;
-         sm->plan->frees_warps && scheduler < sm->plan->schedulers && earliest != CYCLE_NONE; scheduler++) {
+    for (uint32_t scheduler = 0; sm->plan->timing->has.early_slot_release &&
+                                 scheduler < sm->plan->schedulers && earliest != CYCLE_NONE;
+         scheduler++) {
         Cycle free;
         free_group(sm, scheduler, &free);
         earliest = MAX(earliest, free);
     }
-    bool is_first_wave = sm->core->blocks_started < sm->plan->first_wave;
-    return is_first_wave && !sm->plan->is_compiled ? earliest : MAX(earliest, sm->core->launch_free);
+    return MAX(earliest, sm->state->launch_free);
 }
 
 void blocks_launch(Sm *sm)
@@ -156,11 +157,11 @@ void blocks_launch(Sm *sm)
     uint32_t block_slot = 0;
     // Blocks with nothing to issue end at once; a cycle takes only so many, so that time passes.
     for (uint32_t started = 0; started < sm->plan->block_slots; started++) {
-        if (next_start(sm, &block_slot) > sm->core->now)
+        if (next_start(sm, &block_slot) > sm->state->now)
             break;
         start_block(sm, block_slot);
     }
-    sm->core->next_launch = next_start(sm, &block_slot);
+    sm->state->next_launch = next_start(sm, &block_slot);
 }
 
 void warp_leave(Sm *sm, uint32_t row)
@@ -168,19 +169,19 @@ void warp_leave(Sm *sm, uint32_t row)
     Warp *warp = &sm->warps[row];
     Scheduler *scheduler = &sm->schedulers[warp->scheduler];
     Block *block = &sm->blocks[warp->block_slot];
-    bool was_told = warp->cell.state != STATE_UNUSED;
+    bool was_emitted = warp->cell.state != STATE_UNUSED;
     warp->is_resident = false;
     warp->cell = WARP_CELL_UNUSED;
-    if (was_told)
-        sm->sink->change(sm->sink, sm->core->now, row, &warp->cell);
+    if (was_emitted)
+        sm->sink->change(sm->sink, sm->state->now, row, &warp->cell);
 
     scheduler->resident--;
-    sm->core->resident--;
-    warp->slot_free = sm->core->now + sm->plan->timing->block.turnaround;
+    sm->state->resident--;
+    warp->slot_free = sm->state->now + sm->plan->timing->block.turnaround;
     if (--block->resident == 0)
         block->free = warp->slot_free;
-    if (block->resident == 0 && sm->core->resident == 0 && sm->core->blocks_started == sm->plan->blocks)
+    if (block->resident == 0 && sm->state->resident == 0 && !chip_has_block(sm->chip, sm->id))
         sm_stop(sm, SM_FINISHED);
-    else if (block->resident == 0 || sm->plan->frees_warps)
-        sm->core->next_launch = MIN(sm->core->next_launch, warp->slot_free);
+    else if (block->resident == 0 || sm->plan->timing->has.early_slot_release)
+        sm->state->next_launch = MIN(sm->state->next_launch, warp->slot_free);
 }

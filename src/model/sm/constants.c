@@ -2,85 +2,86 @@
 
 #include "base/alloc.h"
 
-// Sizes from Jia et al., arXiv 1804.06826 (unverified); the H100's costs fit them.
-enum {
-    BANK_BYTES = 1 << 16,
-    NEAR_LINE_BYTES = 64,
-    NEAR_LINES = 32,
-    FAR_LINE_BYTES = 256,
-    INDEXED_LINES = 4,    // measured on an H100
-    PARAMETER_LINES = 80, // 4 KiB, behind what the driver keeps
-};
+enum { BANK_BYTES = 1 << 16 }; // bank 0 holds the parameters
 
+// The caches are runs of these in one page.
 typedef struct {
     uint32_t line; // + 1; 0 if empty
-    Cycle ready;
-} NearLine;
+    Cycle ready;   // 0 until first read
+} ConstantLine;
 
+// Where each cache starts.
 typedef struct {
-    NearLine lines[INDEXED_LINES]; // the most recently used first
-    Cycle free;
-} IndexedCache;
+    uint32_t parameters, near, indexed, end;
+} ConstantPlaces;
 
-typedef struct {
-    Cycle parameters[CONSTANT_PATH_COUNT][PARAMETER_LINES]; // 0 until first read
-    NearLine near[CONSTANT_PATH_COUNT][NEAR_LINES];
-    IndexedCache indexed[TIMELINE_MAX_SCHEDULERS];
-    Cycle far[BANK_BYTES / FAR_LINE_BYTES];
-} Constants;
-
-PageId constants_add_page(Pages *pages)
+// The far cache comes first. Each scheduler's indexed cache has an entry more, for when it is next free.
+static ConstantPlaces places_of(const Plan *plan)
 {
-    return pages_add(pages, 1, sizeof(Constants));
+    const ConstantTiming *timing = &plan->timing->constant;
+    uint32_t parameters = BANK_BYTES / timing->far_line_bytes;
+    uint32_t near = parameters + CONSTANT_PATH_COUNT * timing->parameter_lines;
+    uint32_t indexed = near + CONSTANT_PATH_COUNT * timing->near_lines;
+    return (ConstantPlaces){parameters, near, indexed,
+                            indexed + plan->schedulers * (timing->indexed_lines + 1)};
 }
 
-static Cycle read_far(const Memory *memory, Constants *constants, uint32_t address, Cycle cycle)
+PageId constants_add_page(const Plan *plan, Pages *pages)
 {
-    Cycle *far = &constants->far[address % BANK_BYTES / FAR_LINE_BYTES];
-    if (*far == 0)
-        *far = cycle + memory->plan->machine.latency.global;
-    return MAX(*far, cycle + memory->plan->timing->fetch.constant_miss);
+    return pages_add(pages, 1, places_of(plan).end * sizeof(ConstantLine));
 }
 
-Cycle constants_read(Memory *memory, ConstantPath path, uint32_t address, Cycle cycle)
+static Cycle read_far(const Timing *timing, ConstantLine *lines, uint32_t address, Cycle cycle)
 {
-    const FetchTiming *timing = &memory->plan->timing->fetch;
-    if (!memory->plan->is_compiled || timing->constant_miss == 0)
+    Cycle *ready = &lines[address % BANK_BYTES / timing->constant.far_line_bytes].ready;
+    if (*ready == 0)
+        *ready = cycle + timing->latency.global;
+    return MAX(*ready, cycle + timing->constant.miss);
+}
+
+Cycle constants_read(Lsu *lsu, ConstantPath path, uint32_t address, Cycle cycle)
+{
+    const ConstantTiming *timing = &lsu->plan->timing->constant;
+    if (!lsu->plan->timing->has.constant_caches)
         return 0;
-    Constants *constants = pages_write(memory->pages, memory->layout->constants);
-    uint32_t line = address / NEAR_LINE_BYTES;
+    ConstantLine *lines = pages_write(lsu->pages, lsu->layout->constants);
+    ConstantPlaces places = places_of(lsu->plan);
+    uint32_t line = address / timing->near_line_bytes;
     if (address < BANK_BYTES) {
-        Cycle *ready = &constants->parameters[path][line % PARAMETER_LINES];
-        if (*ready == 0)
-            *ready = cycle + timing->parameter_miss;
-        return *ready;
+        ConstantLine *own =
+            &lines[places.parameters + path * timing->parameter_lines + line % timing->parameter_lines];
+        if (own->ready == 0)
+            own->ready = cycle + timing->parameter_miss;
+        return own->ready;
     }
-    NearLine *near = &constants->near[path][line % NEAR_LINES];
+    ConstantLine *near = &lines[places.near + path * timing->near_lines + line % timing->near_lines];
     if (near->line != line + 1)
-        *near = (NearLine){line + 1, read_far(memory, constants, address, cycle)};
+        *near = (ConstantLine){line + 1, read_far(lsu->plan->timing, lines, address, cycle)};
     return near->ready;
 }
 
-Cycle constants_read_indexed(Memory *memory, uint32_t scheduler, uint32_t address, Cycle cycle)
+Cycle constants_read_indexed(Lsu *lsu, uint32_t scheduler, uint32_t address, Cycle cycle)
 {
-    uint32_t miss = memory->plan->timing->fetch.constant_miss, line = address / NEAR_LINE_BYTES;
-    if (miss == 0)
+    const ConstantTiming *timing = &lsu->plan->timing->constant;
+    if (!lsu->plan->timing->has.constant_caches)
         return 0;
-    Constants *constants = pages_write(memory->pages, memory->layout->constants);
-    IndexedCache *cache = &constants->indexed[scheduler];
-    unsigned way = 0;
-    while (way < INDEXED_LINES - 1 && cache->lines[way].line != line + 1)
+    ConstantLine *lines = pages_write(lsu->pages, lsu->layout->constants);
+    // The most recently used first.
+    ConstantLine *ways = &lines[places_of(lsu->plan).indexed + scheduler * (timing->indexed_lines + 1)];
+    Cycle *free = &ways[timing->indexed_lines].ready;
+    uint32_t line = address / timing->near_line_bytes, way = 0;
+    while (way < timing->indexed_lines - 1 && ways[way].line != line + 1)
         way++;
-    NearLine found = cache->lines[way];
+    ConstantLine found = ways[way];
     if (found.line != line + 1) {
         // A line that is evicted before it has arrived must be fetched once more.
-        Cycle start = MAX(cache->free, cycle) + (found.ready > cycle ? miss : 0);
-        cache->free = start + miss;
-        found = (NearLine){line + 1,
-                           address < BANK_BYTES ? cache->free : read_far(memory, constants, address, start)};
+        Cycle start = MAX(*free, cycle) + (found.ready > cycle ? timing->miss : 0);
+        *free = start + timing->miss;
+        found.line = line + 1;
+        found.ready = address < BANK_BYTES ? *free : read_far(lsu->plan->timing, lines, address, start);
     }
     for (; way > 0; way--)
-        cache->lines[way] = cache->lines[way - 1];
-    cache->lines[0] = found;
+        ways[way] = ways[way - 1];
+    ways[0] = found;
     return found.ready;
 }

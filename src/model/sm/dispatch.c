@@ -3,16 +3,13 @@
 
 #include "base/alloc.h"
 
-enum {
-    FULL_LOAD = 256,
-    LOAD_WINDOW_CYCLES = 32,
-};
+enum { FULL_LOAD = 256 }; // arithmetic in every cycle
 
 // Results stop on their way through the pipeline, so the stall counts that wait for them stop too. On an H100
 // this shows as more `wait` in a loop of IMAD.HI with four warps to a scheduler than with one.
 static void pause_stall_counts(Sm *sm, const Scheduler *scheduler, Cycle cycles)
 {
-    Cycle next = sm->core->now + 1;
+    Cycle next = sm->state->now + 1;
     size_t rows = sm->plan->rows, stride = sm->plan->schedulers;
     for (size_t row = (size_t)(scheduler - sm->schedulers); row < rows; row += stride) {
         Cycle *until = &sm->warps[row].until[HOLD_STALL_COUNT];
@@ -23,28 +20,21 @@ static void pause_stall_counts(Sm *sm, const Scheduler *scheduler, Cycle cycles)
 
 void scheduler_stall_dispatch(Sm *sm, Scheduler *scheduler, const Warp *warp, Cycle cycles)
 {
-    Cycle now = sm->core->now;
+    Cycle now = sm->state->now;
     scheduler->dispatch_free = now + 1 + cycles;
     scheduler->issue_free = MAX(scheduler->issue_free, scheduler->dispatch_free);
     scheduler->units[UNIT_NONE] = (UnitUse){0, now, warp->last, warp->row};
     pause_stall_counts(sm, scheduler, cycles);
 }
 
-// Each of these pipes takes a warp over two cycles.
-static void sample_load(Scheduler *scheduler, Cycle now)
+uint32_t scheduler_port_delay(const Sm *sm, Scheduler *scheduler, uint32_t most_cycles)
 {
-    const uint64_t *busy = scheduler->busy;
-    uint64_t total = busy[UNIT_FP32] + busy[UNIT_FMA_HEAVY] + busy[UNIT_INTEGER] + busy[UNIT_FP64];
-    uint64_t load = (total - scheduler->sampled_busy) * FULL_LOAD / 2 / (now - scheduler->load_sampled);
-    scheduler->arithmetic_load = (uint32_t)MIN(load, FULL_LOAD);
-    scheduler->load_sampled = now;
-    scheduler->sampled_busy = total;
-}
-
-uint32_t scheduler_port_delay(Scheduler *scheduler, Cycle now, uint32_t most_cycles)
-{
-    if (now >= scheduler->load_sampled + LOAD_WINDOW_CYCLES)
-        sample_load(scheduler, now);
+    Cycle passed = sm->state->now - scheduler->load_sampled;
+    if (passed >= sm->plan->timing->port.load_window) {
+        scheduler->arithmetic_load = (uint32_t)MIN(scheduler->port_load * FULL_LOAD / 2 / passed, FULL_LOAD);
+        scheduler->load_sampled += passed;
+        scheduler->port_load = 0;
+    }
     uint32_t delay = scheduler->port_delay_carry + scheduler->arithmetic_load * most_cycles;
     scheduler->port_delay_carry = delay % FULL_LOAD;
     return delay / FULL_LOAD;

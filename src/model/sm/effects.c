@@ -1,4 +1,5 @@
-// What follows from an issue that is not plain arithmetic: queues, counters, branches, barriers and exits.
+// What follows from an issue that is not plain arithmetic: queues, scoreboards, branches, barriers and exits.
+#include "gpu/machine_table.h"
 #include "model/sm/constants.h"
 #include "model/sm/hold.h"
 
@@ -13,44 +14,45 @@ static void note_assumption(Sm *sm, uint32_t index, const char *assumption)
         if (strstr(sm->assumptions->items[i], assumption))
             return;
     const Instruction *instruction = &sm->plan->program->instructions[index];
-    if (sm->plan->is_compiled)
+    if (sm->plan->program->kind != PROGRAM_SKETCH)
         notes_add(sm->assumptions, "%s at 0x%04x: %s", instruction->name, instruction->pc, assumption);
     else
         notes_add(sm->assumptions, "%s on line %u: %s", instruction->name, instruction->line, assumption);
 }
 
-static void raise_counter(Sm *sm, uint32_t row, unsigned counter, Pending result)
+static void raise_scoreboard(Sm *sm, uint32_t row, unsigned scoreboard, Pending result)
 {
-    result.resource = (uint16_t)(REGISTER_COUNT + counter);
-    if (counter < COUNTER_COUNT && result.ready > sm->warps[row].counters[counter].ready)
-        sm->warps[row].counters[counter] = result;
+    result.resource = (uint16_t)(REGISTER_COUNT + scoreboard);
+    if (scoreboard < SCOREBOARD_COUNT && result.ready > sm->warps[row].scoreboards[scoreboard].ready)
+        sm->warps[row].scoreboards[scoreboard] = result;
     if (!sm->plan->counts_groups)
         return;
-    CounterHistory *history = pages_write(sm->pages, sm->layout->history + row);
-    Pending *raised = history->raised[counter];
-    memmove(raised + 1, raised, (COUNTER_HISTORY - 1) * sizeof *raised);
+    ScoreboardHistory *history = pages_write(sm->pages, sm->layout->history + row);
+    Pending *raised = history->raised[scoreboard];
+    memmove(raised + 1, raised, (SCOREBOARD_HISTORY - 1) * sizeof *raised);
     if (result.ready > raised[1].ready)
         raised[0] = result;
 }
 
-static void raise_counters(Sm *sm, uint32_t row, const Cost *cost, Pending result, Cycle sources_read)
+static void raise_scoreboards(Sm *sm, uint32_t row, const Cost *cost, Pending result, Cycle sources_read)
 {
-    const ControlBits *control = &sm->plan->program->instructions[result.producer].control;
-    if (cost->ends_group)
-        raise_counter(sm, row, COUNTER_GROUP_MMA, result);
-    if (!sm->plan->uses_control) {
+    const Instruction *instruction = &sm->plan->program->instructions[result.producer];
+    const ControlBits *control = &instruction->control;
+    if (instruction->modifiers.ends_group)
+        raise_scoreboard(sm, row, SCOREBOARD_GROUP_MMA, result);
+    if (!sm->plan->timing->has.control_bits) {
         if (cost->class == CLASS_ASYNC_COMMIT)
-            raise_counter(sm, row, 0, result); // the counter that ptxas gives cp.async groups
+            raise_scoreboard(sm, row, 0, result); // the scoreboard that ptxas gives cp.async groups
         return;
     }
     if (result.state == STATE_WAIT)
         result.state = STATE_SHORT_SCOREBOARD;
-    if (control->write_counter < COUNTER_COUNT)
-        raise_counter(sm, row, control->write_counter, result);
+    if (control->write_scoreboard < SCOREBOARD_COUNT)
+        raise_scoreboard(sm, row, control->write_scoreboard, result);
     result.ready = sources_read;
     result.source = SERVED_NOWHERE;
-    if (control->read_counter < COUNTER_COUNT)
-        raise_counter(sm, row, control->read_counter, result);
+    if (control->read_scoreboard < SCOREBOARD_COUNT)
+        raise_scoreboard(sm, row, control->read_scoreboard, result);
 }
 
 static void hold_for_branch(Sm *sm, Warp *warp, const Cost *cost, bool has_jumped)
@@ -58,15 +60,14 @@ static void hold_for_branch(Sm *sm, Warp *warp, const Cost *cost, bool has_jumpe
     const ControlTiming *timing = &sm->plan->timing->control;
     uint32_t resolve = cost->resolve;
     if (warp->next == EXECUTOR_DONE)
-        resolve = sm->plan->is_compiled ? timing->exit_resolve : 0;
-    else if (has_jumped && sm->plan->is_compiled)
+        resolve = timing->exit_resolve;
+    else if (has_jumped)
         resolve = MAX(resolve, timing->branch_resolve);
     if (resolve == 0)
         return;
-    Cycle lead_end = sm->core->now + timing->branch_lead;
+    Cycle lead_end = sm->state->now + timing->branch_lead;
     warp_hold_until(warp, HOLD_BRANCH_LEAD, lead_end);
-    Cycle turn = cost->resolve > timing->branch_resolve ? memory_look_up_target(&sm->memory, sm->core->now)
-                                                        : sm->core->now;
+    Cycle turn = cost->is_indirect ? lsu_look_up_target(&sm->lsu, sm->state->now) : sm->state->now;
     warp_hold_until(warp, HOLD_BRANCH, turn + timing->branch_lead + resolve);
 }
 
@@ -81,82 +82,84 @@ static void hold_for_constant(Sm *sm, Warp *warp, const Access *access)
 {
     uint32_t address = constants_address(&sm->plan->program->instructions[warp->last],
                                          access->addresses[__builtin_ctz(access->lanes)]);
-    Cycle there = constants_read_indexed(&sm->memory, warp->scheduler, address, sm->core->now);
-    if (there <= sm->core->now)
+    Cycle there = constants_read_indexed(&sm->lsu, warp->scheduler, address, sm->state->now);
+    if (there <= sm->state->now)
         return;
     warp_hold_until(warp, HOLD_CONSTANT, there + sm->costs[warp->last].stall);
     warp->missed_index = true;
 }
 
-static void follow_mbarrier(Sm *sm, const Warp *warp, const Effect *effect, Completion *completion)
+static void follow_mbarrier(Sm *sm, const Warp *warp, const Effect *effect, Service *service)
 {
-    CounterHistory *history = pages_write(sm->pages, sm->layout->history + warp->row);
+    ScoreboardHistory *history = pages_write(sm->pages, sm->layout->history + warp->row);
     uint64_t address = effect->access.addresses[__builtin_ctz(effect->access.lanes)];
     Cycle *done = &history->mbarrier_copies[address / sizeof(uint64_t) % MBARRIERS];
     if (effect->kind == EFFECT_COPIES_ARRIVE)
         *done = warp->copies_done;
     else
-        completion->done = MAX(completion->done, *done);
+        service->done = MAX(service->done, *done);
 }
 
-static Completion take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect)
+static Service take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect)
 {
     Warp *warp = &sm->warps[row];
-    Cycle now = sm->core->now;
-    Completion completion = {
+    Cycle now = sm->state->now;
+    Service service = {
         .turn = now, .done = now + cost->latency, .sources_read = now + MAX(cost->interval, 1U)};
-    if (cost->unit >= UNIT_MIO || effect->kind == EFFECT_ACCESS)
-        completion = queue_take(sm, row, cost, effect);
+    if (cost->is_queued || effect->kind == EFFECT_ACCESS)
+        service = queue_take(sm, row, cost, effect);
     hold_for_branch(sm, warp, cost, effect->kind == EFFECT_JUMP);
     if (effect->kind == EFFECT_BARRIER || effect->kind == EFFECT_BARRIER_ARRIVE)
-        barrier_arrive(sm, row, effect, completion.turn);
+        barrier_arrive(sm, row, effect, service.turn);
     if (effect->kind == EFFECT_INDEXED_CONSTANT && effect->access.lanes)
         hold_for_constant(sm, warp, &effect->access);
     if (effect->kind == EFFECT_COPIES_ARRIVE || effect->kind == EFFECT_COPIES_WAIT)
-        follow_mbarrier(sm, warp, effect, &completion);
+        follow_mbarrier(sm, warp, effect, &service);
     if (effect->kind == EFFECT_SLEEP) {
-        uint64_t megahertz = (uint64_t)MAX(sm->plan->machine.clock_hz / 1000000, 1);
+        uint64_t megahertz = (uint64_t)MAX(sm->plan->machine.clock_hz / HZ_PER_MHZ, 1);
         pause(warp, STATE_SLEEPING, now + effect->sleep_ns * megahertz / 1000);
     }
     if (cost->class == CLASS_FENCE)
-        pause(warp, STATE_MEMBAR, MAX(completion.done, cost->skips_l1 ? warp->stores_done : 0));
+        pause(warp, STATE_MEMBAR, MAX(service.done, cost->skips_l1 ? warp->stores_done : 0));
     if (cost->class == CLASS_ASYNC_COMMIT)
-        completion.done = MAX(completion.turn + 1, warp->copies_done);
-    return completion;
+        service.done = MAX(service.turn + 1, warp->copies_done);
+    return service;
 }
 
 static void start_to_leave(Sm *sm, Warp *warp)
 {
     const Plan *plan = sm->plan;
-    if (plan->is_compiled)
+    if (plan->timing->has.exit_drain)
         warp_hold_until(warp, HOLD_DRAIN,
                         MAX(warp->drained, warp->until[HOLD_BRANCH] + plan->timing->block.exit_drain));
     if (warp->barrier == NO_BARRIER)
         barrier_note_exit(sm, warp);
 }
 
-static void write_results(Sm *sm, Warp *warp, const Cost *cost, const Completion *completion)
+static void write_results(Sm *sm, Warp *warp, const Cost *cost, const Service *service)
 {
-    Pending result = {completion->done,           sm->core->now, warp->last, 0, cost->result_state,
-                      (uint8_t)completion->source};
+    Pending result = {service->done,      sm->state->now,          warp->last, 0,
+                      cost->result_state, (uint8_t)service->source};
     for (unsigned i = 0; i < cost->write_count; i++) {
         result.resource = cost->registers[i];
-        sm->scoreboards[warp->scoreboard + result.resource] = result;
+        sm->results[warp->first_result + result.resource] = result;
     }
-    if (cost->raises_counters)
-        raise_counters(sm, warp->row, cost, result, completion->sources_read);
+    if (cost->raises_scoreboards)
+        raise_scoreboards(sm, warp->row, cost, result, service->sources_read);
 }
 
 void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost)
 {
     Effect *effect = &sm->effect;
-    Cycle now = sm->core->now;
-    Completion completion = {.done = now + cost->latency, .sources_read = now + cost->interval};
+    Cycle now = sm->state->now;
+    Service service = {.done = now + cost->latency, .sources_read = now + cost->interval};
     if (effect->assumption)
         note_assumption(sm, warp->last, effect->assumption);
     if (!cost->is_plain || effect->kind != EFFECT_NONE)
-        completion = take_effect(sm, warp->row, cost, effect);
-    write_results(sm, warp, cost, &completion);
+        service = take_effect(sm, warp->row, cost, effect);
+    write_results(sm, warp, cost, &service);
+    if (sm->plan->is_retimed && warp->next != EXECUTOR_DONE)
+        warp_retime(sm, warp);
     if (cost->issue_cycles > 1)
         warp_hold_until(warp, HOLD_ISSUE, now + cost->issue_cycles);
     if (warp->barrier_from == CYCLE_NONE)
@@ -164,7 +167,7 @@ void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost)
     if (warp->next == EXECUTOR_DONE) {
         start_to_leave(sm, warp);
     } else {
-        if (effect->kind == EFFECT_JUMP && sm->plan->is_compiled) {
+        if (effect->kind == EFFECT_JUMP) {
             warp_yield_turn(sm, warp);
             fetch_jump(sm, warp, MAX(now, warp->until[HOLD_BRANCH]));
         }
@@ -174,12 +177,7 @@ void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost)
     effect->assumption = NULL;
     effect->access.assumed = 0;
 
-    // Another warp may yet open the barrier in this cycle, so there is no looking ahead from one.
-    if (cost->issue_cycles == 1 && warp->next != EXECUTOR_DONE && warp->until[HOLD_BARRIER] <= now) {
-        warp_look_ahead(sm, warp, now);
-        return;
-    }
-    warp_tell_issue(sm, warp);
+    warp_emit_issue(sm, warp);
     if (cost->issue_cycles == 0)
         warp_settle(sm, warp);
     else

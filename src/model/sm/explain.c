@@ -35,7 +35,7 @@ static Wait pending_wait(const Sm *sm, uint32_t row, const Pending *pending)
     wait.served = pending->source;
     if (pending->resource < REGISTER_COUNT)
         name_register(&wait, CAUSE_READ_AFTER_WRITE, sm->plan->registers[pending->resource]);
-    else if (pending->resource == REGISTER_COUNT + COUNTER_GROUP_MMA)
+    else if (pending->resource == REGISTER_COUNT + SCOREBOARD_GROUP_MMA)
         text_assign(wait.resource, sizeof wait.resource, "a wgmma group");
     else
         text_print(wait.resource, sizeof wait.resource, "SB%d", pending->resource - REGISTER_COUNT);
@@ -55,7 +55,7 @@ static Register result_behind(const Sm *sm, const Warp *warp, uint32_t producer,
 {
     const Cost *cost = &sm->plan->costs[warp->next];
     for (unsigned i = 0; i < cost->register_count; i++) {
-        const Pending *pending = &warp_scoreboard(sm, warp->row)[cost->registers[i]];
+        const Pending *pending = &warp_results(sm, warp->row)[cost->registers[i]];
         if (pending->ready > cycle && pending->producer == producer)
             return sm->plan->registers[pending->resource];
     }
@@ -175,13 +175,13 @@ static int by_issue(const void *a, const void *b)
     return strcmp(first->resource, second->resource);
 }
 
-static void explain_scoreboard(const Sm *sm, uint32_t row, Cycle cycle, WarpDetail *detail)
+static void explain_results(const Sm *sm, uint32_t row, Cycle cycle, WarpDetail *detail)
 {
-    const Pending *scoreboard = warp_scoreboard(sm, row);
+    const Pending *results = warp_results(sm, row);
     detail->has_scoreboard = true;
     for (uint32_t i = 0; i < sm->plan->register_count && detail->pending_count < DETAIL_MAX_PENDING; i++)
-        if (scoreboard[i].ready > cycle)
-            detail->pending[detail->pending_count++] = pending_wait(sm, row, &scoreboard[i]);
+        if (results[i].ready > cycle)
+            detail->pending[detail->pending_count++] = pending_wait(sm, row, &results[i]);
     qsort(detail->pending, detail->pending_count, sizeof *detail->pending, by_issue);
 }
 
@@ -252,7 +252,7 @@ void sm_explain(const Sm *sm, uint32_t row, Cycle cycle, WarpDetail *detail)
     if (!warp->is_resident)
         return;
     explain_conditions(sm, row, cycle, detail);
-    explain_scoreboard(sm, row, cycle, detail);
+    explain_results(sm, row, cycle, detail);
     explain_access(sm, &sm->accesses[row], &detail->access);
     explain_barrier(sm, warp, cycle, &detail->barrier);
     detail->has_lanes = true;

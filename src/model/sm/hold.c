@@ -11,24 +11,24 @@ Hold warp_hold(const Warp *warp, Hold first, Cycle cycle)
     return hold;
 }
 
-static const Pending *latest_counter(const Warp *warp, unsigned mask, const Pending *latest)
+static const Pending *latest_scoreboard(const Warp *warp, unsigned mask, const Pending *latest)
 {
-    for (mask &= (1U << COUNTER_COUNT) - 1; mask; mask &= mask - 1)
-        latest = pending_later(latest, &warp->counters[__builtin_ctz(mask)]);
+    for (mask &= (1U << SCOREBOARD_COUNT) - 1; mask; mask &= mask - 1)
+        latest = pending_later(latest, &warp->scoreboards[__builtin_ctz(mask)]);
     return latest;
 }
 
-// DEPBAR, which waits for all but the last few increments of a counter.
+// DEPBAR, which waits for all but the last few increments of a scoreboard.
 static const Pending *latest_group(const Sm *sm, uint32_t row, const Instruction *instruction,
                                    const Pending *latest)
 {
-    const CounterWait *wait = &instruction->counter_wait;
-    latest = latest_counter(&sm->warps[row], wait->zero_mask, latest);
-    if (wait->counter >= COUNTER_NONE || wait->at_most >= COUNTER_HISTORY)
+    const ScoreboardWait *wait = &instruction->scoreboard_wait;
+    latest = latest_scoreboard(&sm->warps[row], wait->zero_mask, latest);
+    if (wait->scoreboard >= SCOREBOARD_NONE || wait->at_most >= SCOREBOARD_HISTORY)
         return latest;
-    unsigned counter = instruction->class == CLASS_GROUP_WAIT ? COUNTER_GROUP_MMA : wait->counter;
-    const CounterHistory *history = pages_read(sm->pages, sm->layout->history + row);
-    return pending_later(latest, &history->raised[counter][wait->at_most]);
+    unsigned scoreboard = instruction->class == CLASS_GROUP_WAIT ? SCOREBOARD_GROUP_MMA : wait->scoreboard;
+    const ScoreboardHistory *history = pages_read(sm->pages, sm->layout->history + row);
+    return pending_later(latest, &history->raised[scoreboard][wait->at_most]);
 }
 
 void warp_prepare_rest(Sm *sm, Warp *warp)
@@ -37,16 +37,16 @@ void warp_prepare_rest(Sm *sm, Warp *warp)
     const Cost *cost = &sm->costs[warp->next];
     const Pending *latest = &warp->dependency;
     for (unsigned i = COST_FEW_REGISTERS; cost->waits_for_registers && i < cost->register_count; i++)
-        latest = pending_later(latest, &warp_scoreboard(sm, warp->row)[cost->registers[i]]);
+        latest = pending_later(latest, &warp_results(sm, warp->row)[cost->registers[i]]);
 
-    if (cost->class == CLASS_COUNTER_WAIT || cost->class == CLASS_GROUP_WAIT)
+    if (cost->class == CLASS_SCOREBOARD_WAIT || cost->class == CLASS_GROUP_WAIT)
         latest = latest_group(sm, warp->row, instruction, latest);
     if (latest != &warp->dependency)
         warp->dependency = *latest;
     warp->until[HOLD_DEPENDENCY] = latest->ready;
     if (instruction->reads_constant) {
-        Cycle asked = MAX(MAX(warp->until[HOLD_STALL_COUNT], warp->until[HOLD_FETCH]), sm->core->now);
-        Cycle there = constants_read(&sm->memory, CONSTANT_OPERAND, instruction->constant_address, asked);
+        Cycle asked = MAX(MAX(warp->until[HOLD_STALL_COUNT], warp->until[HOLD_FETCH]), sm->state->now);
+        Cycle there = constants_read(&sm->lsu, CONSTANT_OPERAND, instruction->constant_address, asked);
         if (there > MAX(asked, warp->until[HOLD_CONSTANT])) {
             warp_hold_until(warp, HOLD_CONSTANT, there);
             warp->missed_index = false;
@@ -66,11 +66,11 @@ static void stop_being_ready(Sm *sm, Warp *warp)
 
 void warp_settle(Sm *sm, Warp *warp)
 {
-    Cycle now = sm->core->now;
+    Cycle now = sm->state->now;
     Hold hold = warp_first_hold(warp, now);
     if (hold == HOLD_COUNT) {
         if (warp->next != EXECUTOR_DONE && !warp->is_ready)
-            warp_become_ready(sm, warp, now);
+            warp_become_ready(sm, warp);
         else if (warp->next == EXECUTOR_DONE && warp->is_resident)
             warp_leave(sm, warp->row);
         return;
@@ -78,7 +78,7 @@ void warp_settle(Sm *sm, Warp *warp)
     if (warp->is_ready)
         stop_being_ready(sm, warp);
     if (hold != HOLD_ISSUE)
-        warp_tell(sm, warp, hold_state(warp, hold), hold_producer(warp, hold));
+        warp_emit(sm, warp, hold_state(warp, hold), hold_producer(warp, hold));
     if (warp->until[hold] != CYCLE_NONE)
         sm_set_timer(sm, warp, warp->until[hold]);
 }

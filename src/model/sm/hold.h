@@ -57,59 +57,31 @@ static inline void warp_prepare(Sm *sm, Warp *warp)
     if (cost->code_line != warp->code_line)
         fetch_onward(sm, warp);
     if (cost->waits_for_registers) {
-        const Pending *scoreboard = &sm->scoreboards[warp->scoreboard];
-        const Pending *latest =
-            pending_later(&scoreboard[cost->registers[0]], &scoreboard[cost->registers[1]]);
-        warp->dependency = *pending_later(latest, &scoreboard[cost->registers[2]]);
+        const Pending *results = &sm->results[warp->first_result];
+        const Pending *latest = pending_later(&results[cost->registers[0]], &results[cost->registers[1]]);
+        warp->dependency = *pending_later(latest, &results[cost->registers[2]]);
         warp->until[HOLD_DEPENDENCY] = warp->dependency.ready;
     }
     for (unsigned mask = cost->wait_mask; mask; mask &= mask - 1) {
-        const Pending *counter = &warp->counters[__builtin_ctz(mask)];
-        if (counter->ready > warp->until[HOLD_DEPENDENCY]) {
-            warp->dependency = *counter;
-            warp->until[HOLD_DEPENDENCY] = counter->ready;
+        const Pending *scoreboard = &warp->scoreboards[__builtin_ctz(mask)];
+        if (scoreboard->ready > warp->until[HOLD_DEPENDENCY]) {
+            warp->dependency = *scoreboard;
+            warp->until[HOLD_DEPENDENCY] = scoreboard->ready;
         }
     }
     if (cost->waits_for_more)
         warp_prepare_rest(sm, warp);
 }
 
-// Lists a warp that nothing of its own holds from `cycle` on, which is the present one or the next.
-static inline void warp_become_ready(Sm *sm, Warp *warp, Cycle cycle)
+// Lists a warp that nothing of its own holds any longer.
+static inline void warp_become_ready(Sm *sm, Warp *warp)
 {
     Scheduler *scheduler = &sm->schedulers[warp->scheduler];
     warp->is_ready = true;
     sm->ready[scheduler->first_ready + scheduler->ready_count++] = (uint16_t)warp->row;
-    scheduler->wake = cycle;
-    sm->core->awake |= 1ULL << warp->scheduler;
+    scheduler->wake = sm->state->now;
+    sm->state->awake |= 1ULL << warp->scheduler;
 }
 
-// For a warp with a next instruction.
-static inline void warp_show_hold(Warp *warp, Hold hold)
-{
-    warp->cell.state = (uint8_t)hold_state(warp, hold);
-    warp->cell.waits_for = hold_producer(warp, hold);
-    warp->cell.instruction = warp->next;
-}
-
-// Tells the warp's issue and settles it for the next cycle at once, which spares the clock a stop there.
-static inline void warp_look_ahead(Sm *sm, Warp *warp, Cycle now)
-{
-    Hold hold = warp_first_hold(warp, now + 1);
-    if (hold == HOLD_COUNT) {
-        warp_become_ready(sm, warp, now + 1);
-        warp_tell_issue(sm, warp);
-        return;
-    }
-    sm_set_timer(sm, warp, warp->until[hold]);
-    warp_show_hold(warp, hold);
-    if (sm->tells_ahead && sm->sink->issue_and_stall(sm->sink, now, warp->row, warp->last, &warp->cell))
-        return;
-    warp->stall_ahead = (uint8_t)hold;
-    sm->core->stalls_ahead[sm->core->stall_ahead_count++] = (uint16_t)warp->row;
-    sm->core->stalls_ahead_cycle = now + 1;
-    warp_tell_issue(sm, warp);
-}
-
-// Tells the warp's state now, and books its next change or lists it as ready.
+// Emits the warp's state now, and books its next change or lists it as ready.
 void warp_settle(Sm *sm, Warp *warp);

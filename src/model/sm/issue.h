@@ -4,8 +4,6 @@
 
 #include "model/sm/hold.h"
 
-enum { OPERAND_READ_CYCLES = 3 }; // Huerta et al., arXiv 2503.20481, section 5.3
-
 // The port, and each bank, gives an instruction some cycles. One that cannot get through them in time holds
 // up the next.
 static inline void take_dispatch(Sm *sm, Scheduler *scheduler, const Warp *warp, const Cost *cost, Cycle now)
@@ -16,7 +14,7 @@ static inline void take_dispatch(Sm *sm, Scheduler *scheduler, const Warp *warp,
     scheduler->bank_free[1] = MAX(scheduler->bank_free[1], now) + reads[1] + cost->freeze;
     scheduler->strained_until =
         MAX(scheduler->port_free, MAX(scheduler->bank_free[0], scheduler->bank_free[1]));
-    Cycle due = now + OPERAND_READ_CYCLES;
+    Cycle due = now + sm->plan->timing->pipe.operand_read;
     if (scheduler->strained_until > due || cost->freeze)
         scheduler_stall_dispatch(sm, scheduler, warp,
                                  MAX(scheduler->strained_until, due + cost->freeze) - due);
@@ -37,14 +35,15 @@ static inline void take_split_fma(Scheduler *scheduler, const Cost *cost, UnitUs
 static inline void take_unit(Scheduler *scheduler, const Cost *cost, UnitUse use)
 {
     scheduler->busy[cost->unit] += cost->interval;
+    scheduler->port_load += cost->port_load;
     if (cost->takes_half) {
         take_split_fma(scheduler, cost, use);
         return;
     }
     if (cost->excess > 0) {
         scheduler->tensor_excess += cost->excess;
-        use.free += scheduler->tensor_excess / 100;
-        scheduler->tensor_excess %= 100;
+        use.free += scheduler->tensor_excess / HUNDREDTHS;
+        scheduler->tensor_excess %= HUNDREDTHS;
     }
     if (cost->unit != UNIT_NONE)
         scheduler->units[cost->unit] = use;
@@ -56,20 +55,20 @@ static inline void select_warp(Sm *sm, Warp *warp, uint32_t mask, Cycle now)
     warp->cell.mask = mask;
     warp->last_issued = now;
     warp->is_ready = false;
-    sm->core->instructions++;
+    sm->state->instructions++;
     if (mask != UINT32_MAX)
-        sm->core->idle_lanes += (unsigned)__builtin_popcount(~mask);
-    if (sm->ranks_by_issue)
-        warp->rank = ++sm->core->turns;
+        sm->state->idle_lanes += (unsigned)__builtin_popcount(~mask);
+    if (sm->plan->machine.policy == POLICY_GREEDY_FAIR)
+        warp->rank = ++sm->state->turns;
 }
 
-static inline void note_results(Pending *scoreboard, const Cost *cost, uint32_t producer, Cycle now)
+static inline void note_results(Pending *results, const Cost *cost, uint32_t producer, Cycle now)
 {
-    Pending *result = &scoreboard[cost->registers[0]];
+    Pending *result = &results[cost->registers[0]];
     *result = (Pending){now + cost->latency, now, producer, cost->registers[0], STATE_WAIT, SERVED_NOWHERE};
     if (cost->write_count > 1) {
-        scoreboard[cost->registers[1]] = *result;
-        scoreboard[cost->registers[1]].resource = cost->registers[1];
+        results[cost->registers[1]] = *result;
+        results[cost->registers[1]].resource = cost->registers[1];
     }
 }
 
@@ -79,11 +78,11 @@ static inline __attribute__((always_inline)) void warp_issue(Sm *sm, Scheduler *
     const Executor *executor = sm->executor;
     const Cost *cost = &sm->costs[warp->next];
     const Effect *effect = &sm->effect;
-    if (!executor->execute(executor, sm->pages, warp->row, sm->core->now, &sm->effect, sm->error)) {
+    if (!executor->execute(executor, sm->pages, warp->row, sm->state->now, &sm->effect, sm->error)) {
         sm_stop(sm, SM_FAILED);
         return;
     }
-    Cycle now = sm->core->now;
+    Cycle now = sm->state->now;
     select_warp(sm, warp, effect->mask, now);
     scheduler->issue_free = now + cost->issue_cycles;
     warp->until[HOLD_STALL_COUNT] = now + cost->stall;
@@ -97,8 +96,8 @@ static inline __attribute__((always_inline)) void warp_issue(Sm *sm, Scheduler *
         warp_follow_issue(sm, warp, cost);
         return;
     }
-    if (sm->notes_every_result)
-        note_results(&sm->scoreboards[warp->scoreboard], cost, warp->last, now);
+    note_results(&sm->results[warp->first_result], cost, warp->last, now);
     warp_prepare(sm, warp);
-    warp_look_ahead(sm, warp, now);
+    warp_emit_issue(sm, warp);
+    sm_set_timer(sm, warp, now + 1);
 }

@@ -3,11 +3,6 @@
 
 #include "base/alloc.h"
 
-enum {
-    SOURCE_READ_CYCLES = 8, // Huerta et al., arXiv 2503.20481, section 5.4
-    MERGING_DISTANCE = 8,   // instructions: the fields of a structure are stored closer together than this
-};
-
 // Adds an entry, and returns when the queue next has room.
 static Cycle queue_push(Queue *queue, uint32_t depth, Cycle leaves)
 {
@@ -18,14 +13,14 @@ static Cycle queue_push(Queue *queue, uint32_t depth, Cycle leaves)
 
 static bool follows_store(const Sm *sm, const Warp *warp, const AccessRecord *before, const Access *access)
 {
-    return access->kind == ACCESS_STORE && sm->plan->is_compiled && before->access.lanes &&
-           before->access.kind == ACCESS_STORE && before->access.space == access->space &&
-           warp->last > before->instruction && warp->last - before->instruction <= MERGING_DISTANCE;
+    return access->kind == ACCESS_STORE && before->access.lanes && before->access.kind == ACCESS_STORE &&
+           before->access.space == access->space && warp->last > before->instruction &&
+           warp->last - before->instruction <= sm->plan->timing->lsu.merging_distance;
 }
 
 static void count_access(Sm *sm, const Access *access, AccessCost cost)
 {
-    RunCounts *counts = &sm->core->access_counts;
+    RunCounts *counts = &sm->state->access_counts;
     if (access->space == ACCESS_SHARED) {
         // With 16 banks each half of a warp makes a request of its own.
         bool has_two_halves =
@@ -44,108 +39,101 @@ static void count_access(Sm *sm, const Access *access, AccessCost cost)
     }
 }
 
-static Completion access_memory(Sm *sm, uint32_t row, const Access *access, Cycle arrival)
+static Service access_memory(Sm *sm, uint32_t row, const Access *access, Cycle arrival)
 {
     Warp *warp = &sm->warps[row];
     AccessRecord *record = &sm->accesses[row];
-    MemoryRequest request = {
+    LsuRequest request = {
         .access = access,
         .instruction = warp->last,
         .row = row,
-        .issued = sm->core->now,
+        .issued = sm->state->now,
         .arrival = arrival,
-        .is_first_wave = sm->core->blocks_started <= sm->plan->first_wave,
+        .is_first_wave = sm->state->blocks_started <= sm->plan->first_wave,
         .store_before = follows_store(sm, warp, record, access) ? &record->access : NULL,
     };
     AccessCost cost;
-    Completion completion = memory_access(&sm->memory, &request, &cost);
+    Service service = lsu_access(&sm->lsu, &request, &cost);
     if (access->lanes == 0)
-        return completion;
+        return service;
     record->cost = cost;
     record->access = *access;
     record->instruction = warp->last;
-    record->issued = sm->core->now;
+    record->issued = sm->state->now;
 
     count_access(sm, access, cost);
     if (access->kind == ACCESS_COPY)
-        warp->copies_done = MAX(warp->copies_done, completion.done);
+        warp->copies_done = MAX(warp->copies_done, service.done);
     if (access->kind == ACCESS_STORE || access->kind == ACCESS_ATOMIC) {
-        warp->stores_done = MAX(warp->stores_done, completion.done);
-        warp->drained = MAX(warp->drained, completion.busy_until + sm->plan->timing->block.store_drain);
+        warp->stores_done = MAX(warp->stores_done, service.done);
+        warp->drained = MAX(warp->drained, service.busy_until + sm->plan->timing->block.store_drain);
     }
-    return completion;
+    return service;
 }
 
-static Completion execute_queued(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect, Cycle arrival)
+static Service execute_queued(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect, Cycle arrival)
 {
     Warp *warp = &sm->warps[row];
     if (effect->kind == EFFECT_ACCESS)
         return access_memory(sm, row, &effect->access, arrival);
     if (cost->class == CLASS_SPECIAL || cost->class == CLASS_LOAD)
-        return memory_pass(&sm->memory, &(MemoryRequest){.instruction = warp->last,
-                                                         .row = row,
-                                                         .issued = sm->core->now,
-                                                         .arrival = arrival});
+        return lsu_pass(&sm->lsu, &(LsuRequest){.instruction = warp->last,
+                                                .row = row,
+                                                .issued = sm->state->now,
+                                                .arrival = arrival});
     Cycle turn = arrival;
     if (cost->class == CLASS_BARRIER) {
-        turn = memory_carry_barrier(&sm->memory, sm->core->now, arrival);
+        turn = lsu_carry_barrier(&sm->lsu, sm->state->now, arrival);
         turn = barrier_take_turn(sm, MAX(turn, warp->queued_until));
     }
-    return (Completion){.turn = turn, .done = turn + cost->latency, .sources_read = turn + 1};
-}
-
-// A sketch has no real registers, and so no conflicts at their ports.
-static uint32_t port_delay(Sm *sm, Scheduler *scheduler, uint32_t most_cycles)
-{
-    return sm->plan->is_compiled ? scheduler_port_delay(scheduler, sm->core->now, most_cycles) : 0;
+    return (Service){.turn = turn, .done = turn + cost->latency, .sources_read = turn + 1};
 }
 
 // The result comes back by a path that two schedulers share, and through the register file's write ports.
-static void return_result(Sm *sm, Scheduler *scheduler, Scheduler *pair, const Cost *cost,
-                          Completion *completion)
+static void return_result(Sm *sm, Scheduler *scheduler, Scheduler *pair, const Cost *cost, Service *service)
 {
     const Timing *timing = sm->plan->timing;
-    completion->done += port_delay(sm, scheduler, timing->port.result * cost->write_count);
-    if (completion->passes == 0 || cost->class != CLASS_LOAD || cost->pipe != PIPE_LSU)
+    service->done += scheduler_port_delay(sm, scheduler, timing->port.result * cost->write_count);
+    if (service->passes == 0 || cost->class != CLASS_LOAD || cost->pipe != PIPE_LSU)
         return;
     pair->return_free =
-        MAX(sm->core->now, pair->return_free) + completion->passes * timing->array.return_cycles;
+        MAX(sm->state->now, pair->return_free) + service->passes * timing->array.return_cycles;
     if (cost->unit == UNIT_MIO && cost->write_count > 1)
-        pair->return_free += port_delay(sm, scheduler, timing->port.wide);
+        pair->return_free += scheduler_port_delay(sm, scheduler, timing->port.wide);
 }
 
 // An instruction passes its scheduler's queue and, on the way to L1 or shared memory, one that it shares.
-Completion queue_take(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect)
+Service queue_take(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect)
 {
     Warp *warp = &sm->warps[row];
     Scheduler *scheduler = &sm->schedulers[warp->scheduler], *pair = &sm->schedulers[warp->scheduler / 2 * 2];
     const Timing *timing = sm->plan->timing;
     bool is_lg = cost->unit == UNIT_LG;
-    Queue *own = is_lg ? &scheduler->lg : &scheduler->mio, *shared = is_lg ? &sm->core->lg : &pair->pair_mio;
-    Cycle at_head = MAX(sm->core->now, own->head_free);
-    own->head_free = at_head + cost->interval + (is_lg ? port_delay(sm, scheduler, timing->port.address) : 0);
-    Completion completion = execute_queued(sm, row, cost, effect, MAX(at_head, pair->return_free));
-    if (completion.source == SERVED_NOWHERE && completion.turn - sm->core->now > cost->latency)
-        completion.source = SERVED_QUEUE;
-    return_result(sm, scheduler, pair, cost, &completion);
+    Queue *own = is_lg ? &scheduler->lg : &scheduler->mio, *shared = is_lg ? &sm->state->lg : &pair->pair_mio;
+    Cycle at_head = MAX(sm->state->now, own->head_free);
+    own->head_free =
+        at_head + cost->interval + (is_lg ? scheduler_port_delay(sm, scheduler, timing->port.address) : 0);
+    Service service = execute_queued(sm, row, cost, effect, MAX(at_head, pair->return_free));
+    if (service.source == SERVED_NOWHERE && service.turn - sm->state->now > cost->latency)
+        service.source = SERVED_QUEUE;
+    return_result(sm, scheduler, pair, cost, &service);
     if (cost->unit == UNIT_NONE)
-        return completion;
-    if (timing->queue.mio == 0) {
-        scheduler->units[UNIT_MIO].free = MAX(own->head_free, completion.busy_until);
-        return completion;
+        return service;
+    if (!timing->has.lsu_queues) {
+        scheduler->units[UNIT_MIO].free = MAX(own->head_free, service.busy_until);
+        return service;
     }
-    Cycle leaves = completion.turn;
+    Cycle leaves = service.turn;
     if (cost->class == CLASS_BARRIER || cost->pipe == PIPE_ADU) {
         own->head_free = MAX(own->head_free, leaves); // it waits for its unit at the head of the queue
     } else if (effect->kind == EFFECT_ACCESS) {
         leaves = MAX(at_head, shared->leaves[shared->oldest]);
-        queue_push(shared, is_lg ? timing->queue.shared_lg : timing->queue.pair_mio, completion.turn);
+        queue_push(shared, is_lg ? timing->lsu.shared_lg : timing->lsu.pair_mio, service.turn);
         warp->queued_until = is_lg ? warp->queued_until : leaves;
     }
-    scheduler->units[cost->unit].free =
-        queue_push(own, is_lg ? timing->queue.lg : timing->queue.mio, leaves + 1);
-    if (!is_lg && scheduler->units[UNIT_MIO].free > sm->core->now + 1)
+    scheduler->units[cost->unit].free = queue_push(own, is_lg ? timing->lsu.lg : timing->lsu.mio, leaves + 1);
+    if (!is_lg && scheduler->units[UNIT_MIO].free > sm->state->now + 1)
         warp_give_way(sm, warp);
-    completion.sources_read = leaves + cost->interval + SOURCE_READ_CYCLES;
-    return completion;
+    service.sources_read = leaves + cost->interval + timing->lsu.source_read;
+    return service;
 }

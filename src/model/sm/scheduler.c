@@ -2,37 +2,31 @@
 #include "model/sm/issue.h"
 
 enum {
-    FETCH_GROUP_SLOTS = 4,
+    FETCH_GROUP_SLOTS = 4, // of the two-level policy
     TURN_BITS = 36,
     MAX_ISSUES_A_CYCLE = 100000,
 };
 
-// The hardware's own form of greedy-youngest, seen on an H100 (docs/model.md): older blocks go first. Within
-// a block the youngest warp does, but one that jumps goes behind the others.
-static bool ranks_as_hardware(const Plan *plan)
-{
-    return plan->machine.policy == POLICY_GREEDY_YOUNGEST && plan->is_compiled &&
-           plan->timing->fetch.refetch > 0;
-}
-
+// With `block_turns`, a rank is the block's age above the warp's turn. Within a block the youngest warp goes
+// first, until it jumps or fills the queue and so goes behind the others.
 uint64_t scheduler_first_rank(Sm *sm, uint32_t warp_in_block)
 {
-    if (ranks_as_hardware(sm->plan))
-        return (sm->core->blocks_started << TURN_BITS) + TIMELINE_MAX_ROWS - warp_in_block;
-    uint64_t turn = ++sm->core->turns;
+    if (sm->plan->timing->has.block_turns)
+        return (sm->state->blocks_started << TURN_BITS) + sm->plan->rows - warp_in_block;
+    uint64_t turn = ++sm->state->turns;
     return sm->plan->machine.policy == POLICY_GREEDY_YOUNGEST ? ~turn : turn;
 }
 
 void warp_yield_turn(Sm *sm, Warp *warp)
 {
     uint64_t turn_mask = (1ULL << TURN_BITS) - 1;
-    if (ranks_as_hardware(sm->plan))
-        warp->rank = (warp->rank & ~turn_mask) | ((TIMELINE_MAX_ROWS + ++sm->core->turns) & turn_mask);
+    if (sm->plan->timing->has.block_turns)
+        warp->rank = (warp->rank & ~turn_mask) | ((sm->plan->rows + ++sm->state->turns) & turn_mask);
 }
 
 void warp_give_way(Sm *sm, Warp *warp)
 {
-    if (!ranks_as_hardware(sm->plan))
+    if (!sm->plan->timing->has.block_turns)
         return;
     warp_yield_turn(sm, warp);
     sm->schedulers[warp->scheduler].last_row = sm->plan->rows;
@@ -71,7 +65,7 @@ static uint32_t pick(const Sm *sm, const Scheduler *scheduler, const uint16_t *l
     uint64_t best_rank = UINT64_MAX;
     for (uint32_t at = 0; at < count; at++) {
         const Warp *warp = &sm->warps[list[at]];
-        if (scheduler->units[warp->unit].free > sm->core->now)
+        if (scheduler->units[warp->unit].free > sm->state->now)
             continue;
         if (is_greedy && list[at] == scheduler->last_row && warp->last != ID_NONE)
             return at;
@@ -84,21 +78,21 @@ static uint32_t pick(const Sm *sm, const Scheduler *scheduler, const uint16_t *l
     return best;
 }
 
-// Tells the states of the warps that do not issue, and returns when one of them may change.
-static Cycle tell_the_rest(Sm *sm, const Scheduler *scheduler, const uint16_t *list)
+// Emits the states of the warps that do not issue, and returns when one of them may change.
+static Cycle emit_the_rest(Sm *sm, const Scheduler *scheduler, const uint16_t *list)
 {
-    Cycle now = sm->core->now, next = CYCLE_NONE;
+    Cycle now = sm->state->now, next = CYCLE_NONE;
     for (uint32_t at = 0; at < scheduler->ready_count; at++) {
         Warp *warp = &sm->warps[list[at]];
         WarpState state = scheduler_obstacle(sm, scheduler, warp, now);
         if (state == STATE_NOT_SELECTED) {
-            warp_tell(sm, warp, state, ID_NONE);
+            warp_emit(sm, warp, state, ID_NONE);
             next = MIN(next, scheduler->issue_free);
         } else if (state == STATE_DISPATCH_STALL) {
-            warp_tell(sm, warp, state, scheduler->units[UNIT_NONE].instruction);
+            warp_emit(sm, warp, state, scheduler->units[UNIT_NONE].instruction);
             next = MIN(next, obstacle_end(scheduler, warp));
         } else {
-            warp_tell(sm, warp, state, scheduler->units[warp->unit].instruction);
+            warp_emit(sm, warp, state, scheduler->units[warp->unit].instruction);
             next = MIN(next, scheduler->units[warp->unit].free);
         }
     }
@@ -108,10 +102,10 @@ static Cycle tell_the_rest(Sm *sm, const Scheduler *scheduler, const uint16_t *l
 void scheduler_step(Sm *sm, Scheduler *scheduler)
 {
     uint16_t *list = &sm->ready[scheduler->first_ready];
-    Core *core = sm->core;
-    for (uint32_t issues = 0; scheduler->issue_free <= core->now; issues++) {
+    SmState *state = sm->state;
+    for (uint32_t issues = 0; scheduler->issue_free <= state->now; issues++) {
         uint32_t at = pick(sm, scheduler, list);
-        if (at == scheduler->ready_count || core->status == SM_FAILED)
+        if (at == scheduler->ready_count || state->status == SM_FAILED)
             break;
         if (issues == MAX_ISSUES_A_CYCLE) {
             error_set(
@@ -126,12 +120,12 @@ void scheduler_step(Sm *sm, Scheduler *scheduler)
         bool takes_time = sm->costs[warp->next].issue_cycles > 0;
         // The others are judged as they stood before this issue took its unit.
         if (takes_time)
-            tell_the_rest(sm, scheduler, list);
+            emit_the_rest(sm, scheduler, list);
         warp_issue(sm, scheduler, warp);
         if (takes_time) {
-            scheduler->wake = core->now + 1;
+            scheduler->wake = state->now + 1;
             return;
         }
     }
-    scheduler->wake = tell_the_rest(sm, scheduler, list);
+    scheduler->wake = emit_the_rest(sm, scheduler, list);
 }

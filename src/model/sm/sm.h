@@ -4,7 +4,6 @@
 // on. A warp therefore needs attention only at a few cycles, which it books in a timer wheel.
 #pragma once
 
-#include "model/plan.h"
 #include "model/sm/lsu.h"
 
 // What can hold a warp, whatever its scheduler does. Of several, the first gives the state.
@@ -24,20 +23,20 @@ typedef enum {
 
 enum {
     NO_BARRIER = 0xff,
-    COUNTER_GROUP_MMA = COUNTER_COUNT, // wgmma's groups, which DEPBAR-like waits count too
-    COUNTER_HISTORY = 16,
+    SCOREBOARD_GROUP_MMA = SCOREBOARD_COUNT, // wgmma's groups, which DEPBAR-like waits count too
+    SCOREBOARD_HISTORY = 16,
     MBARRIERS = 16, // neighbouring ones that are told apart
     QUEUE_MAX_DEPTH = 64,
     WHEEL_CYCLES = 64,
     WHEEL_SETS = WHEEL_CYCLES + 1,
 };
 
-// A result on its way, to a register or a counter.
+// A result on its way, to a register or a scoreboard.
 typedef struct {
     Cycle ready;
     Cycle issued;
     uint32_t producer;
-    uint16_t resource; // a register's number in the plan, or REGISTER_COUNT + a counter's
+    uint16_t resource; // a register's number in the plan, or REGISTER_COUNT + a scoreboard's
     uint8_t state;     // WarpState
     uint8_t source;    // Served
 } Pending;
@@ -48,7 +47,7 @@ typedef struct {
 } Issue;
 
 typedef struct {
-    WarpCell cell; // as last told
+    WarpCell cell; // as last emitted
     uint32_t next; // instruction, or EXECUTOR_DONE
     uint32_t last; // the one that it issued last, or ID_NONE
     Cycle last_issued;
@@ -57,7 +56,7 @@ typedef struct {
     Cycle rare_until; // the latest of all but the common ones
     Cycle wake;       // where its timer is beyond the wheel
     Pending dependency;
-    Pending counters[COUNTER_COUNT];
+    Pending scoreboards[SCOREBOARD_COUNT];
     Cycle barrier_from; // when its barrier starts to hold it; CYCLE_NONE while that is put off
     Cycle barrier_issued;
     uint32_t barrier_instruction;
@@ -69,23 +68,23 @@ typedef struct {
     uint32_t code_line;
     Cycle next_line_ready;
     uint32_t row, scheduler;
-    uint32_t scoreboard, timers; // where its own start, in Sm's arrays
-    uint64_t row_bit;            // in a set of timers
+    uint32_t compiled_clock;       // see retime.c
+    uint32_t first_result, timers; // where its own start, in Sm's arrays
+    uint64_t row_bit;              // in a set of timers
     uint16_t block_slot;
     uint8_t barrier; // at which it waits, or NO_BARRIER
     uint8_t last_barrier;
     uint8_t pause_state;
-    uint8_t unit;        // of `next`
-    uint8_t stall_ahead; // a Hold: see Core.stalls_ahead
+    uint8_t unit; // of `next`
     bool is_resident, is_ready, has_exited;
     bool missed_index; // the constant that holds it is one that `last` read by an index
 } Warp;
 
-// When the last few increments of each of a warp's counters drop, the latest first.
+// When the last few increments of each of a warp's scoreboards drop, the latest first.
 typedef struct {
-    Pending raised[COUNTER_COUNT + 1][COUNTER_HISTORY];
+    Pending raised[SCOREBOARD_COUNT + 1][SCOREBOARD_HISTORY];
     Cycle mbarrier_copies[MBARRIERS]; // when the copies that it has tied to each mbarrier are done
-} CounterHistory;
+} ScoreboardHistory;
 
 typedef struct {
     Cycle free;
@@ -114,7 +113,7 @@ typedef struct {
     uint32_t tensor_excess; // hundredths of a cycle still to pay
 
     Cycle load_sampled;        // when `arithmetic_load` was worked out
-    uint64_t sampled_busy;     // the pipes' busy cycles then
+    uint64_t port_load;        // of the instructions since then
     uint32_t arithmetic_load;  // in 256ths of the cycles before that
     uint32_t port_delay_carry; // 256ths of a cycle still to pay
 
@@ -147,10 +146,6 @@ typedef struct {
     uint64_t instructions, idle_lanes;
     RunCounts access_counts;
     uint64_t awake; // bit i: scheduler i may have a ready warp
-    // Rows whose stall starts in the cycle after their issue and has yet to be told.
-    uint16_t stalls_ahead[TIMELINE_MAX_SCHEDULERS];
-    uint32_t stall_ahead_count;
-    Cycle stalls_ahead_cycle;
     uint64_t blocks_started;
     uint64_t turns; // counts up, to rank warps
     uint32_t resident;
@@ -163,7 +158,7 @@ typedef struct {
     Cycle code_free;
     uint64_t code_lines_taken;
     Queue lg;
-} Core;
+} SmState;
 
 // A line of instructions.
 typedef struct {
@@ -180,28 +175,25 @@ typedef struct {
 
 // Where the SM's state lies among the pages.
 typedef struct {
-    PageId core, schedulers, warps, blocks, ready, timers, scoreboards, history, accesses, code;
-    MemoryLayout memory;
+    PageId state, schedulers, warps, blocks, ready, timers, results, stamps, history, accesses, code;
+    LsuLayout lsu;
 } SmLayout;
 
 // A handle on one fork of the state.
 typedef struct {
-    const Plan *plan;
+    uint32_t id;
     const SmLayout *layout;
+    Chip *chip;
+    const Plan *plan; // the chip's, as are the pages
     Pages *pages;
     const Executor *executor; // the plan's, as are the costs
     const Cost *costs;
     ChangeSink *sink;
-    // Where control bits steer, only an explanation needs the results of simple instructions in the
-    // scoreboard.
-    bool notes_every_result;
-    bool ranks_by_issue;
-    bool tells_ahead;   // the sink may be told of the next cycle with this one
     Notes *assumptions; // may be NULL
     const char **noted; // by instruction: the assumption last listed for it
     Error *error;
 
-    Core *core;
+    SmState *state;
     Scheduler *schedulers;
     Warp *warps; // by row
     Block *blocks;
@@ -209,18 +201,18 @@ typedef struct {
     // For 64 rows at a time: a set for each cycle of the wheel, and one for beyond.
     uint64_t *timers;
     uint32_t set_words;
-    uint32_t lone_count; // 1 if a scheduler with one ready warp is done once that has issued
-    Effect effect;       // between issues, it has no kind, assumption or assumed lanes
-    Pending *scoreboards;
+    Effect effect;    // between issues, it has no kind, assumption or assumed lanes
+    Pending *results; // for each row, the latest result of each register
     AccessRecord *accesses;
     CodeLine *code;
-    Memory memory;
+    Lsu lsu;
 } Sm;
 
 // sm.c
 SmLayout sm_add_pages(const Plan *plan, Pages *pages);
-// Points the handle into `pages`. Needed again after each fork of them.
-void sm_attach(Sm *sm, Pages *pages);
+// Points a handle that has its `id` and `layout` into the chip's pages. Needed again after each fork of them.
+void sm_attach(Sm *sm, Chip *chip);
+// Makes fresh pages into an empty SM at cycle 0.
 void sm_reset(Sm *sm);
 // Runs the cycles before `end`, but stops between cycles once about so many instructions have issued.
 void sm_run(Sm *sm, Cycle end, uint64_t instruction_limit);
@@ -229,9 +221,12 @@ bool sm_has_more_to_issue(const Sm *sm);
 RunCounts sm_counts(const Sm *sm);
 
 // scheduler.c
+// Issues one ready warp if it can, or several where they take no cycles, and emits the states of the other
+// ready ones. Sets `wake` to when that may next come out differently.
 void scheduler_step(Sm *sm, Scheduler *scheduler);
+// For a warp that starts now.
 uint64_t scheduler_first_rank(Sm *sm, uint32_t warp_in_block);
-// For a warp of machine code that jumps.
+// For a warp that jumps. Without `block_turns`, this and the next do nothing.
 void warp_yield_turn(Sm *sm, Warp *warp);
 // For one that has filled the load/store queue: the warps that wait for room there take turns.
 void warp_give_way(Sm *sm, Warp *warp);
@@ -242,33 +237,42 @@ WarpState scheduler_obstacle(const Sm *sm, const Scheduler *scheduler, const War
 // The instruction that the warp has just issued keeps the scheduler from its next for so many cycles.
 void scheduler_stall_dispatch(Sm *sm, Scheduler *scheduler, const Warp *warp, Cycle cycles);
 // How much of `most_cycles` the scheduler's recent arithmetic costs an instruction that yields to it.
-uint32_t scheduler_port_delay(Scheduler *scheduler, Cycle now, uint32_t most_cycles);
+uint32_t scheduler_port_delay(const Sm *sm, Scheduler *scheduler, uint32_t most_cycles);
 
 // effects.c
+// Finishes an issue that has executed and taken its unit: times its results, applies and clears `sm->effect`,
+// sets what holds the warp's next instruction, emits the issue and books the warp's next visit.
 void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost);
 
+// retime.c
+// For a warp that has issued and noted its results: fits the wait of its next instruction to the latencies.
+void warp_retime(Sm *sm, Warp *warp);
+
 // queues.c
-// For an instruction that goes to the load/store unit.
-Completion queue_take(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect);
+// Takes the instruction that the row has just issued through the queues and the load/store unit.
+Service queue_take(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect);
 
 // fetch.c: these hold a warp until it has its next instruction, which lies in another line.
-size_t fetch_state_bytes(const Plan *plan);
 void fetch_onward(Sm *sm, Warp *warp);
 void fetch_jump(Sm *sm, Warp *warp, Cycle asked);
 
 // barrier.c
 // When the barrier unit deals with an arrival that reaches it at `cycle`.
 Cycle barrier_take_turn(Sm *sm, Cycle cycle);
+// Counts the row in, holds it unless it only arrives, and opens the barrier if it was the last.
 void barrier_arrive(Sm *sm, uint32_t row, const Effect *effect, Cycle arrival);
 // For a warp that its barrier has yet to hold, once its next instruction is known.
 void barrier_end_deferral(Sm *sm, Warp *warp);
+// Barriers no longer wait for this warp, which may open some.
 void barrier_note_exit(Sm *sm, Warp *warp);
 uint32_t barrier_warps_needed(const Block *block, const Barrier *barrier);
 // Who waits for what, in a sentence that the caller frees.
 char *barrier_describe_deadlock(const Sm *sm);
 
 // blocks.c
+// Takes from the chip and starts as many blocks as can start in this cycle. Sets `next_launch`.
 void blocks_launch(Sm *sm);
+// Empties the slot of a warp that has exited and drained. The last warp of the last block ends the run.
 void warp_leave(Sm *sm, uint32_t row);
 
 // busiest.c: sets `busiest_unit` and its cycles.
@@ -288,13 +292,13 @@ static inline void warp_hold_until(Warp *warp, Hold hold, Cycle cycle)
 // Has the warp looked at again in `cycle`, which is after the present one.
 static inline void sm_set_timer(Sm *sm, Warp *warp, Cycle cycle)
 {
-    Core *core = sm->core;
-    if (cycle - core->now < WHEEL_CYCLES) {
-        core->wheel_used |= 1ULL << cycle % WHEEL_CYCLES;
+    SmState *state = sm->state;
+    if (cycle - state->now < WHEEL_CYCLES) {
+        state->wheel_used |= 1ULL << cycle % WHEEL_CYCLES;
         sm->timers[warp->timers + cycle % WHEEL_CYCLES] |= warp->row_bit;
     } else {
         warp->wake = cycle;
-        core->next_far = cycle < core->next_far ? cycle : core->next_far;
+        state->next_far = cycle < state->next_far ? cycle : state->next_far;
         sm->timers[warp->timers + WHEEL_CYCLES] |= warp->row_bit;
     }
 }
@@ -302,30 +306,30 @@ static inline void sm_set_timer(Sm *sm, Warp *warp, Cycle cycle)
 // Ends the run with the present cycle.
 static inline void sm_stop(Sm *sm, SmStatus status)
 {
-    sm->core->status = status;
-    sm->core->end = sm->core->now + 1;
+    sm->state->status = status;
+    sm->state->end = sm->state->now + 1;
 }
 
-static inline void warp_tell_issue(Sm *sm, Warp *warp)
+static inline void warp_emit_issue(Sm *sm, Warp *warp)
 {
     warp->cell.state = STATE_SELECTED;
     warp->cell.instruction = warp->last;
     warp->cell.waits_for = ID_NONE;
-    sm->sink->change(sm->sink, sm->core->now, warp->row, &warp->cell);
+    sm->sink->change(sm->sink, sm->state->now, warp->row, &warp->cell);
 }
 
-// Tells a state other than `selected`, unless nothing has changed.
-static inline void warp_tell(Sm *sm, Warp *warp, WarpState state, uint32_t waits_for)
+// Emits a state other than `selected`, unless nothing has changed.
+static inline void warp_emit(Sm *sm, Warp *warp, WarpState state, uint32_t waits_for)
 {
     if (warp->cell.state == state && warp->cell.waits_for == waits_for)
         return;
     warp->cell.state = (uint8_t)state;
     warp->cell.waits_for = waits_for;
     warp->cell.instruction = warp->next == EXECUTOR_DONE ? warp->last : warp->next;
-    sm->sink->change(sm->sink, sm->core->now, warp->row, &warp->cell);
+    sm->sink->change(sm->sink, sm->state->now, warp->row, &warp->cell);
 }
 
-static inline Pending *warp_scoreboard(const Sm *sm, uint32_t row)
+static inline Pending *warp_results(const Sm *sm, uint32_t row)
 {
-    return &sm->scoreboards[sm->warps[row].scoreboard];
+    return &sm->results[sm->warps[row].first_result];
 }

@@ -167,8 +167,8 @@ static void set_control_bits(uint32_t bits, ControlBits *control)
     uint8_t write = bits >> 5 & 7, read = bits >> 8 & 7;
     control->stall = bits & 15;
     control->yield = !(bits >> 4 & 1);
-    control->write_counter = write < COUNTER_COUNT ? write : COUNTER_NONE;
-    control->read_counter = read < COUNTER_COUNT ? read : COUNTER_NONE;
+    control->write_scoreboard = write < SCOREBOARD_COUNT ? write : SCOREBOARD_NONE;
+    control->read_scoreboard = read < SCOREBOARD_COUNT ? read : SCOREBOARD_NONE;
     control->wait_mask = bits >> 11 & 63;
 }
 

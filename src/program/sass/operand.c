@@ -185,9 +185,9 @@ static bool parse_word(char *text, Operand *operand)
         operand->reg = text_same(text, "PR") ? REGISTER_P0 : REGISTER_UP0;
     } else if (parse_numbered(text, "B", CONVERGENCE_BARRIERS, &operand->value)) {
         operand->kind = OPERAND_CONVERGENCE;
-    } else if (parse_numbered(text, "SB", COUNTER_COUNT, &operand->value) ||
-               parse_numbered(text, "gsb", COUNTER_COUNT, &operand->value)) {
-        operand->kind = OPERAND_COUNTER;
+    } else if (parse_numbered(text, "SB", SCOREBOARD_COUNT, &operand->value) ||
+               parse_numbered(text, "gsb", SCOREBOARD_COUNT, &operand->value)) {
+        operand->kind = OPERAND_SCOREBOARD;
     }
     // What is spelt like a register must be one.
     const char *plain = text + (text_upper(*text) == 'U');
@@ -214,9 +214,9 @@ static bool parse_operand(const char *token, size_t length, const SymbolResolver
             text[kept++] = c;
     }
     if (*text == '{') {
-        operand->kind = OPERAND_COUNTERS;
+        operand->kind = OPERAND_SCOREBOARDS;
         for (const char *c = text; *c; c++)
-            operand->value |= *c >= '0' && *c < '0' + COUNTER_COUNT ? 1 << (*c - '0') : 0;
+            operand->value |= *c >= '0' && *c < '0' + SCOREBOARD_COUNT ? 1 << (*c - '0') : 0;
     } else if (text_starts(text, "0x")) {
         operand->kind = OPERAND_INTEGER;
         if (!parse_integer(text, &operand->value))

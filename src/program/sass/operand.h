@@ -15,8 +15,8 @@ typedef enum {
     OPERAND_ADDRESS,     // desc[descriptor][reg * scale + uniform + value]
     OPERAND_SPECIAL,     // SR_TID.X, by `name`
     OPERAND_CONVERGENCE, // B0 to B15, by `value`
-    OPERAND_COUNTER,     // SB0 to SB5 or gsb0, by `value`
-    OPERAND_COUNTERS,    // {1,2}: `value` is the mask
+    OPERAND_SCOREBOARD,  // SB0 to SB5 or gsb0, by `value`
+    OPERAND_SCOREBOARDS, // {1,2}: `value` is the mask
 } OperandKind;
 
 // Which halves of a register a 16-bit operation takes as its low and its high lane.

@@ -66,7 +66,7 @@ unsigned roles_count_results(Opcode opcode, const Statement *statement)
         for (count = 1; count < MIN(total, 3) && operands[count].kind == OPERAND_PREDICATE;)
             count++;
         break;
-    case ROLES_FLAG_RESULT:
+    case ROLES_PRED_RESULT:
         while (count < MIN(total, 2) && operands[count].kind == OPERAND_PREDICATE)
             count++;
         count++;
@@ -251,13 +251,13 @@ static bool reads_block_index(const Values *values)
            (text_starts(source->name, "SR_CTAID") || text_starts(source->name, "SR_Cga"));
 }
 
-static void set_counter_wait(const Statement *statement, CounterWait *wait)
+static void set_scoreboard_wait(const Statement *statement, ScoreboardWait *wait)
 {
     for (unsigned i = 0; i < statement->count; i++) {
         const Operand *operand = &statement->operands[i];
-        if (operand->kind == OPERAND_COUNTER)
-            wait->counter = (uint8_t)operand->value;
-        else if (operand->kind == OPERAND_COUNTERS)
+        if (operand->kind == OPERAND_SCOREBOARD)
+            wait->scoreboard = (uint8_t)operand->value;
+        else if (operand->kind == OPERAND_SCOREBOARDS)
             wait->zero_mask = (uint8_t)operand->value;
         else if (operand->kind == OPERAND_INTEGER)
             wait->at_most = (uint8_t)operand->value;
@@ -282,8 +282,8 @@ bool roles_apply(Statement *statement, Instruction *instruction, Error *error)
     if (instruction->pipe == PIPE_LSU && reads_block_index(&values))
         instruction->pipe = PIPE_ADU;
     OpcodeClass class = instruction->class;
-    if (class == CLASS_COUNTER_WAIT || class == CLASS_GROUP_WAIT || class == CLASS_GROUP_MMA)
-        set_counter_wait(statement, &instruction->counter_wait);
+    if (class == CLASS_SCOREBOARD_WAIT || class == CLASS_GROUP_WAIT || class == CLASS_GROUP_MMA)
+        set_scoreboard_wait(statement, &instruction->scoreboard_wait);
 
     bool fits = add_registers(instruction, &statement->guard, false);
     for (unsigned i = 0; fits && i < statement->count; i++)

@@ -104,7 +104,10 @@ static void emit(Compiler *compiler, Opcode opcode, const char *mnemonic, const 
     operands->step.instruction = (uint32_t)compiler->program->instruction_count;
     Instruction *instruction = program_append(compiler->program, opcode, mnemonic, text);
     instruction->line = (uint32_t)compiler->line;
-    instruction->latency_cycles = (uint32_t)parts->latency_cycles;
+    Program *program = compiler->program;
+    if (parts->latency_cycles > 0)
+        ARRAY_PUSH(program->overrides, program->override_count, program->override_capacity,
+                   (Override){operands->step.instruction, OVERRIDE_LATENCY, (uint32_t)parts->latency_cycles});
     instruction->reads_constant = uses->reads_constant;
     instruction->constant_address = uses->constant_address;
     instruction->read_count = uses->read_count;

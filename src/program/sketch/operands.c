@@ -147,7 +147,7 @@ static bool is_written(const Reader *reader, int position, bool is_predicate)
     // As a listing spells them: ISETP P0, P1, ...; IADD3 R0, P0, ...; SHFL PT, R1, ...
     if (is_predicate)
         return roles == ROLES_TWO_RESULTS || roles == ROLES_CARRY;
-    return reader->first_is_predicate && (roles == ROLES_FLAG_RESULT || reader->opcode == OP_SHFL);
+    return reader->first_is_predicate && (roles == ROLES_PRED_RESULT || reader->opcode == OP_SHFL);
 }
 
 static bool read_immediate(Reader *reader, const char *text, int position)
@@ -158,7 +158,7 @@ static bool read_immediate(Reader *reader, const char *text, int position)
                          "%s writes its first operand, so that must be a register such as R1, not '%.40s'",
                          reader->info->name, text);
     if (reader->info->class == CLASS_BRANCH || reader->info->class == CLASS_CONVERGE ||
-        reader->info->class == CLASS_COUNTER_WAIT)
+        reader->info->class == CLASS_SCOREBOARD_WAIT)
         return true;                                // a label, a convergence barrier or a counter
     char *wrapped = text_format("floor(%s)", text); // where fractions are allowed
     Expr *expr = expr_compile(wrapped, resolve_in_operand, reader, NULL);

@@ -1,0 +1,35 @@
+#include "model/chip/chip.h"
+
+#include "base/alloc.h"
+#include "model/chip/atomics.h"
+#include "model/chip/l2.h"
+
+ChipLayout chip_lay_out(const Plan *plan, Pages *pages)
+{
+    ChipLayout layout = {.busy_sms = (uint32_t)MIN(plan->launch.blocks, plan->launch.sms)};
+    layout.ticks = traffic_rates(plan, layout.busy_sms);
+    layout.state = pages_add(pages, 1, sizeof(ChipState));
+    layout.blocks_dealt = pages_add(pages, 1, (size_t)plan->launch.sms * sizeof(int64_t));
+    layout.atomic_units = atomics_add_page(pages);
+    l2_add_pages(plan, pages, &layout);
+    layout.sharing = sharing_estimate(plan, pages);
+    return layout;
+}
+
+Chip chip_attach(const Plan *plan, const ChipLayout *layout, Pages *pages)
+{
+    return (Chip){plan, layout, pages, pages_write(pages, layout->state)};
+}
+
+bool chip_has_block(const Chip *chip, uint32_t sm)
+{
+    const int64_t *dealt = pages_read(chip->pages, chip->layout->blocks_dealt);
+    return dealt[sm] < launch_blocks_on_sm(&chip->plan->launch, (int)sm);
+}
+
+// The SMs that are not simulated are taken to keep pace, so the blocks go round in turn.
+int64_t chip_deal_block(Chip *chip, uint32_t sm)
+{
+    int64_t *dealt = pages_write(chip->pages, chip->layout->blocks_dealt);
+    return launch_nth_block_on_sm(&chip->plan->launch, (int)sm, dealt[sm]++);
+}

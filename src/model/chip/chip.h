@@ -1,0 +1,66 @@
+// What the SMs of a GPU share: the dealing of blocks, L2 and DRAM.
+//
+// An SM asks the chip for its next block here, and for what lies beyond its L1 through traffic.h and
+// atomics.h. Requests come in the order of their cycles, and each is answered at once with its whole timing.
+// One SM is simulated. The others are taken to do as it does, so it gets an equal share of each bandwidth,
+// and sharing.h estimates which of its data they read too.
+#pragma once
+
+#include "model/chip/sharing.h"
+
+enum { TICKS = 256 }; // a cycle, for stages that take a fraction of one
+
+// The ticks that a sector takes of an SM's share of each stage; 0 is no limit.
+typedef struct {
+    uint64_t in, lone_in, out, l2_read, l2_write, l2_miss, l2_fill, dram, scatter, patch;
+} SectorTicks;
+
+// What stays the same throughout a run.
+typedef struct {
+    PageId state, blocks_dealt, atomic_units, l2;
+    uint32_t l2_pages;
+    uint64_t l2_kept_sectors;
+    uint32_t busy_sms;
+    SectorTicks ticks;
+    Sharing *sharing; // by instruction
+} ChipLayout;
+
+// A stage that serves requests in order. Both fields are in ticks.
+typedef struct {
+    uint64_t free, busy;
+} Channel;
+
+// Ticks of recent work, fading.
+typedef struct {
+    uint64_t l2, dram, dram_writes;
+} RecentLoad;
+
+typedef struct {
+    Channel l2, dram;
+    RecentLoad load;
+    Cycle load_cycle;
+    uint64_t l2_filled;   // sectors that the whole GPU has put into L2
+    Cycle atomics_until;  // they are backed up
+    Cycle atomics_cycles; // for which they have been
+} ChipState;
+
+// A handle on one fork of the state.
+typedef struct {
+    const Plan *plan;
+    const ChipLayout *layout;
+    Pages *pages;
+    ChipState *state;
+} Chip;
+
+// Adds the chip's pages, and then runs sample blocks on forks of them, so all other pages must be there.
+// The caller frees `sharing`.
+ChipLayout chip_lay_out(const Plan *plan, Pages *pages);
+
+// Needed again after each fork of the pages.
+Chip chip_attach(const Plan *plan, const ChipLayout *layout, Pages *pages);
+
+// Whether a block is left for that SM. Once false, it stays so.
+bool chip_has_block(const Chip *chip, uint32_t sm);
+
+// Deals a block to an SM that has room for it now, and returns its index in the grid. One must be left.
+int64_t chip_deal_block(Chip *chip, uint32_t sm);
