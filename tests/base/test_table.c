@@ -68,14 +68,15 @@ START_TEST(saved_forms_read_like_the_clean_file)
 }
 END_TEST
 
-START_TEST(utf16_reads_with_or_without_a_mark)
+START_TEST(utf16_is_known_by_its_mark)
 {
     bool big_endian = _i & 1, marked = _i & 2;
     Buffer wide = {0};
     buffer_add(&wide, !marked ? "" : big_endian ? "\xFE\xFF" : "\xFF\xFE");
     for (const char *at = clean; *at; at++)
         buffer_append(&wide, big_endian ? (char[]){0, *at} : (char[]){*at, 0}, 2);
-    assert_reads_as(input_from_memory("t.csv", wide.data, wide.length), clean_rows);
+    assert_reads_as(input_from_memory("t.csv", wide.data, wide.length),
+                    marked ? clean_rows : "UTF-16 without its mark");
     buffer_free(&wide);
 }
 END_TEST
@@ -112,9 +113,9 @@ START_TEST(gzip_is_transparent_and_damage_is_an_error)
     char *bytes = alloc_copy(read_file("t"), size);
     write_gzip("t", "ab", "EXIT,9\n");
     assert_reads_as(input_open("t", NULL, NULL), "[# by: a, b]LDG=1200 FMUL=3 EXIT=9 ");
-    assert_reads_as(input_from_memory("t", bytes, size - 3), "damaged gzip");
+    assert_reads_as(input_open(write_bytes("cut", bytes, size - 3), NULL, NULL), "damaged gzip");
     bytes[size - 6] ^= 1;
-    assert_reads_as(input_from_memory("t", bytes, size), "damaged gzip");
+    assert_reads_as(input_open(write_bytes("flipped", bytes, size), NULL, NULL), "damaged gzip");
     free(bytes);
 }
 END_TEST
@@ -158,7 +159,7 @@ START_TEST(a_gzip_bomb_is_refused_early)
     const char *member = read_file("t");
     for (int i = 0; i < 1000; i++)
         buffer_append(&bomb, member, size);
-    Input *input = input_from_memory("t", bomb.data, bomb.length);
+    Input *input = input_open(write_bytes("bomb", bomb.data, bomb.length), NULL, NULL);
     Error error = {0};
     Line line = {0};
     while (input_next_line(input, &line, &error) == READ_ITEM)
@@ -175,7 +176,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("table");
     TCase *tests = test_case(suite, "table");
     tcase_add_loop_test(tests, saved_forms_read_like_the_clean_file, 0, COUNT_OF(saved_forms));
-    tcase_add_loop_test(tests, utf16_reads_with_or_without_a_mark, 0, 4);
+    tcase_add_loop_test(tests, utf16_is_known_by_its_mark, 0, 4);
     tcase_add_loop_test(tests, faults_name_file_line_and_cause, 0, COUNT_OF(faults));
     tcase_add_test(tests, gzip_is_transparent_and_damage_is_an_error);
     tcase_add_test(tests, limits_and_nul_bytes_are_refused);

@@ -324,7 +324,7 @@ START_TEST(a_compressed_report_opens_with_its_lines)
     write_file("source",
                "Kernel Name;k\nAddress;Source;stall_wait\n0x7f0000001000;NOP;7\n0x7f0000001020;EXIT;1\n");
     write_file("sourcecuda,sass", with_awkward_lines);
-    install_ncu("#!/bin/sh\ncase $2 in *.ncu-repz) cat \"$5$7\" ;; *) exit 1 ;; esac\n");
+    install_ncu("#!/bin/sh\ncase $2 in *.ncu-repz) cat \"${0%/*}/$5$7\" ;; *) exit 1 ;; esac\n");
     json_t *json = report(write_bytes("report", "\x28\xB5\x2F\xFD\0\0", 6));
     assert_near(json, "kernels.0.samples", 8);
     assert_text(json, "kernels.0.hotspots.0.line", "k.cu:4");
