@@ -59,6 +59,7 @@ suites = [
   'model/test_sass_executor.c',
   'model/test_sass_unknown.c',
   'model/test_sass_values.c',
+  'model/test_what_ifs.c',
   'model/test_why.c',
   'program/test_sass_statements.c',
   'sketch/test_sketch.c',

@@ -3,7 +3,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "timeline/internal.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -17,25 +16,15 @@ static double ratio(double part, double whole)
 
 static void add_up(const Timeline *timeline, Metrics *metrics)
 {
-    const Survey *survey = &timeline->survey;
-    uint32_t schedulers = survey->tally.scheduler_count;
-    Reading *reading = tally_read(&survey->tally, NULL);
-    metrics->totals = reading_scheduler_totals(reading, schedulers, ALL_SCHEDULERS);
-    free(reading);
-    metrics->sm_active_cycles = survey->sm_active_cycles;
-    metrics->peak_warps = survey->peak_warps;
-    metrics->longest_bubble = survey->longest_bubble;
-    for (uint32_t scheduler = 0; scheduler < schedulers; scheduler++) {
-        metrics->schedulers_used += survey->slots_used[scheduler] > 0;
-        metrics->bubble_runs += survey->tally.schedulers[scheduler].bubble_runs;
-    }
-    for (uint32_t row = 0; row < survey->tally.rows_used; row++)
-        metrics->inferred_cycles += survey->tally.rows[row].inferred_cycles;
-    for (size_t entry = 0; entry <= timeline_facts(timeline)->instruction_count; entry++) {
-        for (WarpState state = STATE_UNUSED + 1; state < STATE_COUNT; state++)
-            metrics->state_cycles[state] +=
-                survey_instruction(survey, (uint32_t)entry - 1)->state_cycles[state];
-    }
+    RunTotals run = timeline_run_totals(timeline);
+    metrics->totals = run.schedulers;
+    metrics->sm_active_cycles = run.sm_active_cycles;
+    metrics->peak_warps = run.peak_warps;
+    metrics->longest_bubble = run.longest_bubble;
+    metrics->schedulers_used = run.schedulers_used;
+    metrics->bubble_runs = run.bubble_runs;
+    metrics->inferred_cycles = run.inferred_cycles;
+    memcpy(metrics->state_cycles, run.state_cycles, sizeof run.state_cycles);
 }
 
 static void work_out_issues(const RunFacts *facts, Metrics *metrics)
@@ -124,15 +113,14 @@ Metrics timeline_metrics(const Timeline *timeline)
 
 static void add_instruction(const Timeline *timeline, uint32_t instruction, InstructionTotals *totals)
 {
-    const InstructionTally *tally = survey_instruction(&timeline->survey, instruction);
-    // A trace's row may hold many issues; the model tells each, however many cycles it takes.
-    totals->issues += timeline->source.store ? tally->state_cycles[STATE_SELECTED] : tally->issues;
-    totals->caused_cycles += tally->caused_cycles;
+    InstructionTally tally = timeline_instruction_tally(timeline, instruction);
+    totals->issues += tally.issues;
+    totals->caused_cycles += tally.caused_cycles;
     for (WarpState state = STATE_UNUSED + 1; state < STATE_COUNT; state++) {
-        totals->state_cycles[state] += tally->state_cycles[state];
+        totals->state_cycles[state] += tally.state_cycles[state];
         if (!state_is_stalled(state))
             continue;
-        totals->stall_cycles += tally->state_cycles[state];
+        totals->stall_cycles += tally.state_cycles[state];
         if (totals->state_cycles[state] > totals->state_cycles[totals->main_stall])
             totals->main_stall = state;
     }

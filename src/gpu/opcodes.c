@@ -74,25 +74,3 @@ unsigned mnemonic_access_bytes(const char *mnemonic)
     // LDSM and STSM count their 8x8 matrices, a register each.
     return mnemonic_has(mnemonic, "4") ? 16 : mnemonic_has(mnemonic, "2") ? 8 : 4;
 }
-
-const char *pipe_name(Pipe pipe)
-{
-    static const char *const NAMES[PIPE_COUNT] = {
-        [PIPE_NONE] = "no",         [PIPE_FMA] = "FP32",      [PIPE_FMA_HEAVY] = "integer multiply",
-        [PIPE_ALU] = "integer",     [PIPE_FP16] = "FP16",     [PIPE_FP64] = "FP64",
-        [PIPE_XU] = "SFU",          [PIPE_TENSOR] = "tensor", [PIPE_LSU] = "load/store",
-        [PIPE_TEX] = "texture",     [PIPE_ADU] = "constant",  [PIPE_CBU] = "branch",
-        [PIPE_UNIFORM] = "uniform", [PIPE_TMA] = "bulk copy",
-    };
-    return NAMES[pipe];
-}
-
-const char *space_name(Space space)
-{
-    static const char *const NAMES[SPACE_COUNT] = {
-        [SPACE_NONE] = "no",         [SPACE_GLOBAL] = "global",     [SPACE_LOCAL] = "local",
-        [SPACE_SHARED] = "shared",   [SPACE_CONSTANT] = "constant", [SPACE_TEXTURE] = "texture",
-        [SPACE_GENERIC] = "generic",
-    };
-    return NAMES[space];
-}

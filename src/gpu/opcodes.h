@@ -105,6 +105,3 @@ bool mnemonic_has(const char *mnemonic, const char *modifier);
 
 // The bytes that a lane moves in a memory instruction, from its modifiers: LDG.E.128 gives 16, a bare LDG 4.
 unsigned mnemonic_access_bytes(const char *mnemonic);
-
-const char *pipe_name(Pipe pipe);    // in plain words: "FP32", "integer", "load/store"
-const char *space_name(Space space); // "global", "shared"

@@ -61,7 +61,6 @@ typedef struct StateInfo {
     const char *label;   // "long scoreboard"
     const char *plain;   // "memory": reads after "stalled on"
     const char *meaning; // reads after "the warp is"
-    const char *advice;  // a sentence on what shortens this stall; NULL if not a stall
     StateFamily family;
     Condition condition;
     bool hidden_by_warps; // a latency that other warps can fill, not a full unit

@@ -28,11 +28,6 @@ typedef struct {
     uint16_t count;
 } RegisterRange;
 
-// Former names, with ScoreboardWait's `counter`. Only tests/program/test_sass_statements.c still uses them.
-#define COUNTER_NONE SCOREBOARD_NONE
-#define counter_wait scoreboard_wait
-#define write_counter write_scoreboard
-
 enum { SCOREBOARD_COUNT = 6, SCOREBOARD_NONE = 7 };
 
 // The scheduling word that the compiler gives each instruction from sm_70 on.
@@ -47,9 +42,7 @@ typedef struct {
 
 // DEPBAR.LE SBx, n, {list} and WARPGROUP.DEPBAR.LE gsb0, n.
 typedef struct {
-    union {
-        uint8_t scoreboard, counter;
-    }; // SCOREBOARD_NONE if there is only a list
+    uint8_t scoreboard; // SCOREBOARD_NONE if there is only a list
     uint8_t at_most;
     uint8_t zero_mask;
 } ScoreboardWait;

@@ -115,7 +115,7 @@ static NodeWait hold_through(const Node *node, WaitKind rule)
     return hold;
 }
 
-static void tell_dependents(StreamDevice *device, int index)
+static void release_dependents(StreamDevice *device, int index)
 {
     Node *node = &device->nodes[index];
     node->done = true;
@@ -183,7 +183,7 @@ static void start(StreamDevice *device, DeviceEngine *engine, int index)
 static void settle(StreamDevice *device)
 {
     while (device->finished.count)
-        tell_dependents(device, heap_pop(&device->finished).value);
+        release_dependents(device, heap_pop(&device->finished).value);
     for (DeviceEngine *engine = device->engines; engine < device->engines + DEVICE_ENGINES; engine++) {
         Heap *queue = &engine->queue;
         while (queue->count && !device->nodes[queue->entries[0].value].unmet &&

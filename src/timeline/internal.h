@@ -1,29 +1,29 @@
 // The inside of a Timeline, for the files of this folder.
 #pragma once
 
-#include "timeline/survey.h"
+#include "timeline/first_pass.h"
 #include "timeline/window.h"
 
-enum { READING_CACHE_SLOTS = 4096, WINDOW_COUNT = 2 };
+enum { TOTALS_CACHE_SLOTS = 4096, WINDOW_COUNT = 2 };
 
-// Readings at the edges of columns, by cycle: an open hash table that is emptied when half full.
-typedef struct ReadingCache {
-    Cycle cycles[READING_CACHE_SLOTS];
-    Reading *readings[READING_CACHE_SLOTS];
+// Totals at the edges of columns, by cycle: an open hash table that is emptied when half full.
+typedef struct TotalsCache {
+    Cycle cycles[TOTALS_CACHE_SLOTS];
+    Totals *entries[TOTALS_CACHE_SLOTS];
     size_t count;
     size_t bytes;
     Cycle latest; // the last one worked out, from which the next column's can go on
-} ReadingCache;
+} TotalsCache;
 
 struct Timeline {
     SpanSource source;
-    Survey survey;
+    FirstPass pass;
     Cycle reached;
     SourceStatus status;
     Error failure;
     // Most recently used first. Two, as the cursor may lie far from the columns on the screen.
     Window windows[WINDOW_COUNT];
-    ReadingCache cache;
+    TotalsCache cache;
     Span *last_spans; // by row: the last that was asked for, as finding the ends of a long one takes replays
 };
 
@@ -41,4 +41,4 @@ Cycle timeline_stretch_end(const Timeline *timeline, size_t milestone);
 
 bool timeline_has_slot(const Timeline *timeline, SlotId slot);
 
-void reading_cache_clear(ReadingCache *cache);
+void totals_cache_clear(TotalsCache *cache);

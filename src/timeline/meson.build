@@ -5,7 +5,7 @@ sources += files(
   'search.c',
   'stops.c',
   'store.c',
-  'survey.c',
+  'first_pass.c',
   'tally.c',
   'timeline.c',
   'totals.c',

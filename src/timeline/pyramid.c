@@ -6,14 +6,14 @@
 
 static size_t milestone_bytes(const Pyramid *pyramid, const Milestone *milestone)
 {
-    return sizeof *milestone + milestone->reading->length * sizeof(uint64_t) +
-           pyramid->scheduler_count * sizeof(BubbleDigest);
+    return sizeof *milestone + milestone->sums->length * sizeof(uint64_t) +
+           pyramid->scheduler_count * sizeof(BubbleSummary);
 }
 
 static void drop(Pyramid *pyramid, Milestone *milestone)
 {
     pyramid->bytes -= milestone_bytes(pyramid, milestone);
-    free(milestone->reading);
+    free(milestone->sums);
     free(milestone->bubbles);
 }
 
@@ -29,32 +29,32 @@ void pyramid_add(Pyramid *pyramid, Cycle cycle, uint64_t changes, const Tally *t
     pyramid->scheduler_count = tally->scheduler_count;
     Milestone milestone = {.cycle = cycle,
                            .changes = changes,
-                           .reading = tally_read(tally, NULL),
-                           .bubbles = alloc_new(tally->scheduler_count, sizeof(BubbleDigest))};
+                           .sums = tally_read(tally, NULL),
+                           .bubbles = alloc_new(tally->scheduler_count, sizeof(BubbleSummary))};
     pyramid->bytes += milestone_bytes(pyramid, &milestone);
     ARRAY_PUSH(pyramid->milestones, pyramid->count, pyramid->capacity, milestone);
 }
 
-void pyramid_add_bubbles(Pyramid *pyramid, uint32_t scheduler, Cycle start, BubbleDigest added)
+void pyramid_add_bubbles(Pyramid *pyramid, uint32_t scheduler, Cycle start, BubbleSummary added)
 {
     Milestone *milestone = &pyramid->milestones[pyramid->count - 1];
     while (milestone->cycle > start)
         milestone--;
-    BubbleDigest *bubbles = &milestone->bubbles[scheduler];
+    BubbleSummary *bubbles = &milestone->bubbles[scheduler];
     bubbles->longest = MAX(bubbles->longest, added.longest);
     bubbles->last_end = added.last_end;
 }
 
 static void absorb(const Pyramid *pyramid, Milestone *kept, const Milestone *next)
 {
-    kept->digest.rows |= next->digest.rows;
-    kept->digest.warps |= next->digest.warps;
-    kept->digest.blocks |= next->digest.blocks;
-    kept->digest.states_entered |= next->digest.states_entered;
-    for (size_t word = 0; word < DIGEST_INSTRUCTION_WORDS; word++)
-        kept->digest.issued[word] |= next->digest.issued[word];
+    kept->changed.rows |= next->changed.rows;
+    kept->changed.warps |= next->changed.warps;
+    kept->changed.blocks |= next->changed.blocks;
+    kept->changed.states_entered |= next->changed.states_entered;
+    for (size_t word = 0; word < CHANGE_SET_INSTRUCTION_WORDS; word++)
+        kept->changed.issued[word] |= next->changed.issued[word];
     for (uint32_t scheduler = 0; scheduler < pyramid->scheduler_count; scheduler++) {
-        BubbleDigest *bubbles = &kept->bubbles[scheduler];
+        BubbleSummary *bubbles = &kept->bubbles[scheduler];
         bubbles->longest = MAX(bubbles->longest, next->bubbles[scheduler].longest);
         bubbles->last_end = MAX(bubbles->last_end, next->bubbles[scheduler].last_end);
     }

@@ -1,4 +1,4 @@
-// Finds stops: skips each stretch whose digest rules one out, and replays the others.
+// Finds stops: skips each stretch whose summary rules one out, and replays the others.
 #include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -23,7 +23,7 @@ typedef struct Search {
     WarpCell *cells;
 
     bool *matches; // by instruction, for STOP_INSTRUCTION
-    uint64_t match_digest[DIGEST_INSTRUCTION_WORDS];
+    uint64_t match_digest[CHANGE_SET_INSTRUCTION_WORDS];
     bool any_match;
     bool match_issues;
 
@@ -58,8 +58,8 @@ static void match_instructions(Search *search)
                                          : each != rule->instruction)
             continue;
         search->matches[each] = search->any_match = true;
-        search->match_digest[digest_word(each)] |= digest_bit(each);
-        search->match_issues |= survey_instruction(&search->timeline->survey, each)->issues > 0;
+        search->match_digest[change_set_word(each)] |= change_set_bit(each);
+        search->match_issues |= first_pass_instruction(&search->timeline->pass, each)->issues > 0;
     }
 }
 
@@ -127,10 +127,10 @@ static void on_bubble(void *context, uint32_t scheduler, Cycle start, Cycle end)
 
 static Cycle open_bubble_start(const Search *search, uint32_t scheduler)
 {
-    return search->timeline->survey.tally.schedulers[scheduler].bubble_since;
+    return search->timeline->pass.tally.schedulers[scheduler].bubble_since;
 }
 
-// Replays to the stretch's end, where the digest knows how a run that is still open goes on.
+// Replays to the stretch's end, where the summary knows how a run that is still open goes on.
 static void look_for_bubbles(Search *search, size_t index)
 {
     Timeline *timeline = search->timeline;
@@ -143,7 +143,7 @@ static void look_for_bubbles(Search *search, size_t index)
     timeline_replay_tally(timeline, from, timeline_stretch_end(timeline, index), &tally);
     for (uint32_t scheduler = 0; scheduler < tally.scheduler_count; scheduler++) {
         Cycle start = tally.schedulers[scheduler].bubble_since;
-        Cycle end = timeline->survey.pyramid.milestones[index].bubbles[scheduler].last_end;
+        Cycle end = timeline->pass.pyramid.milestones[index].bubbles[scheduler].last_end;
         if (start != CYCLE_NONE)
             on_bubble(search, scheduler, start, end > start ? end : timeline_end(timeline));
     }
@@ -152,7 +152,7 @@ static void look_for_bubbles(Search *search, size_t index)
 
 static bool may_hold_bubble(const Search *search, size_t index)
 {
-    const Pyramid *pyramid = &search->timeline->survey.pyramid;
+    const Pyramid *pyramid = &search->timeline->pass.pyramid;
     for (uint32_t scheduler = 0; scheduler < pyramid->scheduler_count; scheduler++) {
         Cycle open = open_bubble_start(search, scheduler);
         uint64_t longest = pyramid->milestones[index].bubbles[scheduler].longest;
@@ -163,33 +163,33 @@ static bool may_hold_bubble(const Search *search, size_t index)
     return false;
 }
 
-static bool may_hold_instruction(const Search *search, const Digest *digest)
+static bool may_hold_instruction(const Search *search, const ChangeSet *changed)
 {
     uint64_t common = 0;
-    for (size_t word = 0; word < DIGEST_INSTRUCTION_WORDS; word++)
-        common |= digest->issued[word] & search->match_digest[word];
+    for (size_t word = 0; word < CHANGE_SET_INSTRUCTION_WORDS; word++)
+        common |= changed->issued[word] & search->match_digest[word];
     return search->match_issues ? common != 0 : search->any_match;
 }
 
 static bool may_hold_stop(const Search *search, size_t index)
 {
     const StopRule *rule = search->rule;
-    const Digest *digest = &search->timeline->survey.pyramid.milestones[index].digest;
+    const ChangeSet *changed = &search->timeline->pass.pyramid.milestones[index].changed;
     switch (rule->kind) {
     case STOP_BUBBLE:
         return may_hold_bubble(search, index);
     case STOP_STALL:
-        return digest->states_entered & STALL_STATES;
+        return changed->states_entered & STALL_STATES;
     case STOP_REASON:
-        return digest->states_entered & rule->states;
+        return changed->states_entered & rule->states;
     case STOP_WARP:
-        return digest->warps & digest_bit(rule->warp) &&
-               (rule->block == ID_NONE || digest->blocks & digest_bit(rule->block));
+        return changed->warps & change_set_bit(rule->warp) &&
+               (rule->block == ID_NONE || changed->blocks & change_set_bit(rule->block));
     case STOP_INSTRUCTION:
-        return may_hold_instruction(search, digest);
+        return may_hold_instruction(search, changed);
     case STOP_CHANGE:
         return timeline_has_slot(search->timeline, rule->slot) &&
-               digest->rows & digest_bit(facts_row(timeline_facts(search->timeline), rule->slot));
+               changed->rows & change_set_bit(facts_row(timeline_facts(search->timeline), rule->slot));
     case STOP_DEADLOCK:
         break;
     }
@@ -216,7 +216,7 @@ static void keep_close(Search *search)
 static bool look_through(Search *search, Cycle from, Cycle to, Progress *progress)
 {
     Timeline *timeline = search->timeline;
-    const Pyramid *pyramid = &timeline->survey.pyramid;
+    const Pyramid *pyramid = &timeline->pass.pyramid;
     bool forward = search->direction == DIRECTION_FORWARD;
     double length = (double)(to - from);
     while (from < to && !search->found) {

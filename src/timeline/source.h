@@ -1,6 +1,6 @@
 // What a timeline needs of whatever makes spans: the model, or a stored trace.
 //
-// A source tells its run as changes: "from this cycle on, this slot holds this cell".
+// A source emits its run as changes: "from this cycle on, this slot holds this cell".
 #pragma once
 
 #include "base/error.h"
@@ -16,11 +16,6 @@
 typedef struct ChangeSink ChangeSink;
 struct ChangeSink {
     void (*change)(ChangeSink *sink, Cycle cycle, uint32_t row, const WarpCell *cell);
-    // A quicker way to tell two changes, or NULL: the row issues `instruction` in `cycle`, with the mask of
-    // `stall`, which is its cell from the next cycle on. Other schedulers' changes in `cycle` may follow.
-    // False if the sink declines, and nothing has been told.
-    bool (*issue_and_stall)(ChangeSink *sink, Cycle cycle, uint32_t row, uint32_t instruction,
-                            const WarpCell *stall);
 };
 
 typedef enum SourceStatus { SOURCE_RUNNING, SOURCE_FINISHED, SOURCE_FAILED } SourceStatus;
@@ -32,12 +27,12 @@ typedef struct SpanSource {
     const RunFacts *facts; // lives as long as `self`
 
     // Goes on from where the last call stopped, for about a millisecond (a few thousand changes),
-    // and sets *reached: all changes before it have been told, and none after it. On
+    // and sets *reached: all changes before it have been emitted, and none after it. On
     // SOURCE_FINISHED it is the end of the run, and slots still occupied are emptied there.
     SourceStatus (*advance)(void *self, ChangeSink *sink, Cycle *reached, Error *error);
 
-    // Tells [from, to) again, where to <= reached. First sets before[row], for every row, to its cell
-    // just before any change at `from`; then tells the changes exactly as advance did. Called between
+    // Emits [from, to) again, where to <= reached. First sets before[row], for every row, to its cell
+    // just before any change at `from`; then emits the changes exactly as advance did. Called between
     // advances, and must not disturb them or the facts. A call that starts where the last ended
     // should need no checkpoint.
     void (*replay)(void *self, Cycle from, Cycle to, WarpCell *before, ChangeSink *sink);
@@ -50,6 +45,6 @@ typedef struct SpanSource {
 
     const SpanStore *store; // all of the run, if the source keeps it; NULL for the model
 
-    // How much has been told, from 0 to 1, for a progress bar. May be NULL.
+    // How much has been emitted, from 0 to 1, for a progress bar. May be NULL.
     double (*fraction)(void *self);
 } SpanSource;

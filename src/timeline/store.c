@@ -133,7 +133,7 @@ void store_cursor_free(StoreCursor *cursor)
     free(cursor);
 }
 
-static void tell_earliest(StoreCursor *cursor, ChangeSink *sink)
+static void emit_earliest(StoreCursor *cursor, ChangeSink *sink)
 {
     Upcoming upcoming = cursor->heap[0];
     const SpanTrack *track = &cursor->store->tracks[upcoming.row];
@@ -155,7 +155,7 @@ Cycle store_cursor_run(StoreCursor *cursor, Cycle to, size_t budget, ChangeSink 
     for (size_t told = 1; cursor->heap[0].cycle < to; told++) {
         if (told == budget)
             to = cursor->heap[0].cycle + 1;
-        tell_earliest(cursor, sink);
+        emit_earliest(cursor, sink);
     }
     return cursor->heap[0].cycle;
 }

@@ -1,4 +1,4 @@
-// Spans kept compactly, slot by slot, and told again as changes.
+// Spans kept compactly, slot by slot, and emitted again as changes.
 #pragma once
 
 #include "base/intern.h"
@@ -71,8 +71,8 @@ typedef struct StoreCursor StoreCursor;
 StoreCursor *store_cursor_new(const SpanStore *store, Cycle from, WarpCell *before);
 void store_cursor_free(StoreCursor *cursor);
 
-// Tells the changes before `to`, stopping early at the end of the cycle in which `budget` of them
-// have been told. Returns the cycle of the next change, or CYCLE_NONE if there is none.
+// Emits the changes before `to`, stopping early at the end of the cycle in which `budget` of them
+// have been emitted. Returns the cycle of the next change, or CYCLE_NONE if there is none.
 Cycle store_cursor_run(StoreCursor *cursor, Cycle to, size_t budget, ChangeSink *sink);
 
 void store_replay(const SpanStore *store, Cycle from, Cycle to, WarpCell *before, ChangeSink *sink);

@@ -10,14 +10,13 @@ bool tally_is_bubble(Provenance provenance, uint32_t resident, uint32_t stalled,
     return resident > 0 && (provenance_sees_every_issue(provenance) ? !issued : stalled == resident);
 }
 
-static uint64_t census_of(Provenance provenance, WarpState state)
+static uint64_t counts_of(Provenance provenance, WarpState state)
 {
     if (state == STATE_UNUSED)
         return 0;
     uint64_t selected = state == STATE_SELECTED;
     uint64_t busy = !tally_is_bubble(provenance, 1, state_is_stalled(state), selected);
-    return UINT64_C(1) << CENSUS_RESIDENT_SHIFT | selected << CENSUS_SELECTED_SHIFT |
-           busy << CENSUS_BUSY_SHIFT;
+    return UINT64_C(1) << RESIDENT_SHIFT | selected << SELECTED_SHIFT | busy << BUSY_SHIFT;
 }
 
 void tally_init(Tally *tally, const RunFacts *facts)
@@ -27,7 +26,7 @@ void tally_init(Tally *tally, const RunFacts *facts)
     tally->schedulers = alloc_new(tally->scheduler_count, sizeof *tally->schedulers);
     tally->rows = alloc_new(tally->row_count, sizeof *tally->rows);
     for (WarpState state = 0; state < STATE_COUNT; state++) {
-        tally->census_of[state] = census_of(facts->provenance, state);
+        tally->counts_of[state] = counts_of(facts->provenance, state);
         tally->family_of[state] = (uint8_t)state_family(state);
     }
     for (uint32_t scheduler = 0; scheduler < tally->scheduler_count; scheduler++)
@@ -52,7 +51,7 @@ void tally_restart(Tally *tally, Cycle cycle, const WarpCell *cells)
     for (uint32_t index = 0; index < tally->row_count; index++) {
         RowTally *row = &tally->rows[index];
         *row = (RowTally){.since = cycle, .cell = cells[index], .scheduler = row->scheduler};
-        row->scheduler->census += tally->census_of[row->cell.state];
+        row->scheduler->warp_counts += tally->counts_of[row->cell.state];
         if (row->cell.state != STATE_UNUSED)
             tally->rows_used = index + 1;
     }
@@ -61,12 +60,12 @@ void tally_restart(Tally *tally, Cycle cycle, const WarpCell *cells)
 void tally_change(Tally *tally, Cycle cycle, uint32_t index, const WarpCell *cell)
 {
     RowTally *row = &tally->rows[index];
-    uint64_t change = tally_census_change(tally, row, cell);
+    uint64_t change = tally_counts_change(tally, row, cell);
     tally->rows_used = MAX(tally->rows_used, index + 1);
     tally_count_row(tally, row, cycle, true);
     row->cell = *cell;
     if (change)
-        tally_change_census(tally, row->scheduler, cycle, change);
+        tally_change_counts(tally, row->scheduler, cycle, change);
 }
 
 void tally_settle(Tally *tally, Cycle cycle)
@@ -74,31 +73,31 @@ void tally_settle(Tally *tally, Cycle cycle)
     for (uint32_t row = 0; row < tally->rows_used; row++)
         tally_count_row(tally, &tally->rows[row], cycle, true);
     for (uint32_t index = 0; index < tally->scheduler_count; index++)
-        tally_change_census(tally, &tally->schedulers[index], cycle, 0);
+        tally_change_counts(tally, &tally->schedulers[index], cycle, 0);
 }
 
-Reading *tally_read(const Tally *tally, const Reading *base)
+Totals *tally_read(const Tally *tally, const Totals *base)
 {
     size_t base_length = base ? base->length : 0;
-    size_t own_length = reading_row_index(tally->scheduler_count, tally->rows_used);
+    size_t own_length = totals_row_index(tally->scheduler_count, tally->rows_used);
     size_t length = MAX(own_length, base_length);
-    Reading *reading = alloc_resize(NULL, 1, sizeof *reading + length * sizeof *reading->totals);
-    reading->length = (uint32_t)length;
+    Totals *sums = alloc_resize(NULL, 1, sizeof *sums + length * sizeof *sums->totals);
+    sums->length = (uint32_t)length;
     for (size_t index = 0; index < tally->scheduler_count; index++) {
         const SchedulerTally *scheduler = &tally->schedulers[index];
-        memcpy(&reading->totals[index * TALLY_SCHEDULER_FIELDS], scheduler->totals, sizeof scheduler->totals);
+        memcpy(&sums->totals[index * TALLY_SCHEDULER_FIELDS], scheduler->totals, sizeof scheduler->totals);
     }
     for (uint32_t row = 0; row < tally->rows_used; row++) {
-        uint64_t *totals = &reading->totals[reading_row_index(tally->scheduler_count, row)];
+        uint64_t *totals = &sums->totals[totals_row_index(tally->scheduler_count, row)];
         memcpy(totals, tally->rows[row].totals, sizeof tally->rows[row].totals);
         totals[TALLY_INFERRED] = tally->rows[row].inferred_cycles;
     }
     for (size_t index = 0; index < base_length; index++)
-        reading->totals[index] = (index < own_length ? reading->totals[index] : 0) + base->totals[index];
-    return reading;
+        sums->totals[index] = (index < own_length ? sums->totals[index] : 0) + base->totals[index];
+    return sums;
 }
 
-SchedulerTotals reading_scheduler_totals(const Reading *reading, uint32_t scheduler_count, uint32_t scheduler)
+SchedulerTotals totals_of_scheduler(const Totals *sums, uint32_t scheduler_count, uint32_t scheduler)
 {
     SchedulerTotals sum = {0};
     uint32_t step = scheduler == ALL_SCHEDULERS ? 1 : scheduler_count;
@@ -106,14 +105,14 @@ SchedulerTotals reading_scheduler_totals(const Reading *reading, uint32_t schedu
     if (first >= scheduler_count)
         return sum;
     for (size_t each = first; each < scheduler_count; each += step) {
-        const uint64_t *totals = &reading->totals[each * TALLY_SCHEDULER_FIELDS];
+        const uint64_t *totals = &sums->totals[each * TALLY_SCHEDULER_FIELDS];
         sum.issue_cycles += totals[TALLY_ISSUE];
         sum.bubble_cycles += totals[TALLY_BUBBLE];
         sum.active_cycles += totals[TALLY_ISSUE] + totals[TALLY_BUBBLE] + totals[TALLY_UNSEEN];
     }
-    for (uint32_t row = first; reading_row_index(scheduler_count, row) < reading->length; row += step) {
+    for (uint32_t row = first; totals_row_index(scheduler_count, row) < sums->length; row += step) {
         for (StateFamily family = FAMILY_UNUSED + 1; family < FAMILY_COUNT; family++)
-            sum.warp_cycles += reading->totals[reading_row_index(scheduler_count, row) + family];
+            sum.warp_cycles += sums->totals[totals_row_index(scheduler_count, row) + family];
     }
     return sum;
 }

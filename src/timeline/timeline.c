@@ -13,7 +13,7 @@ Timeline *timeline_new(SpanSource source)
     Timeline *timeline = alloc_new(1, sizeof *timeline);
     timeline->source = source;
     timeline->last_spans = alloc_new(facts_row_count(source.facts), sizeof(Span));
-    survey_init(&timeline->survey, source.facts, source.store != NULL);
+    first_pass_init(&timeline->pass, source.facts, source.store != NULL);
     return timeline;
 }
 
@@ -21,24 +21,24 @@ void timeline_free(Timeline *timeline)
 {
     if (!timeline)
         return;
-    reading_cache_clear(&timeline->cache);
+    totals_cache_clear(&timeline->cache);
     for (size_t index = 0; index < WINDOW_COUNT; index++)
         window_free(&timeline->windows[index]);
     free(timeline->last_spans);
-    survey_free(&timeline->survey);
+    first_pass_free(&timeline->pass);
     timeline->source.destroy(timeline->source.self);
     free(timeline);
 }
 
 static void advance(Timeline *timeline)
 {
-    Survey *survey = &timeline->survey;
-    timeline->status = timeline->source.advance(timeline->source.self, &survey->sink, &timeline->reached,
-                                                &timeline->failure);
+    FirstPass *pass = &timeline->pass;
+    timeline->status =
+        timeline->source.advance(timeline->source.self, &pass->sink, &timeline->reached, &timeline->failure);
     if (timeline->status == SOURCE_RUNNING)
-        survey_settle(survey, timeline->reached);
+        first_pass_settle(pass, timeline->reached);
     else
-        survey_finish(survey, MAX(timeline->reached, survey->resident_since));
+        first_pass_finish(pass, MAX(timeline->reached, pass->resident_since));
 }
 
 static double fraction_done(const Timeline *timeline)
@@ -77,17 +77,17 @@ const RunFacts *timeline_facts(const Timeline *timeline)
 
 Cycle timeline_start(const Timeline *timeline)
 {
-    return timeline->survey.start;
+    return timeline->pass.start;
 }
 
 Cycle timeline_end(const Timeline *timeline)
 {
-    return timeline->survey.last_active_end;
+    return timeline->pass.last_active_end;
 }
 
 uint32_t timeline_slots_used(const Timeline *timeline, uint32_t scheduler)
 {
-    return scheduler < timeline_facts(timeline)->schedulers ? timeline->survey.slots_used[scheduler] : 0;
+    return scheduler < timeline_facts(timeline)->schedulers ? timeline->pass.slots_used[scheduler] : 0;
 }
 
 bool timeline_has_slot(const Timeline *timeline, SlotId slot)
@@ -97,7 +97,7 @@ bool timeline_has_slot(const Timeline *timeline, SlotId slot)
 
 Cycle timeline_stretch_end(const Timeline *timeline, size_t milestone)
 {
-    const Pyramid *pyramid = &timeline->survey.pyramid;
+    const Pyramid *pyramid = &timeline->pass.pyramid;
     Cycle next = milestone + 1 < pyramid->count ? pyramid->milestones[milestone + 1].cycle : CYCLE_NONE;
     return MIN(next, timeline_end(timeline));
 }
@@ -126,11 +126,11 @@ const SpanStore *timeline_store_holding(Timeline *timeline, Cycle from, Cycle to
 // How many cycles hold about WINDOW_MARGIN_CHANGES, going by the stretch around `cycle`.
 static uint64_t window_margin(const Timeline *timeline, Cycle cycle)
 {
-    const Survey *survey = &timeline->survey;
-    size_t index = pyramid_find(&survey->pyramid, cycle);
-    const Milestone *milestone = &survey->pyramid.milestones[index];
+    const FirstPass *pass = &timeline->pass;
+    size_t index = pyramid_find(&pass->pyramid, cycle);
+    const Milestone *milestone = &pass->pyramid.milestones[index];
     uint64_t changes =
-        (index + 1 < survey->pyramid.count ? milestone[1].changes : survey->changes) - milestone->changes;
+        (index + 1 < pass->pyramid.count ? milestone[1].changes : pass->changes) - milestone->changes;
     uint64_t cycles = timeline_stretch_end(timeline, index) - milestone->cycle;
     uint64_t margin = cycles / (changes / WINDOW_MARGIN_CHANGES + 1);
     return MAX(margin, WINDOW_MARGIN_CYCLES);

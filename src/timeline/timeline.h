@@ -1,4 +1,4 @@
-// One SM's run, and all that a view may ask of it (with figures.h, stops.h and verdict.h).
+// One SM's run, and all that a view may ask of it.
 //
 // Every question may be asked while timeline_run is still going, from inside its progress ticks;
 // the answer covers the cycles before timeline_end. Questions fill caches, so most take a mutable
@@ -76,6 +76,23 @@ SlotTotals timeline_slot_totals(Timeline *timeline, SlotId slot, Cycle from, Cyc
 
 // Of one scheduler, or summed over ALL_SCHEDULERS.
 SchedulerTotals timeline_scheduler_totals(Timeline *timeline, uint32_t scheduler, Cycle from, Cycle to);
+
+// Of the whole run so far.
+typedef struct RunTotals {
+    SchedulerTotals schedulers;
+    uint64_t state_cycles[STATE_COUNT], inferred_cycles;
+    uint64_t sm_active_cycles, bubble_runs, longest_bubble;
+    uint32_t peak_warps, schedulers_used;
+} RunTotals;
+
+typedef struct InstructionTally {
+    uint64_t state_cycles[STATE_COUNT]; // of warps at it; those of STATE_UNUSED mean nothing
+    uint64_t issues;
+    uint64_t caused_cycles; // of warps that wait for it
+} InstructionTally;
+
+RunTotals timeline_run_totals(const Timeline *timeline);
+InstructionTally timeline_instruction_tally(const Timeline *timeline, uint32_t instruction);
 
 // The family to draw for a column: selected if the warp issued in it at all, else the commonest.
 StateFamily slot_totals_family(const SlotTotals *totals);

@@ -1,4 +1,4 @@
-// Exact totals of any range: the difference of two readings, each a milestone's plus a short replay.
+// Exact totals of any range: the difference of those at its ends, each a milestone's plus a short replay.
 #include "base/alloc.h"
 #include "timeline/internal.h"
 
@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum {
-    READING_CACHE_BYTES = 32 << 20,
-    READING_CACHE_LEAST = 512,     // kept whatever their size: a wide screen needs so many for every row
+    TOTALS_CACHE_BYTES = 32 << 20,
+    TOTALS_CACHE_LEAST = 512,      // kept whatever their size: a wide screen needs so many for every row
     CHEAP_REPLAY_CHANGES = 100000, // a run of fewer may be replayed whole for one screen
 };
 
@@ -42,89 +42,89 @@ void timeline_replay_tally(Timeline *timeline, Cycle from, Cycle to, Tally *tall
     free(before);
 }
 
-void reading_cache_clear(ReadingCache *cache)
+void totals_cache_clear(TotalsCache *cache)
 {
-    for (size_t slot = 0; slot < READING_CACHE_SLOTS; slot++)
-        free(cache->readings[slot]);
+    for (size_t slot = 0; slot < TOTALS_CACHE_SLOTS; slot++)
+        free(cache->entries[slot]);
     memset(cache, 0, sizeof *cache);
 }
 
-static size_t cache_slot(const ReadingCache *cache, Cycle cycle)
+static size_t cache_slot(const TotalsCache *cache, Cycle cycle)
 {
-    size_t slot = (size_t)(cycle * UINT64_C(0x9E3779B97F4A7C15) >> 40) % READING_CACHE_SLOTS;
-    while (cache->readings[slot] && cache->cycles[slot] != cycle)
-        slot = (slot + 1) % READING_CACHE_SLOTS;
+    size_t slot = (size_t)(cycle * UINT64_C(0x9E3779B97F4A7C15) >> 40) % TOTALS_CACHE_SLOTS;
+    while (cache->entries[slot] && cache->cycles[slot] != cycle)
+        slot = (slot + 1) % TOTALS_CACHE_SLOTS;
     return slot;
 }
 
-static Reading *work_out_reading(Timeline *timeline, const Milestone *milestone, Cycle cycle)
+static Totals *work_out_totals(Timeline *timeline, const Milestone *milestone, Cycle cycle)
 {
     if (cycle == timeline_end(timeline))
-        return tally_read(&timeline->survey.tally, NULL);
-    const ReadingCache *cache = &timeline->cache;
+        return tally_read(&timeline->pass.tally, NULL);
+    const TotalsCache *cache = &timeline->cache;
     bool goes_on = cache->count > 0 && cache->latest > milestone->cycle && cache->latest < cycle;
-    const Reading *base = goes_on ? cache->readings[cache_slot(cache, cache->latest)] : milestone->reading;
+    const Totals *base = goes_on ? cache->entries[cache_slot(cache, cache->latest)] : milestone->sums;
 
     Tally tally;
     tally_init(&tally, timeline_facts(timeline));
     timeline_replay_tally(timeline, goes_on ? cache->latest : milestone->cycle, cycle, &tally);
-    Reading *reading = tally_read(&tally, base);
+    Totals *sums = tally_read(&tally, base);
     tally_free(&tally);
-    return reading;
+    return sums;
 }
 
-static const Reading *reading_before(Timeline *timeline, Cycle cycle)
+static const Totals *totals_before(Timeline *timeline, Cycle cycle)
 {
-    ReadingCache *cache = &timeline->cache;
+    TotalsCache *cache = &timeline->cache;
     size_t slot = cache_slot(cache, cycle);
-    if (cache->readings[slot])
-        return cache->readings[slot];
-    const Pyramid *pyramid = &timeline->survey.pyramid;
+    if (cache->entries[slot])
+        return cache->entries[slot];
+    const Pyramid *pyramid = &timeline->pass.pyramid;
     const Milestone *milestone = &pyramid->milestones[pyramid_find(pyramid, cycle)];
     if (milestone->cycle == cycle)
-        return milestone->reading;
+        return milestone->sums;
 
-    Reading *reading = work_out_reading(timeline, milestone, cycle);
+    Totals *sums = work_out_totals(timeline, milestone, cycle);
     cache->cycles[slot] = cache->latest = cycle;
-    cache->readings[slot] = reading;
+    cache->entries[slot] = sums;
     cache->count++;
-    cache->bytes += reading->length * sizeof *reading->totals;
-    return reading;
+    cache->bytes += sums->length * sizeof *sums->totals;
+    return sums;
 }
 
-typedef struct ReadingPair {
-    const Reading *first;
-    const Reading *last;
-} ReadingPair;
+typedef struct TotalsPair {
+    const Totals *first;
+    const Totals *last;
+} TotalsPair;
 
 // False if the range holds none of the run.
-static bool read_range(Timeline *timeline, Cycle from, Cycle to, ReadingPair *pair)
+static bool read_range(Timeline *timeline, Cycle from, Cycle to, TotalsPair *pair)
 {
     from = MAX(from, timeline_start(timeline));
     to = MIN(to, timeline_end(timeline));
     if (from >= to)
         return false;
-    ReadingCache *cache = &timeline->cache;
-    if (cache->count >= (cache->bytes > READING_CACHE_BYTES ? READING_CACHE_LEAST : READING_CACHE_SLOTS / 2))
-        reading_cache_clear(cache);
-    pair->first = reading_before(timeline, from);
-    pair->last = reading_before(timeline, to);
+    TotalsCache *cache = &timeline->cache;
+    if (cache->count >= (cache->bytes > TOTALS_CACHE_BYTES ? TOTALS_CACHE_LEAST : TOTALS_CACHE_SLOTS / 2))
+        totals_cache_clear(cache);
+    pair->first = totals_before(timeline, from);
+    pair->last = totals_before(timeline, to);
     return true;
 }
 
-static uint64_t between(const ReadingPair *pair, size_t index)
+static uint64_t between(const TotalsPair *pair, size_t index)
 {
-    return reading_at(pair->last, index) - reading_at(pair->first, index);
+    return totals_at(pair->last, index) - totals_at(pair->first, index);
 }
 
 SlotTotals timeline_slot_totals(Timeline *timeline, SlotId slot, Cycle from, Cycle to)
 {
     SlotTotals totals = {.cycles[FAMILY_UNUSED] = to > from ? to - from : 0};
-    ReadingPair pair;
+    TotalsPair pair;
     if (!timeline_has_slot(timeline, slot) || !read_range(timeline, from, to, &pair))
         return totals;
     const RunFacts *facts = timeline_facts(timeline);
-    size_t first = reading_row_index(facts->schedulers, facts_row(facts, slot));
+    size_t first = totals_row_index(facts->schedulers, facts_row(facts, slot));
     for (StateFamily family = FAMILY_UNUSED + 1; family < FAMILY_COUNT; family++) {
         totals.cycles[family] = between(&pair, first + family);
         totals.cycles[FAMILY_UNUSED] -= totals.cycles[family];
@@ -135,14 +135,45 @@ SlotTotals timeline_slot_totals(Timeline *timeline, SlotId slot, Cycle from, Cyc
 
 SchedulerTotals timeline_scheduler_totals(Timeline *timeline, uint32_t scheduler, Cycle from, Cycle to)
 {
-    ReadingPair pair;
+    TotalsPair pair;
     if (!read_range(timeline, from, to, &pair))
         return (SchedulerTotals){0};
     uint32_t count = timeline_facts(timeline)->schedulers;
-    SchedulerTotals first = reading_scheduler_totals(pair.first, count, scheduler);
-    SchedulerTotals last = reading_scheduler_totals(pair.last, count, scheduler);
+    SchedulerTotals first = totals_of_scheduler(pair.first, count, scheduler);
+    SchedulerTotals last = totals_of_scheduler(pair.last, count, scheduler);
     return (SchedulerTotals){last.active_cycles - first.active_cycles, last.issue_cycles - first.issue_cycles,
                              last.bubble_cycles - first.bubble_cycles, last.warp_cycles - first.warp_cycles};
+}
+
+RunTotals timeline_run_totals(const Timeline *timeline)
+{
+    const FirstPass *pass = &timeline->pass;
+    const Tally *tally = &pass->tally;
+    Totals *sums = tally_read(tally, NULL);
+    RunTotals run = {.schedulers = totals_of_scheduler(sums, tally->scheduler_count, ALL_SCHEDULERS),
+                     .sm_active_cycles = pass->sm_active_cycles,
+                     .longest_bubble = pass->longest_bubble,
+                     .peak_warps = pass->peak_warps};
+    free(sums);
+    for (uint32_t scheduler = 0; scheduler < tally->scheduler_count; scheduler++) {
+        run.schedulers_used += pass->slots_used[scheduler] > 0;
+        run.bubble_runs += tally->schedulers[scheduler].bubble_runs;
+    }
+    for (uint32_t row = 0; row < tally->rows_used; row++)
+        run.inferred_cycles += tally->rows[row].inferred_cycles;
+    for (uint32_t entry = 0; entry <= timeline_facts(timeline)->instruction_count; entry++)
+        for (WarpState state = STATE_UNUSED + 1; state < STATE_COUNT; state++)
+            run.state_cycles[state] += first_pass_instruction(pass, entry - 1)->state_cycles[state];
+    return run;
+}
+
+InstructionTally timeline_instruction_tally(const Timeline *timeline, uint32_t instruction)
+{
+    InstructionTally tally = *first_pass_instruction(&timeline->pass, instruction);
+    // A trace's row may hold many issues; the model emits each, however many cycles it takes.
+    if (timeline->source.store)
+        tally.issues = tally.state_cycles[STATE_SELECTED];
+    return tally;
 }
 
 StateFamily slot_totals_family(const SlotTotals *totals)
@@ -167,9 +198,9 @@ static uint64_t divide_up(uint64_t count, uint64_t size)
 
 uint64_t timeline_fit_zoom(const Timeline *timeline, uint32_t columns)
 {
-    const Survey *survey = &timeline->survey;
+    const FirstPass *pass = &timeline->pass;
     uint64_t zoom = divide_up(timeline_end(timeline) - timeline_start(timeline), MAX(columns, 1));
-    if (survey->spaced_by_changes || survey->changes < CHEAP_REPLAY_CHANGES)
+    if (pass->spaced_by_changes || pass->changes < CHEAP_REPLAY_CHANGES)
         return MAX(zoom, 1);
-    return divide_up(zoom, survey->spacing) * survey->spacing;
+    return divide_up(zoom, pass->spacing) * pass->spacing;
 }

@@ -30,7 +30,7 @@ static void on_change(ChangeSink *sink, Cycle cycle, uint32_t row, const WarpCel
 
 static Cycle batch_end(const Timeline *timeline, Cycle from)
 {
-    const Pyramid *pyramid = &timeline->survey.pyramid;
+    const Pyramid *pyramid = &timeline->pass.pyramid;
     size_t index = pyramid_find(pyramid, from);
     uint64_t enough = pyramid->milestones[index].changes + CHANGES_BETWEEN_TICKS;
     while (index + 1 < pyramid->count && pyramid->milestones[index + 1].changes < enough)

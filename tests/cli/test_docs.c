@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,14 +32,47 @@ static void run_block(const char *page, const char *info, const char *body)
     }
 }
 
+// As GitHub makes anchors: lower case, hyphens for spaces, no punctuation.
+static bool has_heading(const char *text, const char *anchor, size_t length)
+{
+    for (const char *at = text; (at = strstr(at, "\n#"));) {
+        at += 1 + strspn(at + 1, "# ");
+        size_t matched = 0;
+        bool same = true;
+        for (; *at && *at != '\n'; at++)
+            if (isalnum((unsigned char)*at) || *at == ' ' || *at == '-')
+                same = same && matched < length && anchor[matched++] == (*at == ' ' ? '-' : tolower(*at));
+        if (same && matched == length)
+            return true;
+    }
+    return false;
+}
+
 static void check_links(const char *page, const char *text)
 {
     for (const char *link = text; (link = strstr(link, "]("));) {
         link += 2;
-        char *target = text_copy_n(link, strcspn(link, ")#")), *path = path_beside(page, target);
-        ck_assert_msg(strchr(target, ':') || path_exists(path), "%s links to %s", page, target);
+        size_t length = strcspn(link, ")#");
+        char *target = text_copy_n(link, length),
+             *path = length ? path_beside(page, target) : text_copy(page);
+        const char *anchor = link + length + 1;
+        if (!strchr(target, ':')) {
+            ck_assert_msg(path_exists(path), "%s links to %s", page, target);
+            ck_assert_msg(link[length] != '#' || has_heading(read_file(path), anchor, strcspn(anchor, ")")),
+                          "%s links to %.40s", page, link);
+        }
         free(path);
         free(target);
+    }
+}
+
+static void check_source_paths(const char *page, const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "`src/"));) {
+        at++;
+        char *path = text_copy_n(at, strcspn(at, "`"));
+        ck_assert_msg(path_exists(source_path(path)), "%s names %s", page, path);
+        free(path);
     }
 }
 
@@ -51,6 +85,7 @@ START_TEST(the_commands_and_links_of_a_page_work)
     glob_t pages = find_pages();
     const char *page = pages.gl_pathv[_i], *text = read_file(page);
     check_links(page, text);
+    check_source_paths(page, text);
     for (const char *fence = text; (fence = strstr(fence, "\n```"));) {
         const char *info = fence + 4, *body = info + strcspn(info, "\n"), *end = strstr(body, "\n```");
         ck_assert_msg(end, "%s: a block is never closed", page);

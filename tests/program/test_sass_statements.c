@@ -85,9 +85,9 @@ START_TEST(ports_reuse_and_counter_waits_are_decoded)
     ck_assert_uint_eq(code[0].ports[0], 1);
     ck_assert_uint_eq(code[0].ports[1], REGISTER_NONE);
     ck_assert_uint_eq(code[0].control.reuse, 4);
-    ck_assert_uint_eq(code[1].counter_wait.counter, 2);
-    ck_assert_uint_eq(code[1].counter_wait.at_most, 3);
-    ck_assert_uint_eq(code[1].counter_wait.zero_mask, 0x11);
+    ck_assert_uint_eq(code[1].scoreboard_wait.scoreboard, 2);
+    ck_assert_uint_eq(code[1].scoreboard_wait.at_most, 3);
+    ck_assert_uint_eq(code[1].scoreboard_wait.zero_mask, 0x11);
 }
 END_TEST
 
@@ -96,8 +96,8 @@ START_TEST(control_bits_tie_a_load_to_its_use)
     const Program *saxpy = kernel_load(source_path("traces/kernels/saxpy.sass"), NULL, NULL);
     const Instruction *load = &saxpy->instructions[15], *use = &saxpy->instructions[16];
     ck_assert(saxpy->has_control_bits && load->opcode == OP_LDG && use->opcode == OP_FFMA);
-    ck_assert_uint_eq(use->control.wait_mask, 1u << load->control.write_counter);
-    ck_assert_uint_eq(use->control.write_counter, COUNTER_NONE);
+    ck_assert_uint_eq(use->control.wait_mask, 1u << load->control.write_scoreboard);
+    ck_assert_uint_eq(use->control.write_scoreboard, SCOREBOARD_NONE);
     ck_assert_uint_ge(use->control.stall, 4); // the store needs its result
 }
 END_TEST

@@ -216,14 +216,14 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("trace_read");
-    TCase *reading = test_case(suite, "reading");
-    tcase_add_loop_test(reading, every_spelling_gives_the_same_figures, 0, COUNT_OF(same_pictures));
-    tcase_add_loop_test(reading, a_bad_file_gets_its_line_and_cause, 0, COUNT_OF(refusals));
-    tcase_add_loop_test(reading, a_file_cut_anywhere_in_its_last_row_opens_with_a_warning, 0, 4);
-    tcase_add_test(reading, a_measured_trace_has_only_the_figures_that_probes_give);
-    tcase_add_test(reading, settings_pick_the_launch_and_the_sm);
-    tcase_add_test(reading, a_trace_in_reverse_can_be_seen_while_it_loads);
-    tcase_add_test(reading, rows_that_end_alike_are_still_read_each_for_itself);
-    tcase_add_test(reading, a_trace_of_many_sms_keeps_every_row);
+    TCase *sums = test_case(suite, "sums");
+    tcase_add_loop_test(sums, every_spelling_gives_the_same_figures, 0, COUNT_OF(same_pictures));
+    tcase_add_loop_test(sums, a_bad_file_gets_its_line_and_cause, 0, COUNT_OF(refusals));
+    tcase_add_loop_test(sums, a_file_cut_anywhere_in_its_last_row_opens_with_a_warning, 0, 4);
+    tcase_add_test(sums, a_measured_trace_has_only_the_figures_that_probes_give);
+    tcase_add_test(sums, settings_pick_the_launch_and_the_sm);
+    tcase_add_test(sums, a_trace_in_reverse_can_be_seen_while_it_loads);
+    tcase_add_test(sums, rows_that_end_alike_are_still_read_each_for_itself);
+    tcase_add_test(sums, a_trace_of_many_sms_keeps_every_row);
     return suite;
 }

@@ -1,9 +1,6 @@
 #include "view/canvas/symbols.h"
 
 #include "base/alloc.h"
-#include "base/text.h"
-
-#include <string.h>
 
 static const struct {
     const char *glyph;
@@ -32,30 +29,6 @@ const char *cause_mark(WarpState stall)
     return condition == CONDITION_BARRIER ? "◀ held here"
            : condition == CONDITION_UNIT  ? "◀ in the way"
                                           : "◀ producer";
-}
-
-ShortText warp_label(const WarpCell *cell)
-{
-    ShortText label = {""};
-    bool has_block = cell->block != ID_NONE && cell->block != 0;
-    if (cell->warp != ID_NONE && has_block)
-        text_print(label.text, sizeof label.text, "B%u W%u", cell->block, cell->warp);
-    else if (cell->warp != ID_NONE)
-        text_print(label.text, sizeof label.text, "W%u", cell->warp);
-    return label;
-}
-
-ShortText opcode_label(const RunFacts *facts, uint32_t instruction)
-{
-    ShortText label = {""};
-    const InstructionLabel *known = facts_instruction(facts, instruction);
-    if (!known)
-        return label;
-    text_assign(label.text, sizeof label.text, known->opcode);
-    char *modifiers = strchr(label.text, '.');
-    if (modifiers && modifiers != label.text)
-        *modifiers = '\0';
-    return label;
 }
 
 ShortText count_label(uint64_t count)

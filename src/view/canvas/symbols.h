@@ -9,10 +9,6 @@
 const char *family_glyph(StateFamily family);
 Hue family_hue(StateFamily family);
 
-// "W3", or "B2 W3" outside block 0; "" where the warp is not known.
-ShortText warp_label(const WarpCell *cell);
-// The opcode without its modifiers, "LDG"; "" for ID_NONE.
-ShortText opcode_label(const RunFacts *facts, uint32_t instruction);
 // A count of cycles, "12,288".
 ShortText count_label(uint64_t count);
 

@@ -163,7 +163,7 @@ static void take_name(Canvas *canvas, Rect *room, const WarpCell *warp, Style em
 {
     StateFamily family = state_family(warp->state);
     int end = canvas_printf(canvas, room->x, room->y, STYLE_INK(family_hue(family)) | emphasis, "%s%s",
-                            family_glyph(family), warp_label(warp).text);
+                            family_glyph(family), warp_cell_label(warp).text);
     rect_take_left(room, end - room->x + 1);
 }
 
@@ -172,7 +172,7 @@ static void draw_crowd(Canvas *canvas, Rect room, const WarpCell *warps, int cou
 {
     int names_width = 0;
     for (int i = 0; i < count; i++)
-        names_width += canvas_text_width(warp_label(&warps[i]).text) + 2;
+        names_width += canvas_text_width(warp_cell_label(&warps[i]).text) + 2;
     char words[32];
     text_print(words, sizeof words, "%s%d warp%s", follows_own ? "+" : "", count, text_plural(count));
     if (names_width <= room.width + 1) {

@@ -37,7 +37,7 @@ static void list_warps_at(const Details *details, uint32_t instruction, int widt
          cursor.slot.slot++) {
         WarpCell cell = timeline_cell(details->timeline, cursor.slot, cursor.cycle);
         if (cell.state != STATE_UNUSED && warp_cell_place(&cell) == instruction)
-            buffer_printf(text, "%s%s", count++ ? " " : "", warp_label(&cell).text);
+            buffer_printf(text, "%s%s", count++ ? " " : "", warp_cell_label(&cell).text);
     }
     if (count > 1 && (int)text->length > width) {
         buffer_truncate(text, 0);
@@ -145,7 +145,7 @@ static void draw_pending(const Details *details, Rect row, const Wait *wait)
     x = MAX(x + 1, row.x + 4);
     canvas_fit(details->canvas, x, row.y, row.x + row.width - x, ALIGN_LEFT,
                STYLE_INK(family_hue(state_family(wait->state))),
-               opcode_label(details->facts, wait->producer).text);
+               facts_opcode_label(details->facts, wait->producer).text);
 }
 
 static void draw_scoreboard(const Details *details, Rect rect)

@@ -145,7 +145,7 @@ ShortText excerpt_warp_label(const Excerpt *excerpt, const Band *band, uint32_t 
         WarpCell cell = timeline_cell(band->timeline, (SlotId){band->scheduler, slot}, band->first + offset);
         if (cell.state == STATE_UNUSED)
             continue;
-        ShortText seen = warp_label(&cell);
+        ShortText seen = warp_cell_label(&cell);
         if (label.text[0] && strcmp(label.text, seen.text) != 0)
             return (ShortText){""};
         label = seen;

@@ -61,7 +61,7 @@ static void draw_close_cell(const Pen *pen, Rect rect, Cycle cycle)
         canvas_emphasise(pen->canvas, (Rect){rect.x, rect.y + rect.height - 1, rect.width, 1},
                          STYLE_UNDERLINE);
 
-    ShortText opcode = opcode_label(timeline_facts(pen->timeline), warp_cell_shown(&cell));
+    ShortText opcode = facts_opcode_label(timeline_facts(pen->timeline), warp_cell_shown(&cell));
     for (char *letter = opcode.text; is_inferred && *letter; letter++)
         *letter = text_lower(*letter);
     char text[64];
@@ -171,7 +171,7 @@ static void draw_slot_label(const Pen *pen, bool has_cursor)
 {
     const DiagramLayout *layout = pen->layout;
     WarpCell cell = occupant(pen);
-    ShortText warp = warp_label(&cell), slot;
+    ShortText warp = warp_cell_label(&cell), slot;
     uint32_t number = facts_slot_number(timeline_facts(pen->timeline), pen->row->slot.slot);
     bool is_terse = layout->label_width < 12;
     int digits = 1;
@@ -234,7 +234,7 @@ static void draw_close_issue(const Pen *pen, Rect rect, Cycle cycle)
 {
     IssueCell issue = timeline_issue(pen->timeline, pen->row->slot.scheduler, cycle);
     ShortText text =
-        opcode_label(timeline_facts(pen->timeline), issue.issued ? issue.cell.instruction : ID_NONE);
+        facts_opcode_label(timeline_facts(pen->timeline), issue.issued ? issue.cell.instruction : ID_NONE);
     if (issue.issued && !*text.text)
         text_assign(text.text, sizeof text.text, family_glyph(FAMILY_SELECTED));
     if (issue.issued) {

@@ -106,7 +106,7 @@ static void draw_cells(const DiagramSheet *sheet, const Band *band, SlotId slot)
                             : WARP_CELL_UNUSED;
         state_draw_cell(sheet->drawing, box_of(sheet, (Stretch){offset, offset + 1}), sheet->looks,
                         state_family(cell.state), cell.evidence == EVIDENCE_INFERRED,
-                        opcode_label(timeline_facts(band->timeline), warp_cell_shown(&cell)).text);
+                        facts_opcode_label(timeline_facts(band->timeline), warp_cell_shown(&cell)).text);
     }
 }
 
@@ -124,7 +124,7 @@ static void draw_spans(const DiagramSheet *sheet, const Band *band, SlotId slot,
         bool is_inferred = span.cell.evidence == EVIDENCE_INFERRED;
         box.width = fmax(box.width + 0.15, issues ? 0.7 : 0);
         state_draw_bar(sheet->drawing, box, sheet->looks, family, is_inferred,
-                       opcode_label(timeline_facts(band->timeline), warp_cell_shown(&span.cell)).text);
+                       facts_opcode_label(timeline_facts(band->timeline), warp_cell_shown(&span.cell)).text);
         if (issues && sheet->cycle_width >= 4)
             drawing_box(sheet->drawing, box, (Brush){NO_INK, INK_PAPER, 0.4, false});
     }
@@ -225,7 +225,7 @@ static void draw_issue_cups(const DiagramSheet *sheet, const Band *band)
         if (offset >= sheet->excerpt->shown)
             continue;
         IssueCell issue = timeline_issue(band->timeline, band->scheduler, band->first + offset);
-        ShortText opcode = opcode_label(timeline_facts(band->timeline), issue.cell.instruction);
+        ShortText opcode = facts_opcode_label(timeline_facts(band->timeline), issue.cell.instruction);
         Ink ink = sheet->looks->families[FAMILY_SELECTED].box.stroke;
         if (issue.issued)
             drawing_label(sheet->drawing, box, (Lettering){state_label_size(box), ink, ANCHOR_MIDDLE, true},

@@ -68,7 +68,7 @@ static void set_slot(TextSheet *sheet, const Band *band, uint32_t index)
                                          : WARP_CELL_UNUSED;
         StateFamily family = slot_totals_family(&totals);
         char opcode[48];
-        text_print(opcode, sizeof opcode, "%s%s", opcode_label(facts, warp_cell_shown(&cell)).text,
+        text_print(opcode, sizeof opcode, "%s%s", facts_opcode_label(facts, warp_cell_shown(&cell)).text,
                    totals.inferred_cycles > 0 ? "?" : "");
         if (column.from >= sheet->excerpt->shown)
             put(sheet, i, sheet->pitch > 1 ? "" : "_", "");
@@ -96,7 +96,7 @@ static void set_issues(TextSheet *sheet, const Band *band)
         } else if (totals.issue_cycles > 0 && sheet->pitch > 1) {
             IssueCell issue = timeline_issue(band->timeline, band->scheduler, band->first + column.from);
             put(sheet, i, family_glyph(FAMILY_SELECTED),
-                opcode_label(timeline_facts(band->timeline), issue.cell.instruction).text);
+                facts_opcode_label(timeline_facts(band->timeline), issue.cell.instruction).text);
         } else {
             put(sheet, i, totals.issue_cycles > 0 ? family_glyph(FAMILY_SELECTED) : "", "");
         }

@@ -19,7 +19,7 @@ static void draw_issue(Paper *paper, const RunFacts *facts, LaneIssue issue, uin
     char remark[32];
     text_print(remark, sizeof remark, "%s of %d lanes",
                paper->hides_answer ? "__" : units_count(__builtin_popcount(issue.mask)).text, WARP_LANES);
-    lane_row_end(paper, opcode_label(facts, issue.instruction).text, remark, is_current);
+    lane_row_end(paper, facts_opcode_label(facts, issue.instruction).text, remark, is_current);
 }
 
 static void draw_issues(Paper *paper, const View *view, const RunFacts *facts, const WarpDetail *detail)
@@ -29,7 +29,7 @@ static void draw_issues(Paper *paper, const View *view, const RunFacts *facts, c
     if (!has_idle_lanes && detail->access.space != ACCESS_NONE)
         return;
     char lead[96];
-    text_print(lead, sizeof lead, "%s at cycle %" PRIu64 ".", warp_label(&detail->cell).text,
+    text_print(lead, sizeof lead, "%s at cycle %" PRIu64 ".", warp_cell_label(&detail->cell).text,
                view_cycle_number(view, view_cursor(view).cycle));
     lane_row_statement(paper, lead, history.count ? "Its issues in order, the present one in bold." : "");
     if (!history.count)

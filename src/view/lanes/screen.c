@@ -82,8 +82,9 @@ static void draw_history(View *view, Canvas *canvas, Rect *rect, const WarpDetai
         Rect row = rect_take_top(rect, 1);
         Style style = i == history.current ? STYLE_BOLD : ROLE_MUTED;
         canvas_text(canvas, row.x, row.y, style, i == history.current ? "▸" : "");
-        canvas_fit(canvas, row.x + 2, row.y, LANES_LABEL_COLUMNS - 3, ALIGN_LEFT, style,
-                   opcode_label(timeline_facts(view_timeline(view)), history.issues[i].instruction).text);
+        canvas_fit(
+            canvas, row.x + 2, row.y, LANES_LABEL_COLUMNS - 3, ALIGN_LEFT, style,
+            facts_opcode_label(timeline_facts(view_timeline(view)), history.issues[i].instruction).text);
         draw_lane_cells(canvas, row, history.issues[i].mask, threads, threads);
     }
 }
@@ -205,7 +206,7 @@ static void draw_title(View *view, Canvas *canvas, Rect row, const RunFacts *fac
     StateFamily family = state_family(cell->state);
     const InstructionLabel *label = facts_instruction(facts, cell->instruction);
     int x = canvas_printf(canvas, row.x, row.y, ROLE_TEXT | STYLE_BOLD, "%s at cycle %" PRIu64 "  ",
-                          warp_label(cell).text, view_cycle_number(view, view_cursor(view).cycle));
+                          warp_cell_label(cell).text, view_cycle_number(view, view_cursor(view).cycle));
     x = canvas_printf(canvas, x, row.y, STYLE_FILL(family_hue(family)), "%s %s ", family_glyph(family),
                       family_name(family));
     if (label)
@@ -243,7 +244,7 @@ static void draw_other_warps(View *view, Canvas *canvas, Rect rect, WarpDetail *
         if (!drawn++)
             take_heading(canvas, &rect, "Other warps");
         timeline_detail(timeline, slot, cursor.cycle, detail);
-        take_lane_row(canvas, &rect, warp_label(&cell).text, detail);
+        take_lane_row(canvas, &rect, warp_cell_label(&cell).text, detail);
     }
     if (drawn && left_out)
         canvas_printf(canvas, rect.x + LANES_LABEL_COLUMNS, rect.y, ROLE_MUTED, "and %d more", left_out);

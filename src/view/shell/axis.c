@@ -31,7 +31,7 @@ static int close_up_width(const View *view)
     int longest = SHORTEST_OPCODE;
     const RunFacts *facts = timeline ? timeline_facts(timeline) : NULL;
     for (uint32_t i = 0; facts && i < MIN(facts->instruction_count, OPCODES_LOOKED_AT); i++)
-        longest = MAX(longest, canvas_text_width(opcode_label(facts, i).text));
+        longest = MAX(longest, canvas_text_width(facts_opcode_label(facts, i).text));
     return MIN(longest, view->width >= 100 ? LONGEST_OPCODE : LONGEST_OPCODE - 1) + 2;
 }
 

@@ -46,8 +46,8 @@ void choose_stops(View *view)
                      state->name);
     }
     WarpCell cell = timeline_cell(timeline, view->place.cursor.slot, view->place.cursor.cycle);
-    ShortText warp = warp_label(&cell),
-              opcode = opcode_label(timeline_facts(timeline), warp_cell_shown(&cell));
+    ShortText warp = warp_cell_label(&cell),
+              opcode = facts_opcode_label(timeline_facts(timeline), warp_cell_shown(&cell));
     if (*warp.text)
         add_stop(view, warp.text, "each change of this warp", warp.text);
     if (*opcode.text)

@@ -3,18 +3,12 @@
 
 #include "timeline/pyramid.h"
 
-typedef struct InstructionTally {
-    uint64_t state_cycles[STATE_COUNT]; // those of STATE_UNUSED mean nothing
-    uint64_t issues;
-    uint64_t caused_cycles;
-} InstructionTally;
-
-typedef struct Survey {
-    ChangeSink sink; // first, so that the sink is the survey
+typedef struct FirstPass {
+    ChangeSink sink; // first, so that the sink is the first pass
     Tally tally;
     Pyramid pyramid;
-    InstructionTally *instructions; // see survey_instruction
-    Digest digest;                  // since the last milestone
+    InstructionTally *instructions; // see first_pass_instruction
+    ChangeSet changed;              // since the last milestone
     uint64_t changes;
 
     // The model is costly to replay, so its milestones stand on round cycles, where columns end. A stored
@@ -32,20 +26,20 @@ typedef struct Survey {
     uint32_t peak_warps;
     uint64_t longest_bubble;
     uint32_t slots_used[TIMELINE_MAX_SCHEDULERS];
-} Survey;
+} FirstPass;
 
-// The survey must stay where it is.
-void survey_init(Survey *survey, const RunFacts *facts, bool stored);
-void survey_free(Survey *survey);
+// The first pass must stay where it is.
+void first_pass_init(FirstPass *pass, const RunFacts *facts, bool stored);
+void first_pass_free(FirstPass *pass);
 
-// Brings every total up to `cycle`, before which all changes have been told.
-void survey_settle(Survey *survey, Cycle cycle);
+// Brings every total up to `cycle`, before which all changes have been emitted.
+void first_pass_settle(FirstPass *pass, Cycle cycle);
 
 // Settles, and ends the runs of bubbles that are still open.
-void survey_finish(Survey *survey, Cycle end);
+void first_pass_finish(FirstPass *pass, Cycle end);
 
 // ID_NONE is -1: an entry before the first stands for cells without an instruction.
-static inline InstructionTally *survey_instruction(const Survey *survey, uint32_t instruction)
+static inline InstructionTally *first_pass_instruction(const FirstPass *pass, uint32_t instruction)
 {
-    return &survey->instructions[(int32_t)instruction];
+    return &pass->instructions[(int32_t)instruction];
 }
