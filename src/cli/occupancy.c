@@ -3,7 +3,6 @@
 #include "analysis/profile/profile.h"
 #include "formats/document.h"
 #include "host/posix.h"
-#include "program/program.h"
 #include "report/occupancy.h"
 
 // `log` (which may be NULL) adds a row for each of its kernels.

@@ -1,6 +1,5 @@
 #include "formats/perfetto.h"
 
-#include "base/text.h"
 #include "formats/json.h"
 
 #include <inttypes.h>

@@ -1,7 +1,6 @@
 #include "gpu/machine.h"
 
 #include "base/text.h"
-#include "gpu/machine_table.h"
 
 #include <string.h>
 

@@ -3,7 +3,6 @@
 #include "analysis/occupancy_curve.h"
 #include "analysis/occupancy_words.h"
 #include "base/alloc.h"
-#include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
 #include "report/common.h"

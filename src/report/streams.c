@@ -2,7 +2,6 @@
 
 #include "analysis/streams/explain.h"
 #include "analysis/streams/verdict.h"
-#include "base/alloc.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"

@@ -1,7 +1,6 @@
 #include "report/run.h"
 
 #include "analysis/verdict.h"
-#include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"

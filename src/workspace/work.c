@@ -2,7 +2,6 @@
 #include "workspace/state.h"
 
 #include "base/alloc.h"
-#include "formats/trace/trace.h"
 #include "workspace/sweep.h"
 
 enum { FIRST_STRETCH_CYCLES = 4096 };

@@ -1,7 +1,6 @@
 // Atomics, lane after lane.
 #include "base/alloc.h"
 #include "exec/sass/contents.h"
-#include "exec/sass/handlers.h"
 #include "exec/sass/numbers.h"
 
 uint64_t atomic_combine(const SassOperation *operation, uint64_t old, uint64_t operand)

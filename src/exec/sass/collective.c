@@ -1,7 +1,6 @@
 // Instructions in which the lanes of a warp exchange values.
 #include "base/alloc.h"
 #include "exec/sass/contents.h"
-#include "exec/sass/handlers.h"
 
 // The lane that `lane` reads, by the PTX ISA's description of shfl.sync; -1 if that is out of range.
 static int shuffle_source(const SassOperation *operation, int lane, int distance, uint64_t control)

@@ -1,7 +1,6 @@
 #include "exec/sass/sass_executor.h"
 
 #include "base/alloc.h"
-#include "base/text.h"
 #include "exec/access_kind.h"
 #include "exec/sass/compute.h"
 #include "exec/sass/contents.h"

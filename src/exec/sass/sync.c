@@ -1,7 +1,6 @@
 // Instructions that make lanes or warps wait for one another.
 #include "base/alloc.h"
 #include "exec/sass/contents.h"
-#include "exec/sass/handlers.h"
 #include "exec/sass/paths.h"
 
 // The first enabled lane's value of a source, or `otherwise` if it is unknown.

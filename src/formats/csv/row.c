@@ -1,7 +1,6 @@
 #include "formats/csv/row.h"
 
 #include "base/alloc.h"
-#include "base/text.h"
 #include "base/unicode.h"
 
 #include <csv.h>

@@ -1,6 +1,5 @@
 #include "formats/gpu_trace/columns.h"
 
-#include "base/alloc.h"
 #include "base/text.h"
 #include "base/units.h"
 

@@ -1,7 +1,6 @@
 #include "formats/gpu_trace/export.h"
 
 #include "analysis/streams/explain.h"
-#include "base/alloc.h"
 #include "formats/csv/row.h"
 #include "formats/gpu_trace/operation_json.h"
 #include "formats/json.h"

@@ -1,6 +1,5 @@
 #include "formats/trace/read.h"
 
-#include "base/text.h"
 #include "formats/trace/about.h"
 #include "formats/trace/reader.h"
 

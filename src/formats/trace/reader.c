@@ -1,6 +1,5 @@
 #include "formats/trace/reader.h"
 
-#include "base/alloc.h"
 #include "base/text.h"
 
 #include <inttypes.h>

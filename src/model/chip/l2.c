@@ -1,6 +1,5 @@
 #include "model/chip/l2.h"
 
-#include "base/alloc.h"
 #include "exec/access_shape.h"
 #include "model/hash.h"
 

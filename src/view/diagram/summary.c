@@ -1,6 +1,5 @@
 // The line of metrics under the diagram.
 #include "analysis/metrics.h"
-#include "base/alloc.h"
 #include "base/text.h"
 #include "view/canvas/symbols.h"
 #include "view/diagram/diagram.h"

@@ -1,7 +1,6 @@
 // What the menus offer.
 #include "analysis/metrics.h"
 #include "analysis/profile/profile.h"
-#include "base/alloc.h"
 #include "base/text.h"
 #include "formats/course.h"
 #include "formats/trace/trace.h"

@@ -1,9 +1,7 @@
 // Pages to read: the help, and the notes on a run.
 #include "analysis/profile/profile.h"
 #include "base/alloc.h"
-#include "base/text.h"
 #include "program/program.h"
-#include "streams/schedule.h"
 #include "view/shell/commands.h"
 #include "view/shell/overlays.h"
 

@@ -2,7 +2,6 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "streams/schedule.h"
 #include "view/shell/state.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
 // The Streams pane's sentences, totals and legend.
 #include "analysis/streams/verdict.h"
-#include "base/alloc.h"
 #include "base/text.h"
 #include "view/streams/streams.h"
 
