@@ -309,11 +309,25 @@ START_TEST(compiled_kernels_keep_the_rules)
 }
 END_TEST
 
+// Here a deferred barrier learns when it opens while its warps still wait, for less long, for their loads.
+START_TEST(a_later_timer_does_not_hide_an_earlier_one)
+{
+    Subject subject = simulate(source_path("tests/accuracy/tuned/kernels/gemm_coarsened.sass"),
+                               (const char *const[]){"grid", "24x24", "block", "512", "args",
+                                                     "ptr ptr ptr i32:1536 i32:384", "cycles", "8000", NULL});
+    for (Cycle cycle = 6900; cycle < 7100; cycle += 5)
+        check_explanations(&subject, cycle);
+    uint64_t dice = 1;
+    check_and_free(&subject, &dice);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("invariants");
     TCase *tests = test_case(suite, "invariants");
     tcase_add_loop_test(tests, random_sketches_keep_the_rules, 0, 70);
     tcase_add_loop_test(tests, compiled_kernels_keep_the_rules, 0, COUNT_OF(kernels));
+    tcase_add_test(tests, a_later_timer_does_not_hide_an_earlier_one);
     return suite;
 }

@@ -297,9 +297,12 @@ static inline void sm_set_timer(Sm *sm, Warp *warp, Cycle cycle)
         state->wheel_used |= 1ULL << cycle % WHEEL_CYCLES;
         sm->timers[warp->timers + cycle % WHEEL_CYCLES] |= warp->row_bit;
     } else {
-        warp->wake = cycle;
+        // A warp has one far timer. It keeps the earlier, and books the other when that fires.
+        uint64_t *far = &sm->timers[warp->timers + WHEEL_CYCLES];
+        if (!(*far & warp->row_bit) || cycle < warp->wake)
+            warp->wake = cycle;
         state->next_far = cycle < state->next_far ? cycle : state->next_far;
-        sm->timers[warp->timers + WHEEL_CYCLES] |= warp->row_bit;
+        *far |= warp->row_bit;
     }
 }
 
