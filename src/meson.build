@@ -15,7 +15,7 @@ feature_args = cairo.found() ? ['-DHAVE_CAIRO=1'] : []
 # Distributions differ in where they put this header.
 foreach header : ['libiberty/demangle.h', 'demangle.h']
   if iberty.found() and cc.has_header(header)
-    feature_args += '-DDEMANGLE_HEADER=<@0@>'.format(header)
+    feature_args += '-DDEMANGLE_HEADER="@0@"'.format(header)
     break
   endif
 endforeach

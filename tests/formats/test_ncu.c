@@ -194,7 +194,7 @@ static char *shared_verdict(json_t *report)
     for (size_t i = 0; i < COUNT_OF(openings); i++) {
         char *start = strstr(verdict, openings[i]), *next = start ? strstr(start, ". ") : NULL;
         if (next)
-            memmove(start, next + 1, strlen(next));
+            memmove(start, next + 1, strlen(next + 1) + 1);
     }
     return verdict;
 }
