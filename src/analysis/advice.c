@@ -49,6 +49,10 @@ static const char *advice_on_bound(const Metrics *metrics, const Verdict *verdic
 {
     if (verdict->bound == BOUND_UNKNOWN && !metrics->is_profile)
         return "Brackets round its loads and barriers would show the stalls.";
+    if (metrics->remedy && verdict->bound != BOUND_GRID)
+        return metrics->remedy;
+    if (verdict->bound == BOUND_STALL && metrics->lacks_shared_memory && verdict->stall == STATE_MIO_THROTTLE)
+        return "Fewer special functions, conversions and shuffles relieve the queue.";
     if (verdict->bound != BOUND_UNIT)
         return verdict->bound == BOUND_STALL ? stall_advice[verdict->stall] : NULL;
     for (size_t i = 0; i < COUNT_OF(unit_advice); i++)
@@ -81,12 +85,26 @@ static void advise_on_banks(double ways, double least, Buffer *out)
                      units_real(ways).text);
 }
 
+static void advise_on_mean_accesses(const Metrics *metrics, Buffer *out)
+{
+    if (1 / (1 - metrics->excess_sectors) > NOTABLE_WASTE)
+        sentence_add(out, "Coalescing would save %s of the global sectors.",
+                     units_percent(metrics->excess_sectors).text);
+    else
+        advise_on_sectors("load", metrics->sectors_per_request, metrics->least_load_sectors, out);
+    advise_on_sectors("store", metrics->store_sectors_per_request, metrics->least_store_sectors, out);
+    advise_on_banks(metrics->bank_conflict_ways, metrics->least_bank_ways, out);
+}
+
 void verdict_advice(const Metrics *metrics, const Verdict *verdict, Buffer *out)
 {
     const char *advice = advice_on_bound(metrics, verdict);
     if (advice)
         sentence_add(out, "%s", advice);
-    if (!isnan(verdict->headroom))
+    if (verdict->headroom == verdict->bubbles)
+        sentence_add(out, "Hiding the waits can save at most the bubbles, %s of the cycles.",
+                     units_percent(verdict->headroom).text);
+    else if (!isnan(verdict->headroom))
         sentence_add(out, "Hiding the waits can save at most %s of the cycles, as %s is in use for the rest.",
                      units_percent(verdict->headroom).text, metrics->busiest_unit);
     if (metrics->idle_schedulers)
@@ -95,13 +113,10 @@ void verdict_advice(const Metrics *metrics, const Verdict *verdict, Buffer *out)
     if (metrics->state_cycles[STATE_SELECTED] > metrics->totals.issue_cycles)
         sentence_add(out, "In some cycles one scheduler selects several warps, which no GPU does; check the "
                           "trace's scheduler column.");
-    if (1 / (1 - metrics->excess_sectors) > NOTABLE_WASTE)
-        sentence_add(out, "Coalescing would save %s of the global sectors.",
-                     units_percent(metrics->excess_sectors).text);
-    else
-        advise_on_sectors("load", metrics->sectors_per_request, metrics->least_load_sectors, out);
-    advise_on_sectors("store", metrics->store_sectors_per_request, metrics->least_store_sectors, out);
-    advise_on_banks(metrics->bank_conflict_ways, metrics->least_bank_ways, out);
+    if (!metrics->has_lines_waste)
+        advise_on_mean_accesses(metrics, out);
+    else if (*metrics->waste)
+        sentence_add(out, "%s", metrics->waste);
     if (metrics->lane_utilisation < NOTABLE_LANES)
         sentence_add(out, "Divergence or part-filled warps leave %s of the lanes idle.",
                      units_percent(1 - metrics->lane_utilisation).text);

@@ -26,9 +26,17 @@ size_t comparison_states(const Comparison *comparison, WarpState order[STATE_COU
 
 static void say_amount(const Metrics *a, const Metrics *b, Buffer *out)
 {
-    bool has_times = a->duration_ns > 0 && b->duration_ns > 0;
-    double change = (has_times ? b->duration_ns / a->duration_ns : b->cycles / a->cycles) - 1;
-    if (!isfinite(change))
+    double a_ns = fmax(a->duration_ns, a->time_ns), b_ns = fmax(b->duration_ns, b->time_ns);
+    // A profile's duration includes the cost of the launch, so it does not compare with the model's time.
+    bool has_times = a_ns > 0 && b_ns > 0 && a->is_profile == b->is_profile;
+    double change =
+        (has_times ? b_ns / a_ns : fmax(b->cycles, b->gpu_cycles) / fmax(a->cycles, a->gpu_cycles)) - 1;
+    if (a->hit_cycle_limit || b->hit_cycle_limit || a->is_deadlocked || b->is_deadlocked)
+        buffer_printf(out, "%s not end, so their times do not compare.",
+                      !(a->hit_cycle_limit || a->is_deadlocked) ? "B does"
+                      : b->hit_cycle_limit || b->is_deadlocked  ? "A and B do"
+                                                                : "A does");
+    else if (!isfinite(change))
         buffer_add(out, "Only one of the two, or neither, says how long it took.");
     else if (change == 0)
         buffer_printf(out, "B takes %s as A.", has_times ? "as long" : "as many cycles");
@@ -54,6 +62,9 @@ static void say_if_launch_differs(const ComparedRun *real, const ComparedRun *mo
 void comparison_say(const Comparison *comparison, Buffer *out)
 {
     const Metrics *a = &comparison->a.metrics, *b = &comparison->b.metrics;
+    if (a->confidence == CONFIDENCE_LOW || b->confidence == CONFIDENCE_LOW)
+        buffer_printf(out, "Low confidence in %s. %s ", a->confidence == CONFIDENCE_LOW ? "A" : "B",
+                      a->confidence == CONFIDENCE_LOW ? a->doubts : b->doubts);
     say_if_launch_differs(&comparison->a, &comparison->b, out);
     say_if_launch_differs(&comparison->b, &comparison->a, out);
     say_amount(a, b, out);

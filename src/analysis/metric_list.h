@@ -27,9 +27,16 @@
     X(MEMORY_THROUGHPUT, memory_throughput, "busiest memory unit", SHARE, FOR_PROFILES, "of its peak")       \
     X(COMPUTE_THROUGHPUT, compute_throughput, "busiest SM unit", SHARE, FOR_PROFILES, "of its peak")         \
     X(CYCLES_PER_ISSUE, cycles_per_issue, "cycles per issue", REAL, FOR_PROFILES, "of one warp")             \
-    X(WAVES, waves, "waves", REAL, FOR_PROFILES, "the grid / the blocks that the GPU holds")                 \
+    X(WAVES, waves, "waves", REAL, FOR_LAUNCHES, "the grid / the blocks that the GPU holds")                 \
     X(GRID_INSTRUCTIONS, grid_instructions, "grid instructions", WHOLE, FOR_PROFILES,                        \
       "warp instructions of all SMs")                                                                        \
     X(SAMPLES, samples, "samples", WHOLE, FOR_PROFILES, "of a warp's state")                                 \
-    X(BUBBLE_SAMPLES, bubble_samples, "samples with no issue", SHARE, FOR_PROFILES, "of all samples")
+    X(BUBBLE_SAMPLES, bubble_samples, "samples with no issue", SHARE, FOR_PROFILES, "of all samples")       \
+    X(GPU_CYCLES, gpu_cycles, "GPU cycles", WHOLE, FOR_LAUNCHES, "of its busiest SM")                        \
+    X(TIME_NS, time_ns, "time", TIME, FOR_LAUNCHES, "without the host's cost of a launch")                   \
+    X(IDLE_SMS, idle_sms, "idle SMs", WHOLE, FOR_LAUNCHES, "that get no block")                              \
+    X(FLOPS, flops, "FLOPs", WHOLE, FOR_LAUNCHES, "a fused multiply-add counts two")                         \
+    X(DRAM_BYTES, dram_bytes, "DRAM traffic", BYTES, FOR_LAUNCHES, "read, and written back from L2")         \
+    X(L1_HIT_RATE, l1_hit_rate, "L1 hit rate", SHARE, FOR_LAUNCHES, "of the sectors that loads ask for")     \
+    X(L2_HIT_RATE, l2_hit_rate, "L2 hit rate", SHARE, FOR_LAUNCHES, "of the sectors that reach it")
 // clang-format on

@@ -25,7 +25,7 @@ Metrics metrics_unknown(Provenance provenance)
 bool metric_is_listed(const Metrics *metrics, Metric metric)
 {
     MetricListing listing = metric_table[metric].listing;
-    if (listing == LISTED_FOR_PROFILES && !metrics->is_profile)
+    if (listing >= LISTED_FOR_LAUNCHES && !metrics->is_profile)
         return false;
     return listing == LISTED_ALWAYS || !isnan(metrics->values[metric]);
 }
@@ -37,22 +37,31 @@ bool metric_count(const Metrics *metrics, Metric metric, uint64_t *count)
                                              : 0;
     if (*count > 0)
         return true;
-    if (metric_table[metric].format != METRIC_AS_WHOLE || !(metrics->values[metric] < 1e18))
+    MetricFormat format = metric_table[metric].format;
+    if ((format != METRIC_AS_WHOLE && format != METRIC_AS_BYTES) || !(metrics->values[metric] < 1e18))
         return false;
     *count = (uint64_t)llround(metrics->values[metric]);
     return true;
 }
 
+ShortText metric_value_text(MetricFormat format, double value)
+{
+    if (format == METRIC_AS_SHARE)
+        return units_percent(value);
+    if (format == METRIC_AS_BYTES)
+        return units_scaled(value, "B");
+    if (!(value < 1e18) || format == METRIC_AS_REAL)
+        return units_real(value);
+    return format == METRIC_AS_TIME ? units_time(value) : units_count(llround(value));
+}
+
 ShortText metric_text(const Metrics *metrics, Metric metric)
 {
-    double value = metrics->values[metric];
     uint64_t count;
-    if (metric_count(metrics, metric, &count))
-        return count_text(count);
-    if (metric_table[metric].format == METRIC_AS_SHARE)
-        return units_percent(value);
-    return metric_table[metric].format == METRIC_AS_TIME && value < 1e18 ? units_time(value)
-                                                                         : units_real(value);
+    MetricFormat format = metric_table[metric].format;
+    return format == METRIC_AS_WHOLE && metric_count(metrics, metric, &count)
+               ? count_text(count)
+               : metric_value_text(format, metrics->values[metric]);
 }
 
 ShortText count_text(uint64_t count)
@@ -101,10 +110,23 @@ WarpState states_main_queue(const double shares[STATE_COUNT])
 
 void state_say_stall(WarpState stall, Buffer *out)
 {
-    const StateInfo *info = &state_table[stall];
-    buffer_add(out, info->plain);
-    if (!text_ends(info->plain, info->label))
-        buffer_printf(out, " (%s)", info->label);
+    metrics_say_stall(&(Metrics){0}, stall, out);
+}
+
+const char *metrics_awaited(const Metrics *metrics, WarpState stall)
+{
+    if (metrics->lacks_shared_memory && stall == STATE_MIO_THROTTLE)
+        return "the queue for the SFU, constants and shuffles";
+    if (metrics->lacks_shared_memory && stall == STATE_SHORT_SCOREBOARD)
+        return "the SFU, a constant or a shuffle";
+    return state_table[stall].plain;
+}
+
+void metrics_say_stall(const Metrics *metrics, WarpState stall, Buffer *out)
+{
+    buffer_add(out, metrics_awaited(metrics, stall));
+    if (!text_ends(state_table[stall].plain, state_table[stall].label))
+        buffer_printf(out, " (%s)", state_table[stall].label);
 }
 
 ShortText state_with_family(WarpState state)

@@ -11,10 +11,21 @@
 #define METRIC_ID(id, ...) METRIC_##id,
 typedef enum Metric { METRIC_LIST(METRIC_ID) METRIC_COUNT } Metric;
 
-typedef enum MetricFormat { METRIC_AS_WHOLE, METRIC_AS_REAL, METRIC_AS_SHARE, METRIC_AS_TIME } MetricFormat;
+typedef enum MetricFormat {
+    METRIC_AS_WHOLE,
+    METRIC_AS_REAL,
+    METRIC_AS_SHARE,
+    METRIC_AS_TIME,
+    METRIC_AS_BYTES
+} MetricFormat;
 
-// The first two kinds are in every report's JSON. The last is only in profiles' reports and in comparisons.
-typedef enum MetricListing { LISTED_ALWAYS, LISTED_IF_KNOWN, LISTED_FOR_PROFILES } MetricListing;
+// The last kind is only in profiles' reports and in comparisons. The others are in every report's JSON.
+typedef enum MetricListing {
+    LISTED_ALWAYS,
+    LISTED_IF_KNOWN,
+    LISTED_FOR_LAUNCHES,
+    LISTED_FOR_PROFILES
+} MetricListing;
 
 typedef struct MetricInfo {
     const char *key, *label;
@@ -53,9 +64,22 @@ typedef struct Metrics {
     char occupancy_cap[24];                       // what sets theoretical_occupancy: "registers"
     char busiest_unit[96];                        // "DRAM bandwidth"
     double busiest_unit_share;                    // of its peak
-    char most_awaited[96];                        // "LDG on line 3"
+    char most_awaited[96];                        // of a profile: "LDG on line 3"
+    char culprit[320];                            // a sentence on the line with most blame
+    const char *remedy;                           // for that line, or NULL
+    char waste[400];          // sentences on other lines whose accesses cost more than they need
+    bool has_lines_waste;     // so the means over all accesses need no mention
+    bool lacks_shared_memory; // so a wait that could be for it is for something else
+    Confidence confidence;
+    char doubts[600]; // those that make it low
     double store_sectors_per_request;
     double least_load_sectors, least_store_sectors, least_bank_ways; // what the same bytes would cost at best
+
+    // Of the whole launch, on the model.
+    LaunchFacts launch;
+    uint32_t sm;
+    double units[RESOURCE_COUNT], issue_share, shared_memory_share; // of each one's peak, on all SMs
+    Resource main_pipe;                                             // which does most of the FLOPs
 
     // A timeline's counts, of which its metrics are made. All 0 for a profile.
     bool has_instructions;                     // whether it shows every issue
@@ -72,6 +96,8 @@ Metrics metrics_unknown(Provenance provenance);
 
 // Of the cycles that are known so far. A profile's come from profile_metrics.
 Metrics timeline_metrics(const Timeline *timeline);
+// The part of that which is about the whole launch, for a run on the model that has `cycles` already.
+void launch_metrics(const Timeline *timeline, Metrics *metrics);
 
 // Whether a list of these metrics has a row for this one.
 bool metric_is_listed(const Metrics *metrics, Metric metric);
@@ -79,6 +105,7 @@ bool metric_is_listed(const Metrics *metrics, Metric metric);
 bool metric_count(const Metrics *metrics, Metric metric, uint64_t *count);
 // "12,288", "93.8%" or "unknown".
 ShortText metric_text(const Metrics *metrics, Metric metric);
+ShortText metric_value_text(MetricFormat format, double value);
 ShortText count_text(uint64_t count);
 
 // False where bubbles are only the cycles in which every warp is known to be stalled, or are unknown.
@@ -92,12 +119,15 @@ WarpState states_main_stall(const double shares[STATE_COUNT]);
 WarpState states_main_queue(const double shares[STATE_COUNT]);
 // Reads after "stalled on": "memory (long scoreboard)".
 void state_say_stall(WarpState stall, Buffer *out);
+// The same in a run that may be known to have no shared memory.
+const char *metrics_awaited(const Metrics *metrics, WarpState stall);
+void metrics_say_stall(const Metrics *metrics, WarpState stall, Buffer *out);
 // For a table: "memory (long_scoreboard)".
 ShortText state_with_family(WarpState state);
 
 // Warp-cycles spent at an instruction: as the next to issue, which is where a profiler puts them.
 typedef struct InstructionTotals {
-    uint32_t instruction; // for a source line, its first
+    uint32_t instruction;
     uint64_t issues;
     uint64_t state_cycles[STATE_COUNT];
     uint64_t stall_cycles;
@@ -107,13 +137,9 @@ typedef struct InstructionTotals {
 
 InstructionTotals timeline_instruction_totals(const Timeline *timeline, uint32_t instruction);
 
-// Summed over the instructions of the same source line as this one.
-InstructionTotals timeline_line_totals(const Timeline *timeline, uint32_t instruction);
-
 typedef enum HotspotOrder {
     HOTSPOTS_STALLED, // instructions, by stall_cycles
     HOTSPOTS_CAUSES,  // instructions, by caused_cycles
-    HOTSPOTS_LINES    // source lines, by stall_cycles
 } HotspotOrder;
 
 // Fills in the worst, worst first, leaving out those at 0, and returns how many.

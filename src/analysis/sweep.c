@@ -1,4 +1,7 @@
 #include "analysis/sweep.h"
+#include "analysis/verdict.h"
+#include "base/alloc.h"
+#include "base/text.h"
 
 #include <math.h>
 
@@ -7,12 +10,45 @@ static const double LEVEL = 0.01;
 // At this issue efficiency the curve has nowhere left to rise, however near its end.
 static const double TOPPED_OUT = 0.97;
 
-static const SweepPoint *best_point(const SweepCurve *curve)
+SweepFigure sweep_figure(const char *key)
+{
+    static const Metric the_more_the_better[] = {
+        METRIC_ISSUE_EFFICIENCY, METRIC_OCCUPANCY,   METRIC_ACTIVE_WARPS, METRIC_ELIGIBLE_WARPS,
+        METRIC_LANE_UTILISATION, METRIC_L1_HIT_RATE, METRIC_L2_HIT_RATE};
+    bool is_share = text_starts(key, "states.") || text_starts(key, "units.");
+    SweepFigure figure = {.format = text_ends(key, "_ns") ? METRIC_AS_TIME
+                                    : is_share            ? METRIC_AS_SHARE
+                                                          : METRIC_AS_REAL,
+                          .label = text_same(key, "span_ns") ? "span" : NULL,
+                          .more_is_better = text_starts(key, "units.") || text_same(key, "states.selected")};
+    text_assign(figure.key, sizeof figure.key, key);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (!text_same(key, metric_table[metric].key))
+            continue;
+        figure.label = metric_table[metric].label;
+        figure.format = metric_table[metric].format;
+        for (size_t i = 0; i < COUNT_OF(the_more_the_better); i++)
+            figure.more_is_better |= metric == the_more_the_better[i];
+    }
+    return figure;
+}
+
+const char *sweep_figure_label(const SweepFigure *figure)
+{
+    return figure->label ? figure->label : figure->key;
+}
+
+static bool is_by_efficiency(const SweepCurve *curve)
+{
+    return text_same(curve->by->key, metric_table[METRIC_ISSUE_EFFICIENCY].key);
+}
+
+const SweepPoint *sweep_curve_best(const SweepCurve *curve)
 {
     const SweepPoint *best = NULL;
     for (const SweepPoint *point = curve->points; point < curve->points + curve->count; point++)
-        if (!isnan(point->result) &&
-            (!best || (curve->is_warps ? point->result > best->result : point->result < best->result)))
+        if (!isnan(point->result) && (!best || (curve->by->more_is_better ? point->result > best->result
+                                                                          : point->result < best->result)))
             best = point;
     return best;
 }
@@ -32,7 +68,8 @@ static bool is_flat(const SweepCurve *curve, const SweepPoint *best)
 
 const SweepPoint *sweep_curve_knee(const SweepCurve *curve)
 {
-    const SweepPoint *best = best_point(curve), *first = curve->points, *last = first + curve->count - 1;
+    const SweepPoint *best = sweep_curve_best(curve), *first = curve->points,
+                     *last = first + curve->count - 1;
     if (!curve->is_complete || !best || is_flat(curve, best))
         return NULL;
     if (!curve->is_numeric)
@@ -48,25 +85,49 @@ const SweepPoint *sweep_curve_knee(const SweepCurve *curve)
             knee++;
     size_t beyond = (size_t)(falls ? knee - first : last - knee);
     bool levels_off = beyond > 0 && beyond >= curve->count / 8;
-    return levels_off || (curve->is_warps && best->result >= TOPPED_OUT) ? knee : NULL;
-}
-
-const char *sweep_curve_result_name(const SweepCurve *curve)
-{
-    return curve->is_warps ? metric_table[METRIC_ISSUE_EFFICIENCY].label : "span";
+    return levels_off || (is_by_efficiency(curve) && best->result >= TOPPED_OUT) ? knee : NULL;
 }
 
 ShortText sweep_curve_result_text(const SweepCurve *curve, const SweepPoint *point)
 {
-    return curve->is_warps ? units_percent(point->result) : units_time(point->result);
+    return metric_value_text(curve->by->format, point->result);
+}
+
+static void say_best(const SweepCurve *curve, const SweepPoint *best, const SweepPoint *knee, Buffer *out)
+{
+    buffer_printf(out, "The best is at %s = %s: %s %s.", curve->name, best->value,
+                  sweep_figure_label(curve->by), sweep_curve_result_text(curve, best).text);
+    if (knee && knee != best)
+        sentence_add(out, "The knee is at %s, within %s of that.", knee->value, units_percent(LEVEL).text);
+}
+
+static void say_cautions(const SweepCurve *curve, Buffer *out)
+{
+    const SweepPoint *fewest = NULL, *most = NULL, *doubtful = NULL;
+    for (const SweepPoint *point = curve->points; point < curve->points + curve->count; point++) {
+        fewest = point->threads > 0 && (!fewest || point->threads < fewest->threads) ? point : fewest;
+        most = point->threads > 0 && (!most || point->threads > most->threads) ? point : most;
+        doubtful = !doubtful && point->metrics.confidence == CONFIDENCE_LOW ? point : doubtful;
+    }
+    if (doubtful)
+        sentence_add(out, "Low confidence at %s = %s. %s", curve->name, doubtful->value,
+                     doubtful->metrics.doubts);
+    if (fewest && most && most->threads > (1 + LEVEL) * fewest->threads && !is_by_efficiency(curve))
+        sentence_add(out,
+                     "The number of threads changes too, from %s at %s to %s at %s, so the points compare "
+                     "only if they still do the same work.",
+                     count_text((uint64_t)fewest->threads).text, fewest->value,
+                     count_text((uint64_t)most->threads).text, most->value);
 }
 
 void sweep_curve_headline(const SweepCurve *curve, Buffer *out)
 {
-    const SweepPoint *knee = sweep_curve_knee(curve), *best = best_point(curve);
-    const char *result = sweep_curve_result_name(curve);
+    const SweepPoint *knee = sweep_curve_knee(curve), *best = sweep_curve_best(curve);
+    const char *result = sweep_figure_label(curve->by);
     if (!best)
-        buffer_printf(out, "No value of %s can run.", curve->name);
+        buffer_printf(out, "No value of %s gives a run with a known %s.", curve->name, result);
+    else if (!is_by_efficiency(curve) && !is_flat(curve, best))
+        say_best(curve, best, knee, out);
     else if (knee)
         buffer_printf(out, "The %s is at %s = %s: %s %s.", curve->is_numeric ? "knee" : "best", curve->name,
                       knee->value, result, sweep_curve_result_text(curve, knee).text);
@@ -80,9 +141,11 @@ void sweep_curve_headline(const SweepCurve *curve, Buffer *out)
 
 void sweep_curve_explanation(const SweepCurve *curve, Buffer *out)
 {
-    const SweepPoint *shown = sweep_curve_knee(curve) ? sweep_curve_knee(curve) : best_point(curve);
-    if (!shown || !shown->law.known)
+    const SweepPoint *shown = sweep_curve_knee(curve) ? sweep_curve_knee(curve) : sweep_curve_best(curve);
+    say_cautions(curve, out);
+    if (!shown || !shown->law.known || !is_by_efficiency(curve))
         return;
+    sentence_add(out, "%s", "");
     littles_law_working(&shown->law, out);
     const SweepPoint *furthest = shown;
     for (const SweepPoint *point = curve->points; point < curve->points + curve->count; point++)

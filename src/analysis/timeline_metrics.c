@@ -1,12 +1,12 @@
 // The metrics of a timeline, and its stalls by instruction.
 #include "analysis/metrics.h"
 
+#include "analysis/faults.h"
+#include "analysis/verdict.h"
 #include "base/alloc.h"
 #include "base/text.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static double ratio(double part, double whole)
@@ -79,29 +79,103 @@ static void work_out_accesses(const RunCounts *counts, Metrics *metrics)
         fmax(least_per_request(counts->least_shared_passes, counts->shared_requests, 1), 1);
 }
 
-static void name_most_awaited(const Timeline *timeline, char *name, size_t size)
+static void name_culprit(const Blame *blame, const BlameRow *worst, Metrics *metrics)
 {
-    InstructionTotals worst;
-    if (timeline_hotspots(timeline, HOTSPOTS_CAUSES, &worst, 1) == 0)
-        return;
-    const InstructionLabel *label = facts_instruction(timeline_facts(timeline), worst.instruction);
-    if (label->line > 0)
-        text_print(name, size, "%.60s on line %" PRIu32, label->opcode, label->line);
-    else
-        text_print(name, size, label->has_pc ? "%.60s at 0x%04" PRIx64 : "%.60s", label->opcode, label->pc);
+    const InstructionLabel *label = facts_instruction(timeline_facts(blame->timeline), worst->instruction);
+    Fault fault = fault_of(worst);
+    Buffer words = {0};
+    buffer_printf(&words, "%s of the time goes to ", units_percent(worst->blame).text);
+    if (worst->line && blame->shares[worst->instruction] == worst->blame)
+        buffer_printf(&words, "%.60s on ", label->opcode);
+    blame_say_place(blame, worst, &words);
+    if (fault != FAULT_COUNT) {
+        buffer_add(&words, ", which ");
+        fault_say(fault, worst, &words);
+    } else if (worst->line && blame->shares[worst->instruction] != worst->blame) {
+        buffer_printf(&words, ", first of all to its %.60s", label->opcode);
+    }
+    text_print(metrics->culprit, sizeof metrics->culprit, "%s.", words.data);
+    metrics->remedy =
+        fault != FAULT_COUNT && worst->blame >= NOTABLE_BLAME ? fault_table[fault].remedy : NULL;
+    buffer_free(&words);
+}
+
+static uint64_t excess_of(const BlameRow *row)
+{
+    const InstructionCounts *counts = &row->counts;
+    return fault_of(row) == FAULT_SCATTERED   ? counts->sectors - counts->least_sectors
+           : fault_of(row) == FAULT_CONFLICTS ? counts->passes - counts->least_passes
+                                              : 0;
+}
+
+// Where time is no guide, as on a machine without limits, waste is still worth knowing.
+static void name_waste(const Blame *blame, const BlameRow *culprit, Metrics *metrics)
+{
+    enum { MOST_NAMED = 3 };
+    const BlameRow *named[MOST_NAMED + 1] = {0};
+    for (const BlameRow *row = blame->lines; row < blame->lines + blame->line_count; row++) {
+        if (row->own_blame == 0 || excess_of(row) == 0 ||
+            (row->line == culprit->line && row->file == culprit->file))
+            continue;
+        size_t at = MOST_NAMED;
+        for (; at > 0 && (!named[at - 1] || excess_of(named[at - 1]) < excess_of(row)); at--)
+            named[at] = named[at - 1];
+        named[at] = row;
+    }
+    Buffer words = {0};
+    for (size_t i = 0; i < MOST_NAMED && named[i]; i++) {
+        sentence_add(&words, "The access on ");
+        blame_say_place(blame, named[i], &words);
+        buffer_add_char(&words, ' ');
+        fault_say(fault_of(named[i]), named[i], &words);
+        buffer_add_char(&words, '.');
+    }
+    text_assign(metrics->waste, sizeof metrics->waste, buffer_text(&words));
+    buffer_free(&words);
+}
+
+static void work_out_blame(const Timeline *timeline, Metrics *metrics)
+{
+    Blame blame = blame_new(timeline);
+    BlameRow worst;
+    if (blame_culprits(&blame, &worst, 1) > 0) {
+        name_culprit(&blame, &worst, metrics);
+        metrics->has_lines_waste = timeline_facts(timeline)->instruction_counts && blame.line_count > 0;
+        if (metrics->has_lines_waste)
+            name_waste(&blame, &worst, metrics);
+    }
+    blame_free(&blame);
+}
+
+static void take_doubts(const Doubts *doubts, Metrics *metrics)
+{
+    const Notes *grave = &doubts->reasons[CONFIDENCE_LOW];
+    Buffer words = {0};
+    for (size_t i = 0;
+         i < grave->count && words.length + strlen(grave->items[i]) + 1 < sizeof metrics->doubts; i++)
+        sentence_add(&words, "%s", grave->items[i]);
+    text_assign(metrics->doubts, sizeof metrics->doubts,
+                words.length || !grave->count ? buffer_text(&words) : grave->items[0]);
+    metrics->confidence = doubts_confidence(doubts);
+    buffer_free(&words);
 }
 
 Metrics timeline_metrics(const Timeline *timeline)
 {
     const RunFacts *facts = timeline_facts(timeline);
     Metrics metrics = metrics_unknown(facts->provenance);
-    metrics.exact_cycles = timeline_end(timeline) - timeline_start(timeline);
+    metrics.exact_cycles = timeline_end(timeline) - timeline_start(timeline) + facts->repeated_cycles;
     metrics.cycles = (double)metrics.exact_cycles;
     add_up(timeline, &metrics);
     work_out_warps(facts, &metrics);
     work_out_issues(facts, &metrics);
     work_out_accesses(&facts->counts, &metrics);
-    name_most_awaited(timeline, metrics.most_awaited, sizeof metrics.most_awaited);
+    work_out_blame(timeline, &metrics);
+    take_doubts(&facts->doubts, &metrics);
+    metrics.sm = facts->sm;
+    metrics.lacks_shared_memory = facts->program && facts->counts.shared_requests == 0;
+    if (facts->program)
+        launch_metrics(timeline, &metrics);
     metrics.is_deadlocked = facts->deadlock;
     metrics.hit_cycle_limit = facts->hit_cycle_limit;
     if (facts->busiest_unit && metrics.cycles > 0) {
@@ -134,29 +208,6 @@ InstructionTotals timeline_instruction_totals(const Timeline *timeline, uint32_t
     return totals;
 }
 
-static int compare_lines(const InstructionLabel *a, const InstructionLabel *b)
-{
-    if (a->line != b->line)
-        return a->line < b->line ? -1 : 1;
-    return strcmp(a->file ? a->file : "", b->file ? b->file : "");
-}
-
-InstructionTotals timeline_line_totals(const Timeline *timeline, uint32_t instruction)
-{
-    const RunFacts *facts = timeline_facts(timeline);
-    const InstructionLabel *label = facts_instruction(facts, instruction);
-    if (!label || label->line == 0)
-        return timeline_instruction_totals(timeline, instruction);
-    InstructionTotals totals = {.instruction = instruction};
-    for (uint32_t each = 0; each < facts->instruction_count; each++) {
-        if (compare_lines(&facts->instructions[each], label) == 0) {
-            totals.instruction = MIN(totals.instruction, each);
-            add_instruction(timeline, each, &totals);
-        }
-    }
-    return totals;
-}
-
 typedef struct Ranking {
     HotspotOrder order;
     InstructionTotals *worst;
@@ -182,42 +233,10 @@ static void rank(Ranking *ranking, const InstructionTotals *totals)
     ranking->worst[at] = *totals;
 }
 
-static int compare_by_line(const void *first, const void *second)
-{
-    const InstructionLabel *a = *(const InstructionLabel *const *)first;
-    const InstructionLabel *b = *(const InstructionLabel *const *)second;
-    int order = compare_lines(a, b);
-    return order ? order : (a > b) - (a < b);
-}
-
-static void rank_lines(const Timeline *timeline, Ranking *ranking)
-{
-    const RunFacts *facts = timeline_facts(timeline);
-    const InstructionLabel **labels = alloc_new(facts->instruction_count, sizeof *labels);
-    size_t count = 0;
-    for (uint32_t each = 0; each < facts->instruction_count; each++) {
-        if (facts->instructions[each].line > 0)
-            labels[count++] = &facts->instructions[each];
-    }
-    qsort(labels, count, sizeof *labels, compare_by_line);
-    for (size_t at = 0; at < count;) {
-        const InstructionLabel *first = labels[at];
-        InstructionTotals totals = {.instruction = (uint32_t)(first - facts->instructions)};
-        for (; at < count && compare_lines(labels[at], first) == 0; at++)
-            add_instruction(timeline, (uint32_t)(labels[at] - facts->instructions), &totals);
-        rank(ranking, &totals);
-    }
-    free(labels);
-}
-
 size_t timeline_hotspots(const Timeline *timeline, HotspotOrder order, InstructionTotals *worst,
                          size_t capacity)
 {
     Ranking ranking = {order, worst, 0, capacity};
-    if (order == HOTSPOTS_LINES) {
-        rank_lines(timeline, &ranking);
-        return ranking.count;
-    }
     for (uint32_t each = 0; each < timeline_facts(timeline)->instruction_count; each++) {
         InstructionTotals totals = timeline_instruction_totals(timeline, each);
         rank(&ranking, &totals);

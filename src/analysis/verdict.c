@@ -6,12 +6,20 @@
 #include <math.h>
 #include <string.h>
 
+// One block is how a kernel's warps are studied, and says nothing of the grid that it is meant for.
+static bool has_grid(const Metrics *metrics)
+{
+    return metrics->is_profile || (metrics->launch.blocks > 1 && metrics->launch.busy_sms > 1);
+}
+
 static Bound decide_bound(const Metrics *metrics, const Verdict *verdict)
 {
     if (metrics->cycles == 0 && !metrics->is_profile)
         return BOUND_NO_WARPS;
     if (metrics->is_deadlocked)
         return BOUND_DEADLOCK;
+    if (has_grid(metrics) && metrics->idle_sms >= IDLE_GPU * metrics->launch.sms)
+        return BOUND_GRID;
     if (verdict->bubbles < FEW_BUBBLES)
         return BOUND_ISSUE;
     if (metrics->busiest_unit_share >= SATURATED_UNIT)
@@ -30,9 +38,12 @@ static MoreWarps decide_more_warps(const Metrics *metrics, const Verdict *verdic
     bool has_stall = verdict->stall != STATE_UNUSED;
     if (verdict->bound == BOUND_NO_WARPS || verdict->bound == BOUND_DEADLOCK)
         return WARPS_UNKNOWN;
+    if (verdict->bound == BOUND_GRID)
+        return WARPS_HELP_AS_LARGER_GRID;
     if (verdict->bound == BOUND_UNIT)
         return WARPS_USELESS_FOR_UNIT;
-    if (metrics->waves < SMALL_GRID && (verdict->bound != BOUND_ISSUE || metrics->has_idle_sms))
+    if (has_grid(metrics) && metrics->waves < SMALL_GRID &&
+        (verdict->bound != BOUND_ISSUE || metrics->has_idle_sms))
         return WARPS_HELP_AS_LARGER_GRID;
     if (verdict->bound == BOUND_ISSUE)
         return metrics->idle_schedulers ? WARPS_HELP_IDLE_SCHEDULERS : WARPS_USELESS_FOR_ISSUE;
@@ -76,8 +87,7 @@ Verdict verdict_decide(const Metrics *metrics)
         verdict.warps_needed = littles_law_of_crowd(metrics);
     // Where there are fewer bubbles than that, they are the tighter bound.
     double spare = 1 - metrics->busiest_unit_share;
-    if (verdict.bound == BOUND_STALL && metrics->busiest_unit_share >= WELL_USED_UNIT &&
-        !(verdict.bubbles < spare))
-        verdict.headroom = spare;
+    if (verdict.bound == BOUND_STALL && metrics->busiest_unit_share >= WELL_USED_UNIT)
+        verdict.headroom = fmin(spare, verdict.bubbles);
     return verdict;
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 void sentence_add(Buffer *out, const char *format, ...)
@@ -14,16 +15,20 @@ void sentence_add(Buffer *out, const char *format, ...)
     va_end(arguments);
 }
 
-void verdict_headline(const Metrics *metrics, Buffer *out)
+static void say_bound(const Metrics *metrics, Buffer *out)
 {
     Verdict verdict = verdict_decide(metrics);
-    const char *awaited = state_table[verdict.stall].plain;
+    const char *awaited = metrics_awaited(metrics, verdict.stall);
     switch (verdict.bound) {
     case BOUND_NO_WARPS:
         buffer_add(out, "No warp ran on this SM.");
         break;
     case BOUND_DEADLOCK:
         buffer_add(out, "The run ends in a deadlock.");
+        break;
+    case BOUND_GRID:
+        buffer_printf(out, "This launch is limited by its grid: %.0f of the %" PRIu32 " SMs have no block.",
+                      metrics->idle_sms, metrics->launch.sms);
         break;
     case BOUND_ISSUE:
         if (!metrics_see_issues(metrics))
@@ -56,6 +61,14 @@ void verdict_headline(const Metrics *metrics, Buffer *out)
     }
 }
 
+void verdict_headline(const Metrics *metrics, Buffer *out)
+{
+    if (metrics->confidence == CONFIDENCE_LOW)
+        buffer_add(out, "Low confidence: a guess may decide this answer.");
+    else
+        say_bound(metrics, out);
+}
+
 static void say_bubbles(const Metrics *metrics, const Verdict *verdict, Buffer *out)
 {
     ShortText share = units_percent(verdict->bubbles);
@@ -85,11 +98,11 @@ static void say_stalls(const Metrics *metrics, const Verdict *verdict, Buffer *o
                  units_percent(metrics->states[verdict->stall]).text);
     if (verdict->stall != STATE_STALLED) {
         buffer_add(out, " on ");
-        state_say_stall(verdict->stall, out);
+        metrics_say_stall(metrics, verdict->stall, out);
     }
     if (verdict->second_stall != STATE_UNUSED) {
         buffer_printf(out, " and %s on ", units_percent(metrics->states[verdict->second_stall]).text);
-        state_say_stall(verdict->second_stall, out);
+        metrics_say_stall(metrics, verdict->second_stall, out);
     }
     buffer_add_char(out, '.');
     if (*metrics->most_awaited && verdict->bound != BOUND_ISSUE)
@@ -135,13 +148,15 @@ static void say_more_warps(const Metrics *metrics, const Verdict *verdict, Buffe
                 : "More warps are unlikely to help.");
         break;
     case WARPS_USELESS_FOR_UNIT:
-        sentence_add(out, "More warps would not help%s: %s is at %s of its peak.",
+        sentence_add(out,
+                     metrics->is_profile ? "More warps would not help%s: %s is at %s of its peak."
+                                         : "More warps would not help%s: %s is in use for %s of the time.",
                      metrics->busiest_unit_share < SATURATED_UNIT ? " much" : "", metrics->busiest_unit,
                      units_percent(metrics->busiest_unit_share).text);
         break;
     case WARPS_USELESS_IN_QUEUE:
         sentence_add(out, "More warps would not help: these already wait for %s.",
-                     state_table[verdict->queue].plain);
+                     metrics_awaited(metrics, verdict->queue));
         break;
     case WARPS_USELESS_WITHOUT_ROOM:
         if (metrics->peak_occupancy >= 1)
@@ -176,17 +191,40 @@ static void say_more_warps(const Metrics *metrics, const Verdict *verdict, Buffe
     }
 }
 
+static void say_time(const Metrics *metrics, Buffer *out)
+{
+    if (metrics->launch.blocks > 1 && !isnan(metrics->time_ns))
+        sentence_add(out, "The launch takes %s.", units_time(metrics->time_ns).text);
+    if (metrics->gpu_cycles > LONG_TAIL * metrics->cycles)
+        sentence_add(out,
+                     "It lasts as long as SM %" PRIu32
+                     ", which takes %s times as long as this one; --sm %" PRIu32 " shows it.",
+                     metrics->launch.busiest_sm, units_real(metrics->gpu_cycles / metrics->cycles).text,
+                     metrics->launch.busiest_sm);
+}
+
 void verdict_explanation(const Metrics *metrics, const char *deadlock, Buffer *out)
 {
     Verdict verdict = verdict_decide(metrics);
+    bool is_trusted = metrics->confidence != CONFIDENCE_LOW;
+    if (!is_trusted) {
+        sentence_add(out, "%s What follows rests on that. ", metrics->doubts);
+        say_bound(metrics, out);
+    }
     if (deadlock)
         sentence_add(out, "%s", deadlock);
     if (verdict.bound == BOUND_NO_WARPS || verdict.bound == BOUND_DEADLOCK)
         return;
+    if (is_trusted)
+        say_time(metrics, out);
+    if (is_trusted && *metrics->culprit)
+        sentence_add(out, "%s", metrics->culprit);
     say_bubbles(metrics, &verdict, out);
     say_stalls(metrics, &verdict, out);
-    say_more_warps(metrics, &verdict, out);
-    verdict_advice(metrics, &verdict, out);
+    if (is_trusted) {
+        say_more_warps(metrics, &verdict, out);
+        verdict_advice(metrics, &verdict, out);
+    }
     if (metrics->hit_cycle_limit)
         sentence_add(out, "The run was stopped at its limit of cycles, with warps still running.");
 }

@@ -48,6 +48,10 @@ typedef struct Host {
     ToolOutcome (*run_tool)(const char *scratch, const char *const argv[], Buffer *out, Progress *progress,
                             Error *error);
 
+    // A cache of what the tools made, kept between runs. It may forget anything at any time.
+    bool (*recall)(const char *key, Buffer *value);
+    void (*remember)(const char *key, const Buffer *value);
+
     // One job to a core. Returns once all that were started have finished, also when cancelled.
     bool (*run_jobs)(const JobList *jobs, Progress *progress, Error *error);
     // A monotonic clock, for pacing work; results never depend on it.

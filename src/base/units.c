@@ -153,3 +153,15 @@ ShortText units_time(double ns)
             return rounded(ns / steps[i].size, 2, steps[i].name);
     return rounded(ns, 0, " ns");
 }
+
+ShortText units_scaled(double value, const char *unit)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
+    size_t step = 0;
+    for (; value >= 999.5 && step + 1 < sizeof prefixes / sizeof *prefixes; step++)
+        value /= 1000;
+    ShortText out = {"unknown"};
+    if (!isnan(value))
+        text_print(out.text, sizeof out.text, "%.3g %s%s", value, prefixes[step], unit);
+    return out;
+}

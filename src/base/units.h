@@ -26,3 +26,5 @@ ShortText units_percent(double fraction); // 75%, 93.8%; never rounded to 0% or 
 ShortText units_bytes(int64_t bytes);     // 48 KiB where that is exact, else 64 MB or 1,234 B
 ShortText units_time(double ns);          // 1.25 ms
 ShortText units_real(double value);       // at most two decimals, no trailing zeros; "unknown" for NaN
+ShortText units_scaled(double value,
+                       const char *unit); // 1.25 GB, 67 TFLOP/s: three digits, in powers of 1000

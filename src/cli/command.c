@@ -58,16 +58,18 @@ int command_print_json(json_t *json)
     return command_print(&text);
 }
 
-Workspace *command_open(const Arguments *arguments)
+Workspace *command_open(const Arguments *arguments, bool totals_only)
 {
     const char *const *inputs = arguments->inputs;
+    Settings first = arguments->sides[0], own = inputs[1] ? arguments->sides[1] : arguments->settings;
+    first.totals_only = own.totals_only = totals_only;
     Workspace *workspace = workspace_new(&posix_host,
                                          inputs[1]   ? inputs[1]
                                          : inputs[0] ? inputs[0]
                                                      : first_lesson,
-                                         &arguments->settings);
+                                         &own);
     if (inputs[1])
-        workspace_compare_with(workspace, inputs[0]);
+        workspace_compare_with(workspace, inputs[0], &first);
     return workspace;
 }
 
@@ -80,9 +82,9 @@ static void warn_of(const Run *run)
     notes_free(&warnings);
 }
 
-Workspace *command_load(const Arguments *arguments, Error *error)
+Workspace *command_load(const Arguments *arguments, bool totals_only, Error *error)
 {
-    Workspace *workspace = command_open(arguments);
+    Workspace *workspace = command_open(arguments, totals_only);
     if (!workspace_work(workspace, NULL, error)) {
         workspace_free(workspace);
         return NULL;

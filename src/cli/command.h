@@ -9,7 +9,7 @@
 
 #include <jansson.h>
 
-enum { EXIT_DONE = 0, EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
+enum { EXIT_DONE = 0, EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2, EXIT_UNEXPECTED = 3 };
 
 typedef enum OptionId {
     OPTION_OUTPUT,
@@ -22,6 +22,12 @@ typedef enum OptionId {
     OPTION_BLANK,
     OPTION_SCREEN,
     OPTION_VARY,
+    OPTION_BY,
+    OPTION_EXPECT,
+    OPTION_FIRST,
+    OPTION_SECOND,
+    OPTION_DEFINE,
+    OPTION_INCLUDE,
     OPTION_EXTENT,
     OPTION_IF,
     OPTION_LIST,
@@ -36,16 +42,22 @@ typedef enum OptionId {
     OPTION_COUNT
 } OptionId;
 
+enum { MOST_EXPECTATIONS = 32 };
+
 typedef struct Arguments {
     const char *inputs[2];             // as many as the command takes; NULL where an optional one is absent
     const char *options[OPTION_COUNT]; // the value; "" for a switch that is given; NULL when absent
     Settings settings;                 // every other --name value
-    char *const *child;                // what follows "--", ending in NULL; NULL if nothing does
+    Settings sides[2];                 // for `compare`: those, under --first and under --second
+    const char *expectations[MOST_EXPECTATIONS];
+    int expectation_count;
+    char *const *child; // what follows "--", ending in NULL; NULL if nothing does
 } Arguments;
 
 // Each returns the exit status.
 int command_view(const Arguments *arguments);
 int command_report(const Arguments *arguments);
+int command_advise(const Arguments *arguments);
 int command_render(const Arguments *arguments);
 int command_export(const Arguments *arguments);
 int command_sweep(const Arguments *arguments);
@@ -68,6 +80,6 @@ int command_print_json(json_t *json);
 int command_deliver(const Arguments *arguments, Buffer *text);
 // A workspace on the inputs, with nothing read yet. No input means the first lesson; of two, the first is the
 // baseline.
-Workspace *command_open(const Arguments *arguments);
+Workspace *command_open(const Arguments *arguments, bool totals_only);
 // The same, run to the end, with its warnings printed. NULL on failure.
-Workspace *command_load(const Arguments *arguments, Error *error);
+Workspace *command_load(const Arguments *arguments, bool totals_only, Error *error);

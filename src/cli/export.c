@@ -38,7 +38,7 @@ int command_export(const Arguments *arguments)
         error_usage(&error, "export writes F.csv or F.json; for another name, add --csv or --json");
         return command_fail(&error);
     }
-    Workspace *workspace = command_load(arguments, &error);
+    Workspace *workspace = command_load(arguments, false, &error);
     bool exported = workspace && export_run(workspace_run(workspace), path, as_json, &error);
     workspace_free(workspace);
     return exported ? EXIT_DONE : command_fail(&error);

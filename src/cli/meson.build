@@ -1,4 +1,5 @@
 sources += files(
+  'advise.c',
   'arguments.c',
   'command.c',
   'completions.c',

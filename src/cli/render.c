@@ -157,7 +157,8 @@ int command_render(const Arguments *arguments)
 {
     Request request = {0};
     Error error;
-    Workspace *workspace = read_request(arguments, &request, &error) ? command_load(arguments, &error) : NULL;
+    Workspace *workspace =
+        read_request(arguments, &request, &error) ? command_load(arguments, false, &error) : NULL;
     bool is_good = workspace != NULL;
     if (is_good) {
         View *view = view_new(workspace, request.width, request.height);

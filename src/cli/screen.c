@@ -19,5 +19,6 @@ bool screen_apply_options(View *view, const Arguments *arguments, Error *error)
 {
     return apply(view, "theme", "theme", arguments->options[OPTION_THEME], error) &&
            apply(view, "stops", "stops", arguments->options[OPTION_STOPS], error) &&
-           apply(view, "vary", "sweep", arguments->options[OPTION_VARY], error);
+           apply(view, "vary", "sweep", arguments->options[OPTION_VARY], error) &&
+           apply(view, "by", "by", arguments->options[OPTION_BY], error);
 }

@@ -2,18 +2,21 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "host/posix.h"
+#include "report/lesson.h"
 #include "report/run.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 // The input must open once before it can be varied, and either its own value or the first may not fit.
-static Settings with_first_value(const Settings *flags, const char *vary)
+static Settings with_first_value(const Settings *flags, const char *path, const char *vary)
 {
     Settings settings = *flags;
     char *copy = text_copy(vary), *rest = copy;
     const char *name = text_trim(strsep(&rest, "="));
-    if (rest && setting_find(name) != SETTING_COUNT)
+    bool may_be_macro = setting_find(name) == SETTING_COUNT && text_ends(path, ".cu") &&
+                        settings_define(&settings, name, NULL);
+    if (rest && (may_be_macro || setting_find(name) != SETTING_COUNT))
         settings_set(&settings, name, strsep(&rest, ":,"), NULL);
     free(copy);
     return settings;
@@ -51,15 +54,19 @@ static Workspace *open_once(const char *path, const Settings *settings, Error *e
 int command_sweep(const Arguments *arguments)
 {
     const char *vary = arguments->options[OPTION_VARY];
-    Settings settings = with_first_value(&arguments->settings, vary);
+    Settings settings = with_first_value(&arguments->settings, arguments->inputs[0], vary);
     Error error;
     Workspace *workspace = open_once(arguments->inputs[0], &settings, &error);
     if (!workspace && strcmp(arguments->inputs[0], "-") != 0)
         workspace = open_once(arguments->inputs[0], &arguments->settings, &error);
     Sweep *sweep = workspace ? sweep_new(workspace_run(workspace), vary, &error) : NULL;
-    if (sweep && arguments->options[OPTION_JSON])
+    const char *by = arguments->options[OPTION_BY];
+    if (sweep && (by || arguments->options[OPTION_JSON]))
         sweep->make_report = run_report_json;
-    bool swept = sweep && sweep_work(sweep, NULL, &error) && check_some_point_ran(sweep, &error);
+    if (sweep && by)
+        sweep_rank_by(sweep, by);
+    bool swept = sweep && (!by || lesson_has_figure(workspace_run(workspace), sweep->by.key, &error)) &&
+                 sweep_work(sweep, NULL, &error) && check_some_point_ran(sweep, &error);
     if (swept)
         command_warn(&workspace_run(workspace)->warnings);
     int status = swept ? print_sweep(sweep, arguments) : command_fail(&error);

@@ -25,6 +25,12 @@ static const Option options[OPTION_COUNT] = {
     [OPTION_BLANK] = {"blank", 0, NULL, "leave the cells empty, as a worksheet", NULL},
     [OPTION_SCREEN] = {"screen", 0, NULL, "save the whole screen, not a drawn figure", NULL},
     [OPTION_VARY] = {"vary", 0, "NAME=VALUES", "what to vary: warps=1:16[:STEP] or policy=a,b", NULL},
+    [OPTION_BY] = {"by", 0, "KEY", "rank and plot by this figure; default: time", NULL},
+    [OPTION_EXPECT] = {"expect", 0, "EXPR", "exit with 3 unless it holds: 'cycles < 500'", NULL},
+    [OPTION_FIRST] = {"first", 0, "FLAGS", "settings for the first input alone", NULL},
+    [OPTION_SECOND] = {"second", 0, "FLAGS", "settings for the second input alone", NULL},
+    [OPTION_DEFINE] = {"define", 'D', "NAME=VALUE", "a macro for source, which is then a setting", NULL},
+    [OPTION_INCLUDE] = {"include", 'I', "DIR", "look for the source's headers here too", NULL},
     [OPTION_EXTENT] = {"extent", 0, "WxH", "guard threads by the global x and y", NULL},
     [OPTION_IF] = {"if", 0, "EXPR", "guard threads by a C expression: 'tid < 40'", NULL},
     [OPTION_LIST] = {"list", 0, NULL, "list each thread, in the order of running", NULL},
@@ -44,7 +50,7 @@ enum {
     TERMINAL = LOOKS | OPTION_BIT(OPTION_MONO) | OPTION_BIT(OPTION_COLOR) | OPTION_BIT(OPTION_NO_MOUSE),
     FIGURE = OPTION_BIT(OPTION_SCREEN) | OPTION_BIT(OPTION_SIZE) | OPTION_BIT(OPTION_KEYS) |
              OPTION_BIT(OPTION_RANGE) | OPTION_BIT(OPTION_MONO) | OPTION_BIT(OPTION_BLANK) |
-             OPTION_BIT(OPTION_VARY),
+             OPTION_BIT(OPTION_VARY) | OPTION_BIT(OPTION_BY),
     GUARD = OPTION_BIT(OPTION_EXTENT) | OPTION_BIT(OPTION_IF),
     JSON = OPTION_BIT(OPTION_JSON),
     OUTPUT = OPTION_BIT(OPTION_OUTPUT),
@@ -54,18 +60,21 @@ enum {
 static const Command commands[] = {
     {"", "[INPUT]", "open the viewer; with no INPUT, the first lesson", command_view, .most_inputs = 1,
      .options = TERMINAL | JSON, .takes_settings = true},
-    {"report", "INPUT [--json]", "print a verdict, then the figures", command_report, 1, 1, JSON,
-     .takes_settings = true},
+    {"report", "INPUT [--json] [--expect EXPR]", "print a verdict, then the figures", command_report, 1, 1,
+     JSON | OPTION_BIT(OPTION_EXPECT), .takes_settings = true},
+    {"advise", "INPUT [--json]", "list what to change in a kernel, and for what gain", command_advise, 1, 1,
+     JSON, .takes_settings = true},
     {"render", "INPUT [--keys KEYS] [-o F.txt|svg|png|pdf]",
      "print the screen, or draw a figure or a handout", command_render, 0, 1, FIGURE | LOOKS | OUTPUT,
      .takes_settings = true},
     {"export", "INPUT -o F.csv|json", "write the trace CSV, or a trace for Perfetto", command_export, 1, 1,
      OUTPUT | JSON | OPTION_BIT(OPTION_CSV), OUTPUT, .takes_settings = true},
-    {"sweep", "INPUT --vary NAME=A:B[:STEP]|NAME=a,b,c", "run many values of a setting and find the knee",
-     command_sweep, 1, 1, OPTION_BIT(OPTION_VARY) | JSON | OPTION_BIT(OPTION_CSV), OPTION_BIT(OPTION_VARY),
-     .takes_settings = true},
-    {"compare", "INPUT_A INPUT_B", "set two inputs side by side", command_view, 2, 2, TERMINAL | JSON,
-     .takes_settings = true},
+    {"sweep", "INPUT --vary NAME=A:B[:STEP]|NAME=a,b,c", "run many values of a setting and find the best",
+     command_sweep, 1, 1, OPTION_BIT(OPTION_VARY) | OPTION_BIT(OPTION_BY) | JSON | OPTION_BIT(OPTION_CSV),
+     OPTION_BIT(OPTION_VARY), .takes_settings = true},
+    {"compare", "A [B] [--first FLAGS] [--second FLAGS]",
+     "set two inputs, or two settings of one, side by side", command_view, 1, 2,
+     TERMINAL | JSON | OPTION_BIT(OPTION_FIRST) | OPTION_BIT(OPTION_SECOND), .takes_settings = true},
     {"occupancy", "[INPUT] [--json]", "work out how many blocks fit an SM, and why", command_occupancy, 0, 1,
      JSON, .takes_settings = true},
     {"map", "[--grid G] --block B [--extent WxH] [--if EXPR]",
@@ -92,7 +101,9 @@ const Command *command_at(size_t index)
 
 bool command_takes(const Command *command, OptionId id)
 {
-    return id == OPTION_HELP || (command->options & OPTION_BIT(id));
+    bool is_for_source = id == OPTION_DEFINE || id == OPTION_INCLUDE;
+    return id == OPTION_HELP || (is_for_source && command->takes_settings && command->most_inputs > 0) ||
+           (command->options & OPTION_BIT(id));
 }
 
 const char *command_title(const Command *command)

@@ -42,7 +42,7 @@ int command_view(const Arguments *arguments)
     if (!read_options(arguments, &options, &error))
         return command_fail(&error);
 
-    Workspace *workspace = command_open(arguments);
+    Workspace *workspace = command_open(arguments, false);
     View *view = view_new(workspace, DEFAULT_COLUMNS, DEFAULT_ROWS);
     Notes remarks = {0};
     bool is_good = prepare(view, arguments, &error) && tui_run(view, &options, &remarks, &error);

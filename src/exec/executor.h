@@ -67,7 +67,7 @@ typedef struct {
     uint64_t addresses[EXECUTOR_LANES]; // valid for `lanes`; where one is unknown, what the executor assumes
 } Access;
 
-// Before each call the model sets `kind` to EFFECT_NONE and `assumption` to NULL.
+// Before each call the model sets `kind` to EFFECT_NONE, and clears `assumption` and `guarded_off`.
 typedef struct {
     uint32_t next; // the instruction that the warp issues next, or EXECUTOR_DONE
     uint32_t mask; // the lanes on the path that issued, whatever their guard predicate says
@@ -75,11 +75,27 @@ typedef struct {
     // A sentence on what had to be assumed, or is undefined, here. It lasts as long as the executor; the
     // model lists each once, behind the place of the first instruction that gave it.
     const char *assumption;
+    uint32_t stake;           // about how many instructions' worth of time rides on it
+    uint32_t guarded_off;     // lanes of `mask` whose guard is false
     uint32_t barrier;         // below EXECUTOR_BARRIERS
     uint32_t barrier_threads; // how many it waits for; 0: all of the block that have not exited
     uint32_t sleep_ns;
     Access access;
 } Effect;
+
+enum {
+    STAKE_NONE = 0, // it is nearly always right, or costs the same either way
+    STAKE_SLIGHT = 1,
+    STAKE_NEAR_ACCESS = 8,     // the passes that a conflict could add
+    STAKE_FAR_ACCESS = 64,     // and scattered sectors
+    STAKE_DECISIVE = INT32_MAX // a loop's length, or a mechanism that the model leaves out
+};
+
+static inline void effect_assume(Effect *effect, uint32_t stake, const char *sentence)
+{
+    effect->assumption = sentence;
+    effect->stake = stake;
+}
 
 typedef struct Executor Executor;
 

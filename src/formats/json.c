@@ -1,8 +1,11 @@
 #include "formats/json.h"
 
+#include "base/text.h"
 #include "base/unicode.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { JSON_FORMAT = 1 };
 
@@ -43,4 +46,35 @@ json_t *report_json_start(const char *kind, Provenance source, const Notes *assu
         json_array_append_new(sentences, report_json_text(assumptions->items[i]));
     return json_pack("{s:i, s:s, s:s, s:o}", "format", JSON_FORMAT, "kind", kind, "source",
                      provenance_name(source), "assumptions", sentences);
+}
+
+static const json_t *member(const json_t *parent, const char *name, Suggestion *suggestion)
+{
+    if (json_is_array(parent))
+        return text_is_digit(*name) ? json_array_get(parent, strtoul(name, NULL, 10)) : NULL;
+    const char *key;
+    json_t *value;
+    json_object_foreach((json_t *)parent, key, value)
+    {
+        if (text_same(key, name))
+            return value;
+        suggestion_offer(suggestion, key);
+    }
+    return NULL;
+}
+
+const json_t *report_json_at(const json_t *values, const char *path, Error *error)
+{
+    for (const char *part = path; values && *part;) {
+        char name[128];
+        size_t length = strcspn(part, ".");
+        Suggestion suggestion = {.typed = text_print(name, sizeof name, "%.*s", (int)length, part)};
+        values = member(values, name, &suggestion);
+        if (!values) {
+            error_set(error, "this run has no figure '%s'", path);
+            suggestion_explain(&suggestion, error);
+        }
+        part += length + (part[length] == '.');
+    }
+    return values;
 }

@@ -15,3 +15,6 @@ json_t *report_json_real(double value);
 // Takes over the value. ASCII alone, so that no control character in a name reaches a terminal, and none is
 // lost.
 void report_add_json(Buffer *out, json_t *json, size_t flags);
+
+// The value at a dotted path, in any case. NULL, with a suggestion in `error`, if there is no such name.
+const json_t *report_json_at(const json_t *values, const char *path, Error *error);

@@ -4,6 +4,7 @@ sources += files(
   'document.c',
   'formats.c',
   'json.c',
+  'kernel/compile.c',
   'lesson.c',
   'perfetto.c',
   'ptxas.c',

@@ -5,6 +5,7 @@ sources += files(
   'machine_table.c',
   'occupancy.c',
   'opcodes.c',
+  'resources.c',
   'states.c',
   'tensor_shape.c',
   'timing.c',

@@ -1,4 +1,5 @@
 sources += files(
+  'cache.c',
   'cairo_writers.c',
   'clock.c',
   'input_file.c',

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "host/cache.h"
 #include "host/cairo_writers.h"
 #include "host/clock.h"
 #include "host/input_file.h"
@@ -98,6 +99,8 @@ const Host posix_host = {
     .make_scratch = make_scratch,
     .remove_scratch = remove_scratch,
     .run_tool = process_run,
+    .recall = cache_recall,
+    .remember = cache_remember,
     .run_jobs = jobs_run,
     .seconds = progress_seconds,
 #ifdef HAVE_CAIRO

@@ -187,6 +187,14 @@ static void apply_override(Cost *cost, const Override *override)
         cost->latency = override->value;
         cost->has_own_latency = true;
         break;
+    case OVERRIDE_SUPPOSITION:
+        cost->supposed |= (uint8_t)(1U << override->value);
+        if (override->value == SUPPOSE_INSTANT)
+            *cost = (Cost){.class = CLASS_MATH,
+                           .result_state = STATE_WAIT,
+                           .is_plain = true,
+                           .supposed = cost->supposed};
+        break;
     }
 }
 
@@ -240,7 +248,8 @@ static void count_bank_reads(Cost *cost, const Instruction *instruction,
 static void follow_control_bits(Cost *cost, const Instruction *instruction, const Timing *compiled_for)
 {
     const ControlBits *control = &instruction->control;
-    cost->stall = (uint8_t)MAX(control->stall, control->yield ? 2 : 1);
+    cost->compiled_stall = (uint8_t)MAX(control->stall, control->yield ? 2 : 1);
+    cost->stall = cost_supposes(cost, SUPPOSE_INSTANT) ? 0 : cost->compiled_stall;
     cost->wait_mask = control->wait_mask;
     cost->raises_scoreboards =
         control->write_scoreboard != SCOREBOARD_NONE || control->read_scoreboard != SCOREBOARD_NONE;
@@ -260,7 +269,8 @@ static void add_shortcuts(Cost *cost, const Instruction *instruction, const Timi
     cost->waits_for_registers =
         !timing->has.control_bits && cost->class != CLASS_GROUP_MMA && cost->register_count > 0;
     cost->waits_for_more = (cost->waits_for_registers && cost->register_count > COST_FEW_REGISTERS) ||
-                           (timing->has.constant_caches && instruction->reads_constant) ||
+                           (timing->has.constant_caches && instruction->reads_constant &&
+                            !cost_supposes(cost, SUPPOSE_INSTANT)) ||
                            cost->class == CLASS_SCOREBOARD_WAIT || cost->class == CLASS_GROUP_WAIT;
 }
 
@@ -286,18 +296,21 @@ Cost *costs_new(const Program *program, const Timing *timing, int capability)
 
     Register cached[2][INSTRUCTION_PORTS];
     memset(cached, 0xff, sizeof cached);
+    uint32_t vanished = 0; // bytes of instant code, which is not fetched
     for (size_t index = 0; index < program->instruction_count; index++) {
         const Instruction *instruction = &program->instructions[index];
         Cost *cost = &costs[index];
         list_registers(cost, instruction);
-        cost->port_load = port_load(instruction, &built);
+        bool is_instant = cost_supposes(cost, SUPPOSE_INSTANT);
+        cost->port_load = is_instant ? 0 : port_load(instruction, &built);
         if (timing->has.control_bits)
             follow_control_bits(cost, instruction, &compiled_for);
-        if (timing->has.control_bits && cost->is_plain)
+        if (timing->has.control_bits && cost->is_plain && !is_instant)
             count_bank_reads(cost, instruction, cached);
         if (timing->has.instruction_caches)
-            cost->code_line = instruction->pc / timing->fetch.line_bytes % MAX_CODE_LINES;
+            cost->code_line = (instruction->pc - vanished) / timing->fetch.line_bytes % MAX_CODE_LINES;
         add_shortcuts(cost, instruction, timing);
+        vanished += is_instant ? INSTRUCTION_BYTES : 0;
     }
     return costs;
 }

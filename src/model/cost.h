@@ -42,6 +42,7 @@ typedef struct {
     uint8_t result_state;     // WarpState of a warp that waits for its result
     uint8_t wait_mask;        // scoreboards, by the control bits
     uint8_t stall;            // cycles until its warp's next issue, by the control bits
+    uint8_t compiled_stall;   // the same, but for a supposition
     uint8_t bank_reads[2][2]; // of each register bank: after another warp's issue, and after its own warp's
     uint32_t code_line;
     bool strains_dispatch; // it takes more than a cycle of the port or a bank
@@ -55,11 +56,17 @@ typedef struct {
     bool is_indirect;         // a branch to a target in a register
     bool has_own_latency;     // an override gave `latency`, so no cache or queue beyond the SM adds to it
     bool skips_l1;
+    uint8_t supposed; // a bit for each SuppositionKind
     uint8_t write_count, register_count;
     // Those written, then those only read; padded to a few with the first.
     uint16_t registers[COST_MAX_REGISTERS];
     uint64_t read_mask; // bit i: it reads `registers[i]`
 } Cost;
+
+static inline bool cost_supposes(const Cost *cost, SuppositionKind kind)
+{
+    return cost->supposed >> kind & 1;
+}
 
 // The cost of each instruction of the program under `timing`, with the program's overrides applied. The
 // caller frees the array. `capability` is the machine's, whose own timing tells what the settings changed.

@@ -3,8 +3,7 @@
 
 #include "base/alloc.h"
 #include "model/checkpoints.h"
-#include "model/chip/imbalance.h"
-#include "model/sm/sm.h"
+#include "model/steady.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,20 +19,31 @@ typedef struct {
     Sm sm;
 } Simulation;
 
-typedef struct {
+typedef struct Model Model;
+struct Model {
+    ModelSetup setup; // for a run of another SM, with the next two
+    Machine machine;
+    Settings settings;
     Plan plan;
     ChipLayout chip_layout;
     SmLayout sm_layout;
     RunFacts facts;
     InstructionLabel *labels;
-    const char **noted;
+    InstructionCounts *counts, *replay_counts; // nobody reads the second
+    Guesses guesses;
+    Steady steady;
+    bool extrapolates;
+    Model *busiest; // the run of the SM that ends last, once this one has ended
+    bool owns_deal;
     char *deadlock;
     Error failure;
     Checkpoints checkpoints;
     Checkpoint bookmark; // a little before the cycle last explained; no pages until then
     ChangeSink nowhere;
     Simulation head, replayer, explainer;
-} Model;
+};
+
+static Model *model_new(const ModelSetup *setup, Deal *deal, Error *error);
 
 static void ignore_change(ChangeSink *sink, Cycle cycle, uint32_t row, const WarpCell *cell)
 {
@@ -44,9 +54,16 @@ static void ignore_change(ChangeSink *sink, Cycle cycle, uint32_t row, const War
 static void attach(const Model *model, Simulation *simulation, Pages *pages)
 {
     simulation->chip = chip_attach(&model->plan, &model->chip_layout, pages);
+    simulation->chip.counts = simulation == &model->head ? model->counts : model->replay_counts;
     simulation->sm.id = model->plan.sm;
     simulation->sm.layout = &model->sm_layout;
     sm_attach(&simulation->sm, &simulation->chip);
+}
+
+static void run_to(Sm *sm, Cycle end)
+{
+    while (sm->state->now < end && sm->state->status == SM_RUNNING)
+        sm_run(sm, end, UINT64_MAX);
 }
 
 // Brings a simulation to the start of `cycle` from the nearest state that is not past it.
@@ -61,7 +78,7 @@ static Sm *seek(Model *model, Simulation *simulation, Cycle cycle)
         attach(model, simulation, pages_fork(from->pages));
     }
     sm->sink = &model->nowhere;
-    sm_run(sm, cycle, UINT64_MAX);
+    run_to(sm, cycle);
     return sm;
 }
 
@@ -72,7 +89,7 @@ static void replay(void *self, Cycle from, Cycle to, WarpCell *before, ChangeSin
     for (uint32_t row = 0; row < model->plan.rows; row++)
         before[row] = sm->warps[row].cell;
     sm->sink = sink;
-    sm_run(sm, to, UINT64_MAX);
+    run_to(sm, to);
 }
 
 static void detail(void *self, uint32_t row, Cycle cycle, WarpDetail *result)
@@ -107,19 +124,96 @@ static SourceStatus conclude(Model *model, Cycle *reached, Error *error)
     return SOURCE_FINISHED;
 }
 
-static SourceStatus advance(void *self, ChangeSink *sink, Cycle *reached, Error *error)
+static void update_facts(Model *model)
 {
-    Model *model = self;
+    RunFacts *facts = &model->facts;
+    facts->counts = steady_counts(&model->steady, &model->head.sm);
+    facts->repeated_cycles = model->steady.repeated_cycles;
+    facts->launch.is_extrapolated = facts->repeated_cycles > 0;
+    facts->busiest_unit_cycles = 0;
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        if (facts->counts.most_busy[resource] > facts->busiest_unit_cycles) {
+            facts->busiest_unit = resource_table[resource].phrase;
+            facts->busiest_unit_cycles = facts->counts.most_busy[resource];
+        }
+    }
+    if (model->guesses.count == 0)
+        return;
+    doubts_free(&facts->doubts);
+    plan_state_doubts(&model->plan, &facts->doubts);
+    guesses_add_doubts(&model->guesses, model->head.sm.state->instructions, &facts->doubts);
+}
+
+static SourceStatus advance_own_sm(Model *model, ChangeSink *sink, Cycle *reached, Error *error)
+{
     Sm *sm = &model->head.sm;
-    if (sm->state->instructions >= checkpoints_next_due(&model->checkpoints)) {
+    if (sm->state->has_had_exit && !deal_step(model->chip_layout.deal)) {
+        *reached = sm->state->now;
+        return SOURCE_RUNNING;
+    }
+    if (!model->settings.totals_only &&
+        sm->state->instructions >= checkpoints_next_due(&model->checkpoints)) {
         checkpoints_add(&model->checkpoints, sm->pages, sm->state->now, sm->state->instructions);
         attach(model, &model->head, sm->pages);
     }
     sm->sink = sink;
     sm_run(sm, model->plan.cycle_limit, sm->state->instructions + STEP_INSTRUCTIONS);
-    model->facts.counts = sm_counts(sm);
-    sm_name_busiest(sm, &model->facts);
+    if (model->extrapolates)
+        steady_watch(&model->steady, sm);
+    update_facts(model);
     return conclude(model, reached, error);
+}
+
+static void take_time_of(LaunchFacts *launch, const Model *model, Cycle end)
+{
+    Cycle cycles = end + model->steady.repeated_cycles;
+    launch->is_extrapolated |= model->facts.launch.is_extrapolated;
+    if (cycles > launch->cycles) {
+        launch->cycles = cycles;
+        launch->busiest_sm = model->plan.sm;
+    }
+}
+
+static bool has_ended(const Model *model)
+{
+    return !model->facts.deadlock && !model->facts.hit_cycle_limit;
+}
+
+// The launch lasts as long as its busiest SM. Unless that is this one, it gets a run of its own.
+static SourceStatus time_launch(Model *model, Cycle end, Error *error)
+{
+    Deal *deal = model->chip_layout.deal;
+    LaunchFacts *launch = &model->facts.launch;
+    uint32_t busiest = deal_busiest_sm(deal, model->plan.sm);
+    if (busiest != model->plan.sm) {
+        Settings settings = model->settings;
+        ModelSetup setup = model->setup;
+        settings_set_number(&settings, SETTING_SM, busiest);
+        settings.totals_only = true;
+        setup.settings = &settings;
+        if (!model->busiest && !(model->busiest = model_new(&setup, deal, error)))
+            return SOURCE_FAILED;
+        Cycle other_end;
+        SourceStatus status = advance_own_sm(model->busiest, &model->nowhere, &other_end, error);
+        if (status != SOURCE_FINISHED || !has_ended(model->busiest))
+            return status;
+        take_time_of(launch, model->busiest, other_end);
+        doubts_add_all(&model->facts.doubts, &model->busiest->facts.doubts);
+    }
+    take_time_of(launch, model, end);
+    launch->scale = deal_scale(deal, model->plan.sm);
+    launch->is_uneven = deal_is_uneven(deal);
+    return SOURCE_FINISHED;
+}
+
+static SourceStatus advance(void *self, ChangeSink *sink, Cycle *reached, Error *error)
+{
+    Model *model = self;
+    SourceStatus status =
+        model->busiest ? conclude(model, reached, error) : advance_own_sm(model, sink, reached, error);
+    return status == SOURCE_FINISHED && model->setup.times_launch && has_ended(model)
+               ? time_launch(model, *reached, error)
+               : status;
 }
 
 // How long a block takes is known only afterwards, so a run of one wave has no fraction.
@@ -136,6 +230,15 @@ static double fraction(void *self)
 static void destroy(void *self)
 {
     Model *model = self;
+    if (model->busiest)
+        destroy(model->busiest);
+    if (model->owns_deal)
+        deal_free(model->chip_layout.deal);
+    steady_free(&model->steady);
+    guesses_free(&model->guesses);
+    doubts_free(&model->facts.doubts);
+    free(model->counts);
+    free(model->replay_counts);
     checkpoints_free(&model->checkpoints);
     pages_free(model->bookmark.pages);
     pages_free(model->head.chip.pages);
@@ -146,7 +249,7 @@ static void destroy(void *self)
     notes_free(&model->facts.assumptions);
     notes_free(&model->facts.warnings);
     free(model->labels);
-    free((void *)model->noted);
+
     free(model->deadlock);
     free(model);
 }
@@ -185,39 +288,58 @@ static void state_facts(Model *model)
         .sm_slots = max_warps == plan->rows ? 0 : max_warps,
         .instructions = model->labels,
         .instruction_count = (uint32_t)plan->program->instruction_count,
+        .program = plan->program,
+        .instruction_counts = model->counts,
+        .launch = plan_launch_facts(plan, settings_has(&model->settings, SETTING_CLOCK_MHZ)),
     };
     plan_state_assumptions(plan, &model->facts.assumptions);
+    plan_state_doubts(plan, &model->facts.doubts);
 }
 
-bool model_open(const ModelSetup *setup, SpanSource *source, Error *error)
+// `deal` is that of another SM of the same launch, or NULL.
+static Model *model_new(const ModelSetup *setup, Deal *deal, Error *error)
 {
     Model *model = alloc_new(1, sizeof *model);
     Pages *pages = model->head.chip.pages = pages_new();
     if (!plan_init(&model->plan, setup, pages, error)) {
         destroy(model);
-        return false;
+        return NULL;
     }
+    model->settings = *setup->settings;
+    model->setup = (ModelSetup){setup->program,   &model->machine,      &model->plan.launch,
+                                &model->settings, setup->make_executor, setup->times_launch};
+    model->machine = *setup->machine;
+    model->extrapolates = model->settings.totals_only && !settings_has(&model->settings, SETTING_CYCLES);
+    model->counts = alloc_new(setup->program->instruction_count + 1, sizeof *model->counts);
+    model->replay_counts = alloc_new(setup->program->instruction_count + 1, sizeof *model->counts);
     state_facts(model);
     model->nowhere.change = ignore_change;
     model->sm_layout = sm_add_pages(&model->plan, pages);
     model->chip_layout = chip_lay_out(&model->plan, pages);
-    imbalance_note(&model->plan, pages, &model->facts.assumptions);
-    model->noted = (const char **)alloc_new(setup->program->instruction_count + 1, sizeof *model->noted);
+    model->owns_deal = !deal;
+    model->chip_layout.deal = deal ? deal : deal_new(&model->plan, pages_fork(pages));
+    model->guesses = (Guesses){.program = setup->program, .assumptions = &model->facts.assumptions};
 
     Sm *head = &model->head.sm;
-    head->assumptions = &model->facts.assumptions;
-    head->noted = model->noted;
+    head->guesses = &model->guesses;
     head->error = &model->failure;
     attach(model, &model->head, pages);
     sm_reset(head);
     checkpoints_add(&model->checkpoints, pages, 0, 0);
     attach(model, &model->head, pages);
-    *source = (SpanSource){.self = model,
-                           .facts = &model->facts,
-                           .advance = advance,
-                           .replay = replay,
-                           .detail = detail,
-                           .destroy = destroy,
-                           .fraction = fraction};
-    return true;
+    return model;
+}
+
+bool model_open(const ModelSetup *setup, SpanSource *source, Error *error)
+{
+    Model *model = model_new(setup, NULL, error);
+    if (model)
+        *source = (SpanSource){.self = model,
+                               .facts = &model->facts,
+                               .advance = advance,
+                               .replay = replay,
+                               .detail = detail,
+                               .destroy = destroy,
+                               .fraction = fraction};
+    return model != NULL;
 }

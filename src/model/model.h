@@ -11,10 +11,12 @@ typedef struct {
     const Program *program; // outlives the model
     const Machine *machine; // copied, as is the launch, which has been resolved
     const Launch *launch;
-    const Settings *settings; // for `sm`, `cycles` and the executor; not kept
+    const Settings *settings; // for `sm`, `cycles`, `totals_only` and the executor; copied
     ExecutorMaker *make_executor;
+    bool times_launch; // where another SM ends later, that one is run too
 } ModelSetup;
 
 // Sets up a run without simulating any of it. The caller owns the source, or hands it to a timeline.
-// A deadlock and the `cycles` limit end a run normally and show in its facts.
+// A deadlock and the `cycles` limit end a run normally and show in its facts. With `totals_only` it cannot be
+// replayed.
 bool model_open(const ModelSetup *setup, SpanSource *source, Error *error);

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "gpu/occupancy.h"
+#include "model/suppositions.h"
 
 #include <stdlib.h>
 
@@ -71,7 +72,8 @@ static void summarise_costs(Plan *plan)
         const Cost *cost = &plan->costs[index];
         plan->code_lines = MAX(plan->code_lines, cost->code_line + 1);
         plan->is_retimed |=
-            plan->timing->has.control_bits && (cost->latency_change != 0 || cost->has_own_latency);
+            plan->timing->has.control_bits &&
+            (cost->latency_change != 0 || cost->has_own_latency || cost_supposes(cost, SUPPOSE_INSTANT));
         plan->counts_groups |= cost->class == CLASS_SCOREBOARD_WAIT || cost->class == CLASS_GROUP_WAIT ||
                                program->instructions[index].opcode == OP_ARRIVES;
     }
@@ -110,6 +112,8 @@ bool plan_init(Plan *plan, const ModelSetup *setup, Pages *pages, Error *error)
         .sm_count = (uint32_t)plan->machine.sms,
     };
     plan->executor = setup->make_executor(&executor_setup, setup->settings, error);
+    if (plan->executor)
+        plan->executor = suppositions_wrap(plan, pages);
     return plan->executor != NULL;
 }
 
@@ -120,23 +124,62 @@ void plan_free(Plan *plan)
     free(plan->costs);
 }
 
-void plan_state_assumptions(const Plan *plan, Notes *assumptions)
+void plan_state_doubts(const Plan *plan, Doubts *doubts)
 {
     const Machine *machine = &plan->machine;
-    for (size_t i = 0; i < plan->program->assumption_count; i++)
-        notes_add(assumptions, "%s", plan->program->assumptions[i]);
+    Notes *slight = &doubts->reasons[CONFIDENCE_MEDIUM];
+    doubts_add_all(doubts, &plan->program->doubts);
     uint32_t bound = plan->program->launch.max_threads;
     if (bound > 0 && (uint32_t)plan->launch.block_threads > bound)
         notes_add(
-            assumptions,
+            &doubts->reasons[CONFIDENCE_LOW],
             "A GPU would refuse this launch: the kernel's launch bounds allow %u threads a block, not %d.",
             bound, plan->launch.block_threads);
     if (machine->capability > 0 && !machine->validated)
-        notes_add(assumptions,
-                  "The timing of this %s is not validated; only the H100's was compared with "
-                  "measurements.",
+        notes_add(slight,
+                  "The timing of this %s is not validated; only the H100's was compared with measurements.",
                   machine->title);
     if (plan->program->has_control_bits && !plan->timing->has.control_bits)
-        notes_add(assumptions,
+        notes_add(slight,
                   "This GPU does not use the listing's control bits, so dependences come from registers.");
+}
+
+void plan_state_assumptions(const Plan *plan, Notes *assumptions)
+{
+    for (size_t i = 0; i < plan->program->assumption_count; i++)
+        notes_add(assumptions, "%s", plan->program->assumptions[i]);
+    Doubts doubts = {0};
+    plan_state_doubts(plan, &doubts);
+    notes_add_all(assumptions, &doubts.reasons[CONFIDENCE_LOW]);
+    notes_add_all(assumptions, &doubts.reasons[CONFIDENCE_MEDIUM]);
+    doubts_free(&doubts);
+}
+
+// For a pipe that does so many operations an instruction.
+static double peak_flops(const Plan *plan, uint32_t interval, double each)
+{
+    uint32_t cycles = MAX(interval, plan->timing->issue_cycles);
+    return cycles ? each * plan->schedulers * plan->machine.sms / cycles : 0;
+}
+
+LaunchFacts plan_launch_facts(const Plan *plan, bool is_clock_given)
+{
+    enum { FMA = 2 * WARP_LANES, MMA = 2 * 16 * 8 * 16 };
+    const Machine *machine = &plan->machine;
+    const Timing *timing = plan->timing;
+    return (LaunchFacts){
+        .blocks = (uint64_t)plan->launch.blocks,
+        .sms = (uint32_t)machine->sms,
+        .busy_sms = (uint32_t)MIN(plan->launch.blocks, plan->launch.sms),
+        .blocks_per_sm = (uint32_t)plan->launch.blocks_per_sm,
+        .clock_hz = machine->capability > 0 || is_clock_given ? (double)machine->clock_hz : 0,
+        .dram_bytes_a_cycle = (double)machine->memory_bandwidth / (double)MAX(machine->clock_hz, 1),
+        .flops_a_cycle = {[RESOURCE_FP32] = peak_flops(plan, timing->interval.fp32, FMA),
+                          [RESOURCE_FP16] = peak_flops(plan,
+                                                       timing->has.fp16_pipe ? timing->pipe.fp16_interval
+                                                                             : timing->interval.fp32,
+                                                       2 * FMA),
+                          [RESOURCE_FP64] = peak_flops(plan, timing->interval.fp64, FMA),
+                          [RESOURCE_TENSOR] = peak_flops(plan, timing->interval.tensor, MMA)},
+    };
 }

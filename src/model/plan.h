@@ -31,3 +31,8 @@ void plan_free(Plan *plan);
 
 // What a reader of the results should know about how this run was modelled.
 void plan_state_assumptions(const Plan *plan, Notes *assumptions);
+// Those of them that lower the confidence.
+void plan_state_doubts(const Plan *plan, Doubts *doubts);
+
+// What is known of the launch before it runs. A whiteboard machine has a clock only if the user gave it one.
+LaunchFacts plan_launch_facts(const Plan *plan, bool is_clock_given);

@@ -1,6 +1,12 @@
 sources += files(
   'demangle.c',
+  'doubts.c',
   'program.c',
+  'sass/parameter_names.c',
+  'sass/ptx_calls.c',
+  'script/formulas.c',
+  'sketch/rolled_loads.c',
+  'suppose.c',
   'thread_map.c',
   'traced.c',
   'sass/arguments.c',

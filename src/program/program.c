@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "gpu/dim3.h"
 #include "gpu/tensor_shape.h"
 
 #include <stdlib.h>
@@ -55,6 +56,9 @@ void program_free(Program *program)
     free(program->files);
     free(program->assumptions);
     free(program->overrides);
+    free(program->calls);
+    notes_free(&program->inputs);
+    doubts_free(&program->doubts);
     free(program->instructions);
     free(program);
 }
@@ -194,21 +198,27 @@ uint32_t program_add_file(Program *program, const char *path, const char *text, 
     return (uint32_t)program->file_count++;
 }
 
-const char *program_source_line(const Program *program, const Instruction *instruction)
+const char *program_line_text(const Program *program, const char *path, uint32_t line)
 {
-    if (instruction->line == 0 || instruction->file >= program->file_count)
-        return NULL;
-    const SourceFile *file = &program->files[instruction->file];
-    return instruction->line <= file->line_count ? file->lines[instruction->line - 1] : NULL;
+    for (const SourceFile *file = program->files; file && file < program->files + program->file_count; file++)
+        if (file->path == path && line > 0 && line <= file->line_count)
+            return file->lines[line - 1];
+    return NULL;
 }
 
-void program_assume(Program *program, const char *format, ...)
+const char *program_source_line(const Program *program, const Instruction *instruction)
+{
+    return instruction->file < program->file_count
+               ? program_line_text(program, program->files[instruction->file].path, instruction->line)
+               : NULL;
+}
+
+static const char *assume(Program *program, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+static const char *assume(Program *program, const char *format, va_list arguments)
 {
     Buffer sentence = {0};
-    va_list arguments;
-    va_start(arguments, format);
     buffer_vprintf(&sentence, format, arguments);
-    va_end(arguments);
     size_t at = 0;
     while (at < program->assumption_count && strcmp(program->assumptions[at], buffer_text(&sentence)) != 0)
         at++;
@@ -218,6 +228,40 @@ void program_assume(Program *program, const char *format, ...)
             keep_text(program, buffer_text(&sentence), sentence.length);
     }
     buffer_free(&sentence);
+    return program->assumptions[at];
+}
+
+void program_assume(Program *program, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    assume(program, format, arguments);
+    va_end(arguments);
+}
+
+const char *program_doubt(Program *program, Confidence left, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *sentence = assume(program, format, arguments);
+    va_end(arguments);
+    if (left != CONFIDENCE_HIGH)
+        notes_add(&program->doubts.reasons[left], "%s", sentence);
+    return sentence;
+}
+
+uint64_t instruction_flops(const Instruction *instruction)
+{
+    static const uint8_t of_lane[OP_COUNT] = {
+        [OP_FADD] = 1,    [OP_FADD32I] = 1, [OP_FMUL] = 1,  [OP_FMUL32I] = 1, [OP_FFMA] = 2,
+        [OP_FFMA32I] = 2, [OP_FADD2] = 2,   [OP_FMUL2] = 2, [OP_FFMA2] = 4,   [OP_DADD] = 1,
+        [OP_DMUL] = 1,    [OP_DFMA] = 2,    [OP_HADD2] = 2, [OP_HMUL2] = 2,   [OP_HFMA2] = 4,
+    };
+    // ptxas also uses these two to move a constant, and to widen a half.
+    if ((instruction->opcode == OP_HFMA2 && strstr(instruction->text, "-RZ, RZ")) ||
+        (instruction->opcode == OP_HADD2 && mnemonic_has(instruction->mnemonic, "F32")))
+        return 0;
+    return 2 * (uint64_t)instruction->tensor_macs + (uint64_t)of_lane[instruction->opcode] * WARP_LANES;
 }
 
 const char *register_name(Register reg, char name[REGISTER_NAME_SIZE])

@@ -6,6 +6,8 @@
 #pragma once
 
 #include "gpu/opcodes.h"
+#include "program/doubts.h"
+#include "settings/suppose.h"
 
 #include <stdint.h>
 
@@ -90,7 +92,8 @@ typedef struct {
     ScoreboardWait scoreboard_wait;    // for CLASS_SCOREBOARD_WAIT and WARPGROUP.DEPBAR
     uint32_t file;                     // index into the program's `files`, if `line` is not 0
     uint32_t line;                     // of the CUDA source or the sketch, from 1; 0 if unknown
-    const char *label;                 // the function that starts here ("__internal_accurate_pow"), or NULL
+    uint32_t call;     // where that line was inlined: 1 + an index into the program's `calls`, or 0
+    const char *label; // the function that starts here ("__internal_accurate_pow"), or NULL
 } Instruction;
 
 typedef struct {
@@ -99,8 +102,15 @@ typedef struct {
     uint32_t line_count;
 } SourceFile;
 
+// The line from which inlined code was called.
+typedef struct {
+    uint32_t file, line;
+    uint32_t call; // as an Instruction's
+} CallSite;
+
 typedef enum {
-    OVERRIDE_LATENCY, // `value` cycles, whatever unit or cache serves it: a sketch's `latency=`
+    OVERRIDE_LATENCY,     // `value` cycles, whatever unit or cache serves it: a sketch's `latency=`
+    OVERRIDE_SUPPOSITION, // `value` is a SuppositionKind
 } OverrideKind;
 
 // A change to what one instruction costs. It leaves what the instruction computes as it is.
@@ -138,9 +148,14 @@ typedef struct {
     size_t instruction_count;
     SourceFile *files;
     size_t file_count;
+    Notes inputs;             // the other files that it was made from: headers, and the data of arguments
     const char **assumptions; // sentences: what reading the input had to assume
     size_t assumption_count;
-    Override *overrides; // those that the input itself asks for
+    Doubts doubts;               // those of them that bear on the answer
+    const char *missing_numbers; // the assumption on arguments that are unknown numbers, or NULL
+    CallSite *calls;
+    size_t call_count, call_capacity;
+    Override *overrides; // those that the input itself asks for, and the suppositions
     size_t override_count;
 
     void *behaviour; // the front end's own: a sketch's loops and expressions, decoded SASS, traced warps
@@ -171,9 +186,17 @@ uint32_t program_add_file(Program *program, const char *path, const char *text, 
 
 // The source text behind an instruction, or NULL.
 const char *program_source_line(const Program *program, const Instruction *instruction);
+// The same by a file's own `path` and a line from 1.
+const char *program_line_text(const Program *program, const char *path, uint32_t line);
 
 // Adds a sentence, unless it is there already.
 void program_assume(Program *program, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// The same for one that lowers the confidence. Returns the program's copy.
+const char *program_doubt(Program *program, Confidence left, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// Floating-point operations of one warp with all its lanes; a fused multiply-add counts two.
+uint64_t instruction_flops(const Instruction *instruction);
 
 // "R2", "UR4", "P0", "UP1". Returns `name`.
 const char *register_name(Register reg, char name[REGISTER_NAME_SIZE]);

@@ -114,8 +114,8 @@ static void append(Program *program, const TracedInstruction *traced)
             instruction->ports[i] = traced->sources[i];
     }
     if (opcode == OP_UNKNOWN)
-        program_assume(program, "The unfamiliar opcode %s is timed as integer arithmetic.",
-                       instruction->name);
+        program_doubt(program, CONFIDENCE_LOW, "The unfamiliar opcode %s is timed as integer arithmetic.",
+                      instruction->name);
     if (opcode == OP_BAR)
         program_assume(program,
                        "A trace does not name its barriers; each is taken to be for the whole block.");
@@ -130,9 +130,9 @@ Program *traced_program(TracedKernel *kernel)
     program->name = demangle_into(program, kernel->name ? kernel->name : "");
     program->architecture = kernel->architecture;
     program->launch = kernel->launch;
-    program_assume(
-        program, "An instruction trace has no times, control bits or predicates: the timing is the model's, "
-                 "and waits follow from the registers that it names.");
+    program_doubt(program, CONFIDENCE_MEDIUM,
+                  "An instruction trace has no times, control bits or predicates: the timing is the model's, "
+                  "and waits follow from the registers that it names.");
     for (size_t i = 0; i < kernel->instruction_count; i++)
         append(program, &kernel->instructions[i]);
     return program;

@@ -1,6 +1,7 @@
 #include "report/common.h"
 
 #include "base/unicode.h"
+#include "formats/json.h"
 
 void report_add_hanging(Buffer *out, const char *text, int column)
 {
@@ -26,4 +27,17 @@ void report_add_assumptions(Buffer *out, const Notes *assumptions)
         buffer_add(out, "  - ");
         report_add_hanging(out, assumptions->items[i], 4);
     }
+}
+
+void report_set_trust(json_t *report, const RunFacts *facts)
+{
+    json_t *doubts = json_array();
+    for (Confidence level = CONFIDENCE_LOW; level > CONFIDENCE_HIGH; level--)
+        for (size_t i = 0; i < facts->doubts.reasons[level].count; i++)
+            json_array_append_new(doubts, report_json_text(facts->doubts.reasons[level].items[i]));
+    json_object_set_new(
+        report, "confidence",
+        report_json_text(facts->program ? confidence_name(doubts_confidence(&facts->doubts)) : NULL));
+    json_object_set_new(report, "doubts", doubts);
+    json_object_set_new(report, "extrapolated", json_boolean(facts->launch.is_extrapolated));
 }

@@ -15,7 +15,14 @@ void report_add_assumptions(Buffer *out, const Notes *assumptions);
 
 // A row for each listed metric: its label, its value, and its meaning or the counts that it is made of.
 void report_add_metrics(Buffer *out, const Metrics *metrics);
+// One such row. `working` may be NULL.
+void report_add_metric(Buffer *out, const Metrics *metrics, Metric metric, const char *working);
+// A label, a share and its bar, without the end of the line.
+void report_add_bar(Buffer *out, const char *label, double share);
 // A row with a bar for each state that occurs.
 void report_add_states(Buffer *out, const Metrics *metrics);
 // Sets `verdict`, and the metrics under their keys. `deadlock` is as verdict_explanation takes it.
 void report_set_metrics(json_t *report, const Metrics *metrics, const char *deadlock);
+
+// Sets `confidence`, `doubts` and `extrapolated`. `facts` may be of a trace, which gets nulls.
+void report_set_trust(json_t *report, const RunFacts *facts);

@@ -1,8 +1,10 @@
 #include "report/lesson.h"
 
+#include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "formats/json.h"
 #include "program/script/expr.h"
 
 #include <inttypes.h>
@@ -19,6 +21,7 @@ typedef struct {
     json_t *baseline_values; // or NULL
     Progress *progress;
     bool has_unknown;
+    Buffer *figures; // if not NULL, gets each name that is looked up, with its value
 } LessonScope;
 
 typedef struct {
@@ -36,10 +39,10 @@ static const json_t *look_up(const LessonScope *scope, const char *name, Error *
 {
     const char *prefix = "baseline.";
     if (!text_starts(name, prefix))
-        return lesson_value_at(scope->values, name, error);
+        return report_json_at(scope->values, name, error);
     if (!scope->baseline_values)
         error_set(error, "'%s' needs a baseline, but this step has pinned none", name);
-    return lesson_value_at(scope->baseline_values, name + strlen(prefix), error);
+    return report_json_at(scope->baseline_values, name + strlen(prefix), error);
 }
 
 static bool resolve(void *context, const char *name, ExprName *meaning, Error *error)
@@ -49,8 +52,14 @@ static bool resolve(void *context, const char *name, ExprName *meaning, Error *e
     if (!value)
         return false;
     scope->has_unknown |= json_is_null(value);
-    *meaning = (ExprName){.constant = json_is_number(value) ? json_number_value(value) : 1};
-    return json_is_number(value) || json_is_null(value) || error_set(error, "'%s' is not a number", name);
+    *meaning = (ExprName){.constant = json_is_number(value)  ? json_number_value(value)
+                                      : json_is_array(value) ? (double)json_array_size(value)
+                                                             : !json_is_false(value)};
+    if (scope->figures)
+        buffer_printf(scope->figures, json_is_null(value) ? "%s%s is unknown" : "%s%s is %.10g",
+                      scope->figures->length ? ", " : "", name, meaning->constant);
+    return !(json_is_string(value) || json_is_object(value)) ||
+           error_set(error, "'%s' is not a number", name);
 }
 
 // NaN if it rests on an unknown.
@@ -244,5 +253,43 @@ bool lesson_step_text(const Workspace *workspace, size_t step, Buffer *text, Pro
         error->kind = ERROR_INPUT;
         error_locate(error, lesson->file, lesson->steps[step].line);
     }
+    return is_good;
+}
+
+// Expressions have only numbers, so `confidence == "high"` is worked out beforehand.
+static void settle_words(const LessonScope *scope, const char *text, Buffer *out)
+{
+    while (*text) {
+        size_t length = 0;
+        while (text_is_name_character(text[length]) || text[length] == '.')
+            length++;
+        char name[EXPR_MAX_NAME];
+        const json_t *value =
+            length ? look_up(scope, text_print(name, sizeof name, "%.*s", (int)length, text), NULL) : NULL;
+        const char *sign = text + length + strspn(text + length, " ");
+        if (!value || !(text_starts(sign, "==") || text_starts(sign, "!=")) || !json_is_string(value)) {
+            buffer_append(out, text, MAX(length, 1));
+            text += MAX(length, 1);
+            continue;
+        }
+        const char *word = sign + 2 + strspn(sign + 2, " \"'"), *actual = json_string_value(value);
+        length = strcspn(word, " \"'&|)");
+        bool is_same = length == strlen(actual) && text_starts(word, actual);
+        buffer_printf(scope->figures, "%s%s is %s", scope->figures->length ? ", " : "", name, actual);
+        buffer_add(out, is_same == (*sign == '=') ? "1" : "0");
+        text = word + length + strspn(word + length, "\"'");
+    }
+}
+
+bool lesson_check(Run *run, const char *condition, bool *holds, Buffer *figures, Error *error)
+{
+    LessonScope scope = {.run = run, .values = lesson_values(run), .figures = figures};
+    Buffer numeric = {0};
+    double value = NAN;
+    settle_words(&scope, condition, &numeric);
+    bool is_good = evaluate(&scope, buffer_text(&numeric), &value, error);
+    *holds = !isnan(value) && value != 0;
+    buffer_free(&numeric);
+    json_decref(scope.values);
     return is_good;
 }

@@ -15,5 +15,9 @@ bool lesson_step_text(const Workspace *workspace, size_t step, Buffer *text, Pro
 
 // All that an expression may name, as one object: the finished run's report, its settings, `fit` and `map`.
 json_t *lesson_values(const Run *run);
-// The value at a dotted path, in any case. NULL, with a suggestion in `error`, if there is no such name.
-const json_t *lesson_value_at(const json_t *values, const char *path, Error *error);
+// Whether a condition over those values holds in a finished run. It does not if it rests on an unknown.
+// Appends the value of each figure that it names to `figures`.
+bool lesson_check(Run *run, const char *condition, bool *holds, Buffer *figures, Error *error);
+
+// Whether the report of a run, finished or not, has a number at that dotted path. Errors are ERROR_USAGE.
+bool lesson_has_figure(const Run *run, const char *key, Error *error);

@@ -1,6 +1,8 @@
 #include "report/lesson.h"
 
+#include "analysis/roofline.h"
 #include "base/text.h"
+#include "formats/json.h"
 #include "gpu/occupancy.h"
 #include "report/run.h"
 #include "settings/knob.h"
@@ -83,33 +85,21 @@ json_t *lesson_values(const Run *run)
     return values;
 }
 
-static const json_t *member(const json_t *parent, const char *name, Suggestion *suggestion)
+bool lesson_has_figure(const Run *run, const char *key, Error *error)
 {
-    if (json_is_array(parent))
-        return text_is_digit(*name) ? json_array_get(parent, strtoul(name, NULL, 10)) : NULL;
-    const char *key;
-    json_t *value;
-    json_object_foreach((json_t *)parent, key, value)
-    {
-        if (text_same(key, name))
-            return value;
-        suggestion_offer(suggestion, key);
-    }
-    return NULL;
-}
-
-const json_t *lesson_value_at(const json_t *values, const char *path, Error *error)
-{
-    for (const char *part = path; values && *part;) {
-        char name[128];
-        size_t length = strcspn(part, ".");
-        Suggestion suggestion = {.typed = text_print(name, sizeof name, "%.*s", (int)length, part)};
-        values = member(values, name, &suggestion);
-        if (!values) {
-            error_set(error, "this run has no figure '%s'", path);
-            suggestion_explain(&suggestion, error);
-        }
-        part += length + (part[length] == '.');
-    }
-    return values;
+    json_t *report = run_report_json(run), *units = json_object();
+    UnitShare shares[UNIT_SHARE_COUNT];
+    units_by_share(&(Metrics){0}, shares);
+    for (size_t i = 0; i < UNIT_SHARE_COUNT; i++)
+        json_object_set_new(units, shares[i].key, json_null());
+    json_object_set_new(report, "units", units);
+    add_absent_states(json_object_get(report, "states"));
+    const json_t *value = report_json_at(report, key, error);
+    bool has = json_is_number(value) || json_is_null(value);
+    if (value && !has)
+        error_set(error, "'%s' is not a number", key);
+    if (!has)
+        error->kind = ERROR_USAGE;
+    json_decref(report);
+    return has;
 }

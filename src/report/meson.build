@@ -1,7 +1,9 @@
 sources += files(
+  'advice.c',
   'common.c',
   'lesson.c',
   'lesson_values.c',
+  'lines.c',
   'map.c',
   'metrics.c',
   'occupancy.c',

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 enum { LABEL_COLUMNS = 21, VALUE_COLUMNS = 11, BAR_COLUMNS = 20 };
 
@@ -39,6 +40,23 @@ static void add_working(const Metrics *metrics, Metric metric, Buffer *out)
                       units_real(metrics->least_bank_ways).text);
 }
 
+void report_add_metric(Buffer *out, const Metrics *metrics, Metric metric, const char *working)
+{
+    const char *label = metric_table[metric].label;
+    buffer_printf(out, "  %s%*s  ", label, LABEL_COLUMNS + VALUE_COLUMNS - (int)strlen(label),
+                  metric_text(metrics, metric).text);
+    report_add_hanging(out, working ? working : metric_table[metric].meaning,
+                       LABEL_COLUMNS + VALUE_COLUMNS + 4);
+}
+
+void report_add_bar(Buffer *out, const char *label, double share)
+{
+    int filled = (int)lround(fmin(share, 1) * BAR_COLUMNS);
+    buffer_printf(out, "  %-*s%*s  ", LABEL_COLUMNS, label, VALUE_COLUMNS, units_percent(share).text);
+    buffer_repeat(out, "#", filled);
+    buffer_repeat(out, ".", BAR_COLUMNS - filled);
+}
+
 void report_add_metrics(Buffer *out, const Metrics *metrics)
 {
     bool is_empty = metrics->cycles == 0 && !metrics->is_profile;
@@ -48,10 +66,7 @@ void report_add_metrics(Buffer *out, const Metrics *metrics)
         Buffer working = {0};
         if (!metrics->is_profile)
             add_working(metrics, metric, &working);
-        buffer_printf(out, "  %-*s%*s  ", LABEL_COLUMNS, metric_table[metric].label, VALUE_COLUMNS,
-                      metric_text(metrics, metric).text);
-        report_add_hanging(out, working.length ? working.data : metric_table[metric].meaning,
-                           LABEL_COLUMNS + VALUE_COLUMNS + 4);
+        report_add_metric(out, metrics, metric, working.data);
         buffer_free(&working);
     }
 }
@@ -62,12 +77,7 @@ void report_add_states(Buffer *out, const Metrics *metrics)
     size_t count = states_by_share(metrics->states, order);
     for (size_t i = 0; i < count; i++) {
         const StateInfo *state = &state_table[order[i]];
-        double share = metrics->states[order[i]];
-        int filled = (int)lround(fmin(share, 1) * BAR_COLUMNS);
-        buffer_printf(out, "  %-*s%*s  ", LABEL_COLUMNS, metrics->is_profile ? state->name : state->label,
-                      VALUE_COLUMNS, units_percent(share).text);
-        buffer_repeat(out, "#", filled);
-        buffer_repeat(out, ".", BAR_COLUMNS - filled);
+        report_add_bar(out, metrics->is_profile ? state->name : state->label, metrics->states[order[i]]);
         if (!text_same(state->plain, state->label))
             buffer_printf(out, " %s", state->plain);
         buffer_add_char(out, '\n');

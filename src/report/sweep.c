@@ -30,11 +30,19 @@ static void add_row(const Sweep *sweep, const SweepPoint *point, int value_colum
     buffer_repeat(out, "#", filled);
     buffer_repeat(out, ".", BAR_COLUMNS - filled);
     if (is_warps(sweep))
-        buffer_printf(out, " %8s %11s", units_percent(point->estimate).text,
-                      metric_text(&point->metrics, METRIC_CYCLES).text);
+        buffer_printf(
+            out, " %10s %11s",
+            units_percent(sweep_has_estimates(sweep) ? point->estimate : point->metrics.issue_efficiency)
+                .text,
+            metric_text(&point->metrics, METRIC_CYCLES).text);
     if (point->metrics.is_deadlocked)
         buffer_add(out, "  deadlock");
-    buffer_add(out, point != sweep_knee(sweep) ? "\n" : sweep->is_numeric ? "  < knee\n" : "  < best\n");
+    bool is_knee = point == sweep_knee(sweep), is_best = point == sweep_best(sweep);
+    if (sweep->is_numeric && is_knee && (sweep_has_estimates(sweep) || !is_best))
+        buffer_add(out, "  < knee");
+    else if (is_best && (is_knee || !sweep_has_estimates(sweep)))
+        buffer_add(out, "  < best");
+    buffer_add_char(out, '\n');
 }
 
 void sweep_report_text(const Sweep *sweep, Buffer *out)
@@ -46,7 +54,7 @@ void sweep_report_text(const Sweep *sweep, Buffer *out)
     report_add_paragraph(out, &words);
 
     int value_columns = unicode_columns(sweep->name);
-    double full = 1;
+    double full = sweep->by.format == METRIC_AS_SHARE ? 1 : 0;
     for (size_t i = 0; i < sweep->count; i++) {
         value_columns = MAX(value_columns, unicode_columns(sweep->points[i].value));
         full = fmax(full, sweep->points[i].result);
@@ -54,7 +62,8 @@ void sweep_report_text(const Sweep *sweep, Buffer *out)
     buffer_printf(out, "\n%s (source: model)\n  ", sweep->document->name);
     unicode_add_padded(out, sweep->name, value_columns);
     if (is_warps(sweep))
-        buffer_printf(out, "  %-*s %8s %11s\n", BAR_COLUMNS + 11, sweep_result_name(sweep), "estimate",
+        buffer_printf(out, "  %-*s %10s %11s\n", BAR_COLUMNS + 11, sweep_result_name(sweep),
+                      sweep_has_estimates(sweep) ? "estimate" : "efficiency",
                       metric_table[METRIC_CYCLES].label);
     else
         buffer_printf(out, "  %10s\n", sweep_result_name(sweep));
@@ -62,33 +71,45 @@ void sweep_report_text(const Sweep *sweep, Buffer *out)
         add_row(sweep, &sweep->points[i], value_columns, full, out);
 }
 
-static bool is_column(const Sweep *sweep, Metric metric)
+// Those of the whole launch come last, so that the others keep their places.
+static void add_metrics(const Sweep *sweep, const SweepPoint *point, bool of_launch, CsvRow *row)
 {
-    return is_warps(sweep) && metric_table[metric].listing != LISTED_FOR_PROFILES;
+    for (Metric metric = 0; is_warps(sweep) && metric < METRIC_COUNT; metric++) {
+        MetricListing listing = metric_table[metric].listing;
+        if (listing == LISTED_FOR_PROFILES || (listing == LISTED_FOR_LAUNCHES) != of_launch)
+            continue;
+        if (point)
+            csv_row_real(row, point->metrics.values[metric]);
+        else
+            csv_row_text(row, metric_table[metric].key);
+    }
 }
 
 void sweep_report_csv(const Sweep *sweep, Buffer *out)
 {
     CsvRow row = {.out = out};
+    bool has_own_column = !sweep->by.label;
     csv_row_text(&row, sweep->name);
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (is_column(sweep, metric))
-            csv_row_text(&row, metric_table[metric].key);
+    add_metrics(sweep, NULL, false, &row);
     csv_row_text(&row, is_warps(sweep) ? "estimate" : "span_ns");
     csv_row_text(&row, "source");
     csv_row_text(&row, "error");
+    add_metrics(sweep, NULL, true, &row);
+    if (has_own_column)
+        csv_row_text(&row, sweep->by.key);
     csv_row_end(&row);
     for (const SweepPoint *point = sweep->points; point < sweep->points + sweep->count; point++) {
         if (isnan(point->number))
             csv_row_text(&row, point->value);
         else
             csv_row_real(&row, point->number);
-        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-            if (is_column(sweep, metric))
-                csv_row_real(&row, point->metrics.values[metric]);
-        csv_row_real(&row, is_warps(sweep) ? point->estimate : point->result);
+        add_metrics(sweep, point, false, &row);
+        csv_row_real(&row, is_warps(sweep) ? point->estimate : point->span_ns);
         csv_row_text(&row, provenance_name(PROVENANCE_MODEL));
         csv_row_text(&row, point->failure ? point->failure : "");
+        add_metrics(sweep, point, true, &row);
+        if (has_own_column)
+            csv_row_real(&row, point->result);
         csv_row_end(&row);
     }
 }
@@ -125,7 +146,8 @@ json_t *sweep_report_json(const Sweep *sweep)
     json_t *points = json_array();
     for (size_t i = 0; i < sweep->count; i++)
         json_array_append_new(points, point_json(sweep, &sweep->points[i]));
-    return json_pack("{s:i, s:s, s:s, s:o, s:o, s:o}", "format", 1, "kind", "sweep", "source",
+    return json_pack("{s:i, s:s, s:s, s:o, s:o, s:o, s:o, s:o}", "format", 1, "kind", "sweep", "source",
                      provenance_name(PROVENANCE_MODEL), "setting", report_json_text(sweep->name), "knee",
-                     value_json(sweep_knee(sweep)), "points", points);
+                     value_json(sweep_knee(sweep)), "by", report_json_text(sweep->by.key), "best",
+                     value_json(sweep_best(sweep)), "points", points);
 }

@@ -1,16 +1,20 @@
 #include "report/run.h"
 
+#include "analysis/roofline.h"
 #include "analysis/verdict.h"
-#include "base/path.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
 #include "report/common.h"
+#include "report/lines.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
-enum { HOTSPOT_COUNT = 5, HOTSPOT_COLUMNS = 48 };
+enum { HOTSPOT_COUNT = 5, HOTSPOT_COLUMNS = 48, UNITS_SHOWN = 6 };
+static const double LEAST_UNIT_SHOWN = 0.01;
 
 static void add_heading(const RunFacts *facts, const char *title, Buffer *out)
 {
@@ -24,15 +28,14 @@ static void add_heading(const RunFacts *facts, const char *title, Buffer *out)
         buffer_printf(&words, "; SM %" PRIu32, facts->sm);
     if (facts->policy)
         buffer_printf(&words, "; %.60s", facts->policy);
+    if (facts->program)
+        buffer_printf(&words, "; confidence %s", confidence_name(doubts_confidence(&facts->doubts)));
     buffer_add_char(&words, ')');
     report_add_paragraph(out, &words);
 }
 
-static char *hotspot_name(const InstructionLabel *label, HotspotOrder order)
+static char *hotspot_name(const InstructionLabel *label)
 {
-    if (order == HOTSPOTS_LINES)
-        return text_format("%s%s%" PRIu32, label->file ? path_base_name(label->file) : "line ",
-                           label->file ? ":" : "", label->line);
     if (label->line > 0)
         return text_format("line %-4" PRIu32 " %s", label->line, label->text);
     if (label->has_pc)
@@ -40,45 +43,50 @@ static char *hotspot_name(const InstructionLabel *label, HotspotOrder order)
     return text_copy(label->text);
 }
 
-static void add_hotspots(const Timeline *timeline, const Metrics *metrics, HotspotOrder order, Buffer *out)
+// As a profiler's samples would show them.
+static void add_hotspots(const Timeline *timeline, const Metrics *metrics, Buffer *out)
 {
-    static const char *const headings[] = {
-        [HOTSPOTS_STALLED] = "Stalls by waiting instruction",
-        [HOTSPOTS_CAUSES] = "Stalls by the instruction waited for",
-        [HOTSPOTS_LINES] = "Stalls by source line",
-    };
     InstructionTotals worst[HOTSPOT_COUNT];
-    size_t count = timeline_hotspots(timeline, order, worst, HOTSPOT_COUNT);
+    size_t count = timeline_hotspots(timeline, HOTSPOTS_STALLED, worst, HOTSPOT_COUNT);
     if (count > 0)
-        buffer_printf(out, "\n%s, as a share of all warp-cycles\n", headings[order]);
+        buffer_add(out, "\nStalls by waiting instruction, as a share of all warp-cycles\n");
     for (const InstructionTotals *totals = worst; totals < worst + count; totals++) {
-        uint64_t cycles = order == HOTSPOTS_CAUSES ? totals->caused_cycles : totals->stall_cycles;
-        char *name = hotspot_name(facts_instruction(timeline_facts(timeline), totals->instruction), order);
+        char *name = hotspot_name(facts_instruction(timeline_facts(timeline), totals->instruction));
         for (char *at = name; *at; at++)
             *at = *at == '\n' ? ' ' : *at;
         name[unicode_fit(name, HOTSPOT_COLUMNS)] = '\0';
         buffer_printf(out, "  %6s  ",
-                      units_percent((double)cycles / (double)metrics->totals.warp_cycles).text);
-        if (order == HOTSPOTS_CAUSES) {
-            unicode_add_harmless(out, name);
-        } else {
-            unicode_add_padded(out, name, HOTSPOT_COLUMNS + 2);
-            buffer_add(out, state_table[totals->main_stall].label);
-        }
-        buffer_add_char(out, '\n');
+                      units_percent((double)totals->stall_cycles / (double)metrics->totals.warp_cycles).text);
+        unicode_add_padded(out, name, HOTSPOT_COLUMNS + 2);
+        buffer_printf(out, "%s\n", state_table[totals->main_stall].label);
         free(name);
     }
 }
 
-// In a sketch each line is one instruction, and a table by line would only repeat the one above.
-static bool lines_hold_several(const RunFacts *facts)
+static void add_launch(const Metrics *metrics, Buffer *out)
 {
-    for (uint32_t index = 1; index < facts->instruction_count; index++) {
-        const InstructionLabel *label = &facts->instructions[index];
-        if (label->file && label->has_pc && label->line > 0 && label->line == label[-1].line)
-            return true;
+    static const Metric rows[] = {METRIC_TIME_NS, METRIC_GPU_CYCLES, METRIC_WAVES,       METRIC_IDLE_SMS,
+                                  METRIC_FLOPS,   METRIC_DRAM_BYTES, METRIC_L1_HIT_RATE, METRIC_L2_HIT_RATE};
+    buffer_printf(out, "\nThe whole launch: %s block%s on %" PRIu32 " SM%s\n",
+                  count_text(metrics->launch.blocks).text, text_plural(metrics->launch.blocks == 1),
+                  metrics->launch.sms, text_plural(metrics->launch.sms));
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (!isnan(metrics->values[rows[i]]))
+            report_add_metric(out, metrics, rows[i], NULL);
+    Buffer words = {0};
+    Roofline roofline;
+    launch_say(metrics, &words);
+    if (roofline_of(metrics, &roofline))
+        roofline_say(metrics, &roofline, &words);
+    buffer_add(out, words.length ? "\n" : "");
+    report_add_paragraph(out, &words);
+    UnitShare units[UNIT_SHARE_COUNT];
+    units_by_share(metrics, units);
+    for (size_t i = 0; i < UNITS_SHOWN && units[i].share >= LEAST_UNIT_SHOWN; i++) {
+        buffer_add(out, i ? "" : "\nEach unit's share of its peak, over the whole GPU\n");
+        report_add_bar(out, units[i].label, units[i].share);
+        buffer_add_char(out, '\n');
     }
-    return false;
 }
 
 void report_warps_text(const Timeline *timeline, const char *title, Buffer *out)
@@ -101,11 +109,13 @@ void report_warps_text(const Timeline *timeline, const char *title, Buffer *out)
                 units_percent((double)metrics.inferred_cycles / (double)metrics.totals.warp_cycles).text);
         buffer_add_char(out, '\n');
         report_add_states(out, &metrics);
-        add_hotspots(timeline, &metrics, HOTSPOTS_STALLED, out);
-        add_hotspots(timeline, &metrics, HOTSPOTS_CAUSES, out);
+        Blame blame = blame_new(timeline);
+        report_add_lines(out, &blame);
+        blame_free(&blame);
+        add_hotspots(timeline, &metrics, out);
     }
-    if (lines_hold_several(facts))
-        add_hotspots(timeline, &metrics, HOTSPOTS_LINES, out);
+    if (metrics.gpu_cycles > 0)
+        add_launch(&metrics, out);
     report_add_assumptions(out, &facts->assumptions);
     if (facts->credit) {
         buffer_add_char(out, '\n');
@@ -124,6 +134,18 @@ static json_t *states_json(const Metrics *metrics)
     return states;
 }
 
+static json_t *units_json(const Metrics *metrics)
+{
+    if (!(metrics->gpu_cycles > 0))
+        return json_null();
+    json_t *json = json_object();
+    UnitShare units[UNIT_SHARE_COUNT];
+    units_by_share(metrics, units);
+    for (size_t i = 0; i < UNIT_SHARE_COUNT; i++)
+        json_object_set_new(json, units[i].key, json_real(units[i].share));
+    return json;
+}
+
 json_t *report_warps_json(const Timeline *timeline)
 {
     const RunFacts *facts = timeline_facts(timeline);
@@ -135,5 +157,10 @@ json_t *report_warps_json(const Timeline *timeline)
     json_object_set_new(report, "states", states_json(&metrics));
     json_object_set_new(report, "deadlock", report_json_text(facts->deadlock));
     json_object_set_new(report, "reached_cycle_limit", json_boolean(facts->hit_cycle_limit));
+    json_object_set_new(report, "units", units_json(&metrics));
+    report_set_trust(report, facts);
+    Blame blame = blame_new(timeline);
+    report_set_lines(report, &blame);
+    blame_free(&blame);
     return report;
 }

@@ -28,6 +28,29 @@ static bool has_part(const char *name, const char *wanted)
     return text_find(name, wanted) != NULL;
 }
 
+// A demangled name has its own spaces, and suffixes on its numbers: `scan<float,32>` is `scan<float, 32u>`.
+static void write_plainly(const char *name, char *plain, size_t size)
+{
+    size_t length = 0;
+    for (const char *at = name; *at && length + 1 < size; at++) {
+        if (at > name && text_is_digit(at[-1]) && strchr(",>", at[strspn(at, "ulUL")]))
+            at += strspn(at, "ulUL");
+        if (!*at)
+            break;
+        if (*at != ' ' || (at > name && text_is_name_character(at[-1]) && text_is_name_character(at[1])))
+            plain[length++] = *at;
+    }
+    plain[length] = '\0';
+}
+
+static bool is_instance(const char *name, const char *wanted)
+{
+    char plain_name[SETTING_TEXT_MAX], plain_wanted[SETTING_TEXT_MAX];
+    write_plainly(name, plain_name, sizeof plain_name);
+    write_plainly(wanted, plain_wanted, sizeof plain_wanted);
+    return strchr(wanted, '<') && has_word(plain_name, plain_wanted);
+}
+
 static bool list_kernels(const char *const *names, size_t count, Error *error)
 {
     for (size_t i = 0; i < MIN(count, MOST_LISTED); i++)
@@ -40,7 +63,7 @@ static bool list_kernels(const char *const *names, size_t count, Error *error)
 bool settings_pick_kernel(const Settings *settings, const char *const *names, size_t count, size_t *index,
                           Error *error)
 {
-    static bool (*const tests[])(const char *, const char *) = {is_exactly, has_word, has_part};
+    static bool (*const tests[])(const char *, const char *) = {is_exactly, has_word, is_instance, has_part};
     const char *wanted = settings_has(settings, SETTING_KERNEL) ? settings->kernel : "0";
     if (wanted[strspn(wanted, "0123456789")] == '\0') {
         unsigned long long number = strtoull(wanted, NULL, 10);

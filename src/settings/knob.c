@@ -1,7 +1,10 @@
 #include "settings/knob.h"
 
 #include "base/alloc.h"
+#include "base/number.h"
+#include "base/text.h"
 #include "settings/resolve.h"
+#include <inttypes.h>
 
 static void offer(Settings *in_force, SettingId id, int64_t value)
 {
@@ -14,7 +17,8 @@ static void offer(Settings *in_force, SettingId id, int64_t value)
 static void offer_launch(Settings *in_force, const Launch *launch)
 {
     // Blocks that `warps` made itself are no grid of the user's: the knob counts their warps together.
-    bool is_shorthand = in_force->given[SETTING_WARPS] && !in_force->given[SETTING_GRID];
+    bool is_shorthand =
+        in_force->given[SETTING_WARPS] && !in_force->given[SETTING_GRID] && !in_force->given[SETTING_THREADS];
     in_force->block = launch->block;
     in_force->grid = is_shorthand ? (Dim3){1, 1, 1} : launch->grid;
     offer(in_force, SETTING_WARPS, launch->block_warps);
@@ -81,6 +85,20 @@ static bool step_let(Settings *changes, const Let *let, int direction)
     return settings_set_let(changes, let->name, next_value(let->value, 0, direction), NULL);
 }
 
+// A power of two is most often a tile or a width, which must stay one.
+static bool step_macro(Settings *changes, const Macro *macro, int direction)
+{
+    int64_t value;
+    if (!number_integer(macro->value, NUMBER_POINT, &value, NULL) || value > INT32_MAX ||
+        value < (direction < 0))
+        return false;
+    bool doubles = value >= 2 && (value & (value - 1)) == 0;
+    value = !doubles ? next_value(value, 0, direction) : direction > 0 ? value * 2 : value / 2;
+    char definition[SETTINGS_SHORT_TEXT];
+    return settings_define(
+        changes, text_print(definition, sizeof definition, "%s=%" PRId64, macro->name, value), NULL);
+}
+
 // The last dimension in use moves, so that 16x16 becomes 16x18: a warp more.
 static bool step_shape(Settings *changes, SettingId id, Dim3 shape, int direction)
 {
@@ -97,24 +115,29 @@ static bool step_shape(Settings *changes, SettingId id, Dim3 shape, int directio
 
 bool settings_step(Settings *changes, const Settings *in_force, const char *name, int direction)
 {
-    SettingId id = setting_find(name);
+    SettingId id = settings_find(in_force, name);
+    if (settings_find_macro(in_force, name))
+        return step_macro(changes, settings_find_macro(in_force, name), direction);
     if (id == SETTING_COUNT)
         return step_let(changes, settings_find_let(in_force, name), direction);
     const SettingInfo *info = setting_info(id);
     if (info->type == VALUE_TEXT)
         return false;
     if (!in_force->given[id]) {
-        settings_set_number(changes, id, first_value(id));
+        int64_t threads =
+            settings_number(in_force, SETTING_GRID, 1) * settings_number(in_force, SETTING_BLOCK, 1);
+        settings_set_number(changes, id, id == SETTING_THREADS ? MIN(threads, INT32_MAX) : first_value(id));
         return true;
     }
     if (info->type == VALUE_SHAPE)
-        return step_shape(changes, id, id == SETTING_GRID ? in_force->grid : in_force->block, direction);
+        return step_shape(changes, id, settings_shape(in_force, id), direction);
     int64_t next = next_value(in_force->numbers[id], info->step, direction);
     int64_t least = id == SETTING_REGS ? 1 : info->min;
     if (info->type == VALUE_CHOICE ? !setting_choice(id, (int)next)
                                    : next < least || next > info->max || next == in_force->numbers[id])
         return false;
-    if (id == SETTING_WARPS && settings_number(in_force, SETTING_GRID, 1) > 1)
+    if (id == SETTING_WARPS && !in_force->given[SETTING_THREADS] &&
+        settings_number(in_force, SETTING_GRID, 1) > 1)
         settings_set_shape(changes, SETTING_GRID, in_force->grid);
     settings_set_number(changes, id, next);
     return true;

@@ -37,7 +37,16 @@ static void split_warps(const Machine *machine, int warps, Launch *launch)
 
 static bool keeps_warps_together(const Settings *settings)
 {
-    return settings_has(settings, SETTING_WARPS) && !settings_has(settings, SETTING_GRID);
+    return settings_has(settings, SETTING_WARPS) && !settings_has(settings, SETTING_GRID) &&
+           !settings_has(settings, SETTING_THREADS);
+}
+
+// A plain count of threads fills blocks of any shape.
+static Dim3 grid_for(Dim3 threads, Dim3 block)
+{
+    if (threads.y == 1 && threads.z == 1)
+        block = (Dim3){(uint32_t)MIN(dim3_count(block), INT32_MAX), 1, 1};
+    return dim3_cover(threads, block);
 }
 
 void launch_describe(const Settings *settings, const Machine *machine, Launch *launch)
@@ -53,6 +62,8 @@ void launch_describe(const Settings *settings, const Machine *machine, Launch *l
         .barriers = (int)settings_number(settings, SETTING_BARRIERS, 0),
         .sms = machine->sms,
     };
+    if (settings_has(settings, SETTING_THREADS))
+        launch->grid = grid_for(settings->threads, launch->block);
     if (keeps_warps_together(settings))
         split_warps(machine, warps, launch);
     launch->blocks = dim3_count(launch->grid);

@@ -3,7 +3,9 @@ sources += files(
   'knob.c',
   'launch.c',
   'machine.c',
+  'macros.c',
   'parse.c',
   'settings.c',
+  'suppose.c',
   'table.c',
 )

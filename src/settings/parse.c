@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "gpu/machine.h"
+#include "settings/suppose.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -128,8 +129,10 @@ bool settings_parse(Settings *settings, SettingId id, const char *value, Error *
     if (info->type == VALUE_SHAPE)
         return parse_shape(settings, id, text, error);
     int64_t number = 0;
+    if (id == SETTING_SUPPOSE && !suppositions_parse(text, &(Suppositions){0}, error))
+        return false;
     if (info->type == VALUE_TEXT)
-        text_assign(id == SETTING_KERNEL ? settings->kernel : settings->args, SETTING_TEXT_MAX, text);
+        text_assign(settings_text(settings, id), SETTING_TEXT_MAX, text);
     else if (!(info->type == VALUE_CHOICE ? parse_choice : parse_number)(id, text, &number, error))
         return false;
     settings_set_number(settings, id, number);
@@ -138,12 +141,22 @@ bool settings_parse(Settings *settings, SettingId id, const char *value, Error *
 
 bool settings_set(Settings *settings, const char *name, const char *value, Error *error)
 {
-    SettingId id = setting_find(name);
-    if (id != SETTING_COUNT)
-        return settings_parse(settings, id, value, error);
+    if (settings_find_macro(settings, name)) {
+        char definition[SETTING_TEXT_MAX];
+        return settings_define(settings, text_print(definition, sizeof definition, "%s=%s", name, value),
+                               error);
+    }
+    SettingId id = settings_find(settings, name);
+    if (id != SETTING_COUNT && id != SETTING_KERNEL && strchr(value, '{'))
+        return settings_set_formula(settings, id, value, error);
+    if (id != SETTING_COUNT && settings_parse(settings, id, value, error))
+        return true;
     int64_t number = 0;
-    if (*name && number_integer(value, NUMBER_POINT, &number, NULL))
+    bool may_be_let = id == SETTING_COUNT || setting_info(id)->yields_to_let;
+    if (may_be_let && *name && number_integer(value, NUMBER_POINT, &number, NULL))
         return settings_set_let(settings, name, number, error);
+    if (id != SETTING_COUNT)
+        return false;
     if (settings_find_let(settings, name))
         return error_set(error, "%s: '%.60s' is not a whole number", name, value);
     settings_refuse_name(settings, name, error);

@@ -16,6 +16,7 @@ typedef enum {
     SETTING_WARPS,
     SETTING_BLOCK,
     SETTING_GRID,
+    SETTING_THREADS,
     SETTING_REGS,
     SETTING_SMEM,
     SETTING_DYNAMIC_SMEM,
@@ -26,6 +27,7 @@ typedef enum {
     SETTING_POLICY,
     SETTING_CYCLES,
     SETTING_SM,
+    SETTING_SUPPOSE,
     SETTING_LATENCY_ALU,
     SETTING_LATENCY_SFU,
     SETTING_LATENCY_SHARED,
@@ -86,15 +88,19 @@ typedef struct {
     const char *syntax; // `CYCLES`
     const char *help;   // one line, lower case, no full stop, at most 52 characters
     ValueType type;
-    unsigned scopes;  // SettingScope bits
-    int64_t min, max; // of a number, or of a shape's count
-    int64_t step;     // of the knob; 0 takes steps that grow with the value
+    unsigned scopes;    // SettingScope bits
+    int64_t min, max;   // of a number, or of a shape's count
+    int64_t step;       // of the knob; 0 takes steps that grow with the value
+    bool yields_to_let; // it is newer than stored sketches, which may have a `let` of its name
 } SettingInfo;
 
 enum {
     SETTING_NAME_MAX = 48,   // bytes, with the terminator
     SETTING_TEXT_MAX = 4096, // holds any formatted value
     SETTINGS_MAX_LETS = 64,
+    SETTINGS_MAX_MACROS = 32,
+    SETTINGS_MAX_FORMULAS = 6,
+    SETTINGS_SHORT_TEXT = 200,
     SETTINGS_DEFAULT_CYCLES = 50000000,
 };
 
@@ -104,15 +110,34 @@ typedef struct {
     int64_t value;
 } Let;
 
+// A definition for source code, as -D gives it. Its name keeps its case.
+typedef struct {
+    char name[SETTING_NAME_MAX];
+    char value[SETTINGS_SHORT_TEXT];
+} Macro;
+
+// A value that follows the macros: `{TILE}x{TILE}`. program/script/formulas.h works it out.
+typedef struct {
+    SettingId id;
+    char text[SETTINGS_SHORT_TEXT];
+} Formula;
+
 // Plain data: copy it freely. All zero means that nothing is given.
 typedef struct {
     bool given[SETTING_COUNT];
     int64_t numbers[SETTING_COUNT]; // of every type but text; of a shape, its count
-    Dim3 grid, block;
+    Dim3 grid, block, threads;
     char kernel[SETTING_TEXT_MAX];
     char args[SETTING_TEXT_MAX];
+    char suppose[SETTING_TEXT_MAX];
     Let lets[SETTINGS_MAX_LETS];
     int let_count;
+    Macro macros[SETTINGS_MAX_MACROS];
+    int macro_count;
+    char includes[SETTING_TEXT_MAX]; // folders of headers, each followed by a newline
+    Formula formulas[SETTINGS_MAX_FORMULAS];
+    int formula_count;
+    bool totals_only; // nobody will look at single cycles, so a long run may be extrapolated
 } Settings;
 
 // --- The table ---
@@ -145,6 +170,19 @@ bool settings_parse(Settings *settings, SettingId id, const char *value, Error *
 // For values that are known to be in range. A number makes a one-dimensional `grid` or `block`.
 void settings_set_number(Settings *settings, SettingId id, int64_t value);
 void settings_set_shape(Settings *settings, SettingId id, Dim3 shape);
+
+// Where the value of a VALUE_SHAPE or a VALUE_TEXT setting is kept.
+Dim3 settings_shape(const Settings *settings, SettingId id);
+char *settings_text(const Settings *settings, SettingId id);
+
+// As setting_find, but SETTING_COUNT where a let or a macro of these settings has that name.
+SettingId settings_find(const Settings *settings, const char *name);
+
+// Reads `NAME=VALUE`, or `NAME` for a value of 1.
+bool settings_define(Settings *settings, const char *definition, Error *error);
+const Macro *settings_find_macro(const Settings *settings, const char *name);
+bool settings_add_include(Settings *settings, const char *folder, Error *error);
+bool settings_set_formula(Settings *settings, SettingId id, const char *text, Error *error);
 
 // Forgets a setting or a let. False if it was not given.
 bool settings_unset(Settings *settings, const char *name);

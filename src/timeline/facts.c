@@ -69,3 +69,11 @@ ShortText facts_opcode_label(const RunFacts *facts, uint32_t instruction)
         *modifiers = '\0';
     return label;
 }
+
+void sums_repeat(void *sums, const void *now, const void *then, size_t bytes, double times)
+{
+    for (size_t i = 0; i < bytes / sizeof(uint64_t); i++) {
+        double more = times * (double)(((const uint64_t *)now)[i] - ((const uint64_t *)then)[i]);
+        ((uint64_t *)sums)[i] += more < 0x1p62 ? (uint64_t)(more + 0.5) : UINT64_C(1) << 62;
+    }
+}

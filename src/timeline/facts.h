@@ -3,6 +3,8 @@
 
 #include "base/buffer.h"
 #include "base/units.h"
+#include "gpu/resources.h"
+#include "program/program.h"
 #include "timeline/span.h"
 
 enum { TIMELINE_MAX_SCHEDULERS = 64, TIMELINE_MAX_ROWS = 4096 };
@@ -33,7 +35,7 @@ typedef struct InstructionLabel {
     uint64_t pc;
 } InstructionLabel;
 
-// Sums over the run so far. A ratio whose divisor is 0 is reported as unknown.
+// Sums over the run so far, all uint64_t. A ratio whose divisor is 0 is reported as unknown.
 typedef struct RunCounts {
     uint64_t instructions;  // warp instructions issued
     uint64_t lane_issues;   // those of them whose lanes are known
@@ -45,7 +47,41 @@ typedef struct RunCounts {
     uint64_t shared_passes;
     // What the same bytes would cost at best; 0 if a trace does not say.
     uint64_t least_load_sectors, least_store_sectors, least_shared_passes;
+    // Cycles for which each resource was busy: on the scheduler that used it most, and summed over the
+    // schedulers.
+    uint64_t most_busy[RESOURCE_COUNT], busy[RESOURCE_COUNT];
 } RunCounts;
+
+// What the model counts for each instruction, over the run so far. Every field is a uint64_t sum.
+typedef struct InstructionCounts {
+    uint64_t guarded_lanes; // on the path, but with a false guard
+    uint64_t global_requests, sectors, least_sectors;
+    uint64_t shared_requests, passes, least_passes;
+    uint64_t local_requests;
+    uint64_t l1_reads, l1_hits;            // sectors
+    uint64_t l2_accesses, l2_misses, dram; // this SM's share of them, in COUNT_PARTS of a sector
+    uint64_t latency, queued;              // cycles until its accesses were done; of those, in queues
+    uint64_t demand[RESOURCE_COUNT];       // what it took of each, in that resource's own measure
+} InstructionCounts;
+
+enum { COUNT_PARTS = 4096 };
+
+// The launch, of which a run shows one SM. All 0 but on the model.
+typedef struct LaunchFacts {
+    uint64_t cycles; // of the busiest SM; 0 until the launch has ended
+    uint32_t busiest_sm;
+    double scale; // the launch's work over this SM's
+    uint64_t blocks;
+    uint32_t sms, busy_sms, blocks_per_sm;
+    bool is_uneven; // its blocks do unequal work
+    bool is_extrapolated;
+    double clock_hz;                      // 0 for a machine without one
+    double dram_bytes_a_cycle;            // at its peak; 0 is no limit
+    double flops_a_cycle[RESOURCE_COUNT]; // of each pipe, on all SMs; 0 if it does none
+} LaunchFacts;
+
+// Adds `times` more of what a struct of uint64_t sums has gained since it was `then`.
+void sums_repeat(void *sums, const void *now, const void *then, size_t bytes, double times);
 
 // Owned by the source. The first group is fixed; the second may grow as the run advances.
 typedef struct RunFacts {
@@ -62,8 +98,13 @@ typedef struct RunFacts {
     const uint32_t *slot_numbers;
     const InstructionLabel *instructions; // a model's are its program's, index for index
     uint32_t instruction_count;
+    const Program *program; // NULL for a trace
 
     RunCounts counts;
+    const InstructionCounts *instruction_counts; // by instruction; NULL for a trace
+    LaunchFacts launch;
+    uint64_t repeated_cycles; // that the totals count, but that were not run
+    Doubts doubts;
     Notes assumptions;
     Notes warnings;
     const char *deadlock; // who waits for what, or NULL; the run's last cycle shows it

@@ -17,14 +17,43 @@ enum {
     FIRST_SPACING_CHANGES_LEAST = 256,
 };
 
-static inline void count_row(FirstPass *pass, RowTally *row, Cycle cycle, bool may_be_inferred)
+// The row's scheduler must have been counted up to `cycle`.
+static inline void count_row(FirstPass *pass, uint32_t index, Cycle cycle, bool may_be_inferred)
 {
-    InstructionTally *own = first_pass_instruction(pass, row->cell.instruction);
+    RowTally *row = &pass->tally.rows[index];
+    RowCharges *charges = &pass->charges[index];
     WarpState state = row->cell.state;
     uint64_t cycles = tally_count_row(&pass->tally, row, cycle, may_be_inferred);
-    own->state_cycles[state] += cycles;
-    if (state_is_stalled(state))
+    InstructionTally *cause = first_pass_instruction(pass, row->cell.instruction);
+    cause->state_cycles[state] += cycles;
+    if (state_is_stalled(state)) {
         first_pass_instruction(pass, row->cell.waits_for)->caused_cycles += cycles;
+        cause = first_pass_instruction(pass, warp_cell_shown(&row->cell));
+        cause->bubbles[pass->charge_of[state]] += row->scheduler->bubble_parts - charges->bubble_parts;
+    }
+    charges->bubble_parts = row->scheduler->bubble_parts;
+    if (state == STATE_UNUSED)
+        return;
+    block_wait_advance(charges->block, cycle);
+    uint64_t lateness = block_wait_sum(charges->block, state);
+    cause->lateness[pass->charge_of[state]] += lateness - charges->lateness;
+    charges->lateness = lateness;
+}
+
+// For a row that has been counted, and whose warp comes, goes, or enters or leaves a barrier.
+static void regroup_row(FirstPass *pass, uint32_t index, Cycle cycle, const WarpCell *cell)
+{
+    const WarpCell *before = &pass->tally.rows[index].cell;
+    RowCharges *charges = &pass->charges[index];
+    if (before->state != STATE_UNUSED)
+        block_wait_count(charges->block, before->state, -1);
+    if (cell->state == STATE_UNUSED)
+        return;
+    if (before->state == STATE_UNUSED || before->block != cell->block)
+        charges->block = block_wait_find(pass->blocks, pass->tally.row_count, cell->block);
+    block_wait_advance(charges->block, cycle);
+    block_wait_count(charges->block, cell->state, 1);
+    charges->lateness = block_wait_sum(charges->block, cell->state);
 }
 
 // A change only marks its row; the set takes the row when its warp goes or the first pass settles.
@@ -68,12 +97,12 @@ static void count_scheduler(FirstPass *pass, uint32_t index, Cycle cycle)
 
 static void count_all(FirstPass *pass, Cycle cycle)
 {
-    for (uint32_t row = 0; row < pass->tally.rows_used; row++) {
-        count_row(pass, &pass->tally.rows[row], cycle, true);
-        note_row_changed(pass, row);
-    }
     for (uint32_t index = 0; index < pass->tally.scheduler_count; index++)
         count_scheduler(pass, index, cycle);
+    for (uint32_t row = 0; row < pass->tally.rows_used; row++) {
+        count_row(pass, row, cycle, true);
+        note_row_changed(pass, row);
+    }
     count_sm(pass, cycle);
     if (pass->pyramid.count > 0)
         pass->pyramid.milestones[pass->pyramid.count - 1].changed = pass->changed;
@@ -123,21 +152,28 @@ static void note_residency(FirstPass *pass, Cycle cycle, uint32_t row, bool arri
     *slots_used = MAX(*slots_used, row / tally->scheduler_count + 1);
 }
 
-static inline void take_change(FirstPass *pass, Cycle cycle, RowTally *row, const WarpCell *cell,
-                               bool may_be_inferred)
+// `is_usual`: the warp stays, and nothing is inferred.
+static inline void take_change(FirstPass *pass, Cycle cycle, uint32_t index, const WarpCell *cell,
+                               bool is_usual)
 {
-    count_row(pass, row, cycle, may_be_inferred);
+    RowTally *row = &pass->tally.rows[index];
     WarpState state = cell->state;
-    uint64_t counts_change = tally_counts_change(&pass->tally, row, cell);
+    tally_change_counts(&pass->tally, row->scheduler, cycle, tally_counts_change(&pass->tally, row, cell));
+    count_row(pass, index, cycle, !is_usual);
+    if (!is_usual || (state == STATE_BARRIER) != (row->cell.state == STATE_BARRIER))
+        regroup_row(pass, index, cycle, cell);
     row->cell = *cell;
     row->states_entered |= 1U << state;
     pass->changes++;
-    if (state == STATE_SELECTED) {
-        pass->changed.issued[change_set_word(cell->instruction)] |= change_set_bit(cell->instruction);
-        first_pass_instruction(pass, cell->instruction)->issues++;
-    }
-    if (counts_change)
-        tally_change_counts(&pass->tally, row->scheduler, cycle, counts_change);
+    if (state != STATE_SELECTED)
+        return;
+    InstructionTally *own = first_pass_instruction(pass, cell->instruction);
+    pass->changed.issued[change_set_word(cell->instruction)] |= change_set_bit(cell->instruction);
+    own->issues++;
+    own->masked_issues += cell->has_mask;
+    own->active_lanes += !cell->has_mask            ? 0
+                         : cell->mask == UINT32_MAX ? WARP_LANES
+                                                    : (unsigned)__builtin_popcount(cell->mask);
 }
 
 static __attribute__((noinline)) void on_any_change(ChangeSink *sink, Cycle cycle, uint32_t index,
@@ -152,7 +188,7 @@ static __attribute__((noinline)) void on_any_change(ChangeSink *sink, Cycle cycl
         note_row_changed(pass, index);
     if (pass->changes == pass->due_changes)
         pass->due_cycle = cycle + 1;
-    take_change(pass, cycle, row, cell, true);
+    take_change(pass, cycle, index, cell, false);
 }
 
 // The model calls this two or three times an instruction, nearly always for a warp that stays.
@@ -163,7 +199,7 @@ static void on_model_change(ChangeSink *sink, Cycle cycle, uint32_t index, const
     bool same_warp = memcmp(&row->cell, cell, offsetof(WarpCell, instruction)) == 0;
     bool stays = (tally_counts_change(&pass->tally, row, cell) >> RESIDENT_SHIFT & COUNT_MASK) == 0;
     if (same_warp && stays && cycle < pass->due_cycle)
-        take_change(pass, cycle, row, cell, false);
+        take_change(pass, cycle, index, cell, true);
     else
         on_any_change(sink, cycle, index, cell);
 }
@@ -173,12 +209,68 @@ static void on_bubble(void *context, uint32_t scheduler, Cycle start, Cycle end)
     note_bubbles(context, scheduler, start, (BubbleSummary){end - start, end});
 }
 
+RunTotals first_pass_totals(const FirstPass *pass)
+{
+    const Tally *tally = &pass->tally;
+    Totals *sums = tally_read(tally, NULL);
+    RunTotals run = {.schedulers = totals_of_scheduler(sums, tally->scheduler_count, ALL_SCHEDULERS),
+                     .sm_active_cycles = pass->sm_active_cycles,
+                     .longest_bubble = pass->longest_bubble,
+                     .peak_warps = pass->peak_warps};
+    free(sums);
+    for (uint32_t scheduler = 0; scheduler < tally->scheduler_count; scheduler++) {
+        run.schedulers_used += pass->slots_used[scheduler] > 0;
+        run.bubble_runs += tally->schedulers[scheduler].bubble_runs;
+    }
+    for (uint32_t row = 0; row < tally->rows_used; row++)
+        run.inferred_cycles += tally->rows[row].inferred_cycles;
+    for (uint32_t entry = 0; entry <= pass->instruction_count; entry++)
+        for (WarpState state = STATE_UNUSED + 1; state < STATE_COUNT; state++)
+            run.state_cycles[state] += first_pass_instruction(pass, entry - 1)->state_cycles[state];
+    sums_repeat(&run, &pass->repeated, &(RunTotals){0}, offsetof(RunTotals, state_cycles), 1);
+    return run;
+}
+
+static size_t tally_bytes(const FirstPass *pass)
+{
+    return ((size_t)pass->instruction_count + 1) * sizeof(InstructionTally);
+}
+
+static void on_mark(ChangeSink *sink, Cycle cycle, unsigned level)
+{
+    FirstPass *pass = (FirstPass *)sink;
+    first_pass_settle(pass, cycle);
+    free(pass->marks[level].instructions);
+    pass->marks[level] = (PassMark){first_pass_totals(pass),
+                                    alloc_copy(first_pass_instruction(pass, ID_NONE), tally_bytes(pass))};
+}
+
+static void on_repeat(ChangeSink *sink, Cycle cycle, unsigned level, double times)
+{
+    FirstPass *pass = (FirstPass *)sink;
+    first_pass_settle(pass, cycle);
+    RunTotals now = first_pass_totals(pass);
+    InstructionTally *all = first_pass_instruction(pass, ID_NONE);
+    sums_repeat(&pass->repeated, &now, &pass->marks[level].run, offsetof(RunTotals, state_cycles), times);
+    sums_repeat(all, all, pass->marks[level].instructions, tally_bytes(pass), times);
+}
+
+static Charge charge_of(WarpState state)
+{
+    if (state == STATE_MIO_THROTTLE || state == STATE_LG_THROTTLE || state == STATE_TEX_THROTTLE)
+        return CHARGE_QUEUE;
+    return state == STATE_BARRIER ? CHARGE_BARRIER : state_is_stalled(state) ? CHARGE_RESULT : CHARGE_ISSUE;
+}
+
 void first_pass_init(FirstPass *pass, const RunFacts *facts, bool stored)
 {
     uint64_t change_spacing =
         MAX(FIRST_SPACING_CHANGES_LEAST, facts_row_count(facts) * FIRST_SPACING_CHANGES_PER_ROW);
     InstructionTally *instructions = alloc_new((size_t)facts->instruction_count + 1, sizeof *instructions);
-    *pass = (FirstPass){.sink = {stored ? on_any_change : on_model_change},
+    *pass = (FirstPass){.sink = {stored ? on_any_change : on_model_change, on_mark, on_repeat},
+                        .instruction_count = facts->instruction_count,
+                        .charges = alloc_new(facts_row_count(facts), sizeof(RowCharges)),
+                        .blocks = alloc_new(facts_row_count(facts), sizeof(BlockWait)),
                         .instructions = instructions + 1,
                         .spaced_by_changes = stored,
                         .spacing = stored ? change_spacing : FIRST_SPACING_CYCLES,
@@ -187,12 +279,18 @@ void first_pass_init(FirstPass *pass, const RunFacts *facts, bool stored)
     tally_init(&pass->tally, facts);
     pass->tally.on_bubble = on_bubble;
     pass->tally.context = pass;
+    for (WarpState state = 0; state < STATE_COUNT; state++)
+        pass->charge_of[state] = (uint8_t)charge_of(state);
 }
 
 void first_pass_free(FirstPass *pass)
 {
     tally_free(&pass->tally);
     pyramid_free(&pass->pyramid);
+    free(pass->charges);
+    free(pass->blocks);
+    for (unsigned level = 0; level < MARK_LEVELS; level++)
+        free(pass->marks[level].instructions);
     free(first_pass_instruction(pass, ID_NONE));
 }
 

@@ -7,6 +7,8 @@
 #include "timeline/detail.h"
 #include "timeline/facts.h"
 
+enum { MARK_LEVELS = 2 };
+
 // Takes changes; `row` is facts_row() of the slot. The rules:
 // - Cycles never decrease from one call to the next, over the whole SM.
 // - A cell lasts until its row's next change. A warp leaves by a change to STATE_UNUSED.
@@ -16,6 +18,11 @@
 typedef struct ChangeSink ChangeSink;
 struct ChangeSink {
     void (*change)(ChangeSink *sink, Cycle cycle, uint32_t row, const WarpCell *cell);
+
+    // For a source that extrapolates, and so cannot be replayed. All changes before `cycle` have been
+    // emitted. `repeat` says that all since the last `mark` of that level is to count so many times more.
+    void (*mark)(ChangeSink *sink, Cycle cycle, unsigned level);
+    void (*repeat)(ChangeSink *sink, Cycle cycle, unsigned level, double times);
 };
 
 typedef enum SourceStatus { SOURCE_RUNNING, SOURCE_FINISHED, SOURCE_FAILED } SourceStatus;

@@ -29,7 +29,8 @@ typedef struct SchedulerTally {
     uint64_t warp_counts;
     Cycle bubble_since; // the start of a run of bubbles that lasted up to `since`, or CYCLE_NONE
     uint64_t totals[TALLY_SCHEDULER_FIELDS];
-    uint64_t bubble_runs; // that have ended
+    uint64_t bubble_runs;  // that have ended
+    uint64_t bubble_parts; // each warp's share of the bubbles so far, in CYCLE_PARTS
     BubbleSummary recent;
 } SchedulerTally;
 
@@ -109,6 +110,8 @@ static inline void tally_change_counts(Tally *tally, SchedulerTally *scheduler, 
         scheduler->totals[TALLY_UNSEEN] += cycles;
     } else if (warp_counts) {
         scheduler->totals[TALLY_BUBBLE] += cycles;
+        scheduler->bubble_parts +=
+            cycles * (CYCLE_PARTS / (uint32_t)(warp_counts >> RESIDENT_SHIFT & COUNT_MASK));
         scheduler->bubble_since = MIN(scheduler->bubble_since, from);
         return;
     }

@@ -75,6 +75,11 @@ const RunFacts *timeline_facts(const Timeline *timeline)
     return timeline->source.facts;
 }
 
+Doubts *timeline_doubts(Timeline *timeline)
+{
+    return (Doubts *)&timeline->source.facts->doubts;
+}
+
 Cycle timeline_start(const Timeline *timeline)
 {
     return timeline->pass.start;

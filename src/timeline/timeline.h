@@ -24,6 +24,8 @@ bool timeline_reach(Timeline *timeline, Cycle cycle, Progress *progress, Error *
 bool timeline_is_complete(const Timeline *timeline);
 
 const RunFacts *timeline_facts(const Timeline *timeline);
+// For adding to those of a complete run.
+Doubts *timeline_doubts(Timeline *timeline);
 
 // The cycles known so far: from the first active one to just past the last. May be empty.
 Cycle timeline_start(const Timeline *timeline);
@@ -80,15 +82,32 @@ SchedulerTotals timeline_scheduler_totals(Timeline *timeline, uint32_t scheduler
 // Of the whole run so far.
 typedef struct RunTotals {
     SchedulerTotals schedulers;
-    uint64_t state_cycles[STATE_COUNT], inferred_cycles;
-    uint64_t sm_active_cycles, bubble_runs, longest_bubble;
+    uint64_t inferred_cycles, sm_active_cycles, bubble_runs;
+    // An extrapolation repeats the sums above this line; the instructions' tallies take care of the next.
+    uint64_t state_cycles[STATE_COUNT];
+    uint64_t longest_bubble;
     uint32_t peak_warps, schedulers_used;
 } RunTotals;
 
+// How an instruction holds a warp up.
+typedef enum Charge {
+    CHARGE_ISSUE,   // the warp issues it, or waits for its turn to
+    CHARGE_RESULT,  // the warp waits for it
+    CHARGE_QUEUE,   // it was the last into a queue that is full
+    CHARGE_BARRIER, // the warp waits at it
+    CHARGE_COUNT
+} Charge;
+
+enum { CYCLE_PARTS = 720720 }; // a cycle divides evenly among up to 16 warps
+
+// Every field is a uint64_t sum.
 typedef struct InstructionTally {
-    uint64_t state_cycles[STATE_COUNT]; // of warps at it; those of STATE_UNUSED mean nothing
-    uint64_t issues;
-    uint64_t caused_cycles; // of warps that wait for it
+    uint64_t state_cycles[STATE_COUNT];           // of warps at it; those of STATE_UNUSED mean nothing
+    uint64_t issues, masked_issues, active_lanes; // the last is summed over those that have a mask
+    uint64_t caused_cycles;                       // of warps that wait for it
+    // In CYCLE_PARTS. Each bubble is shared among the warps of its scheduler, and each cycle of a warp at a
+    // barrier among the warps that it waits for.
+    uint64_t bubbles[CHARGE_COUNT], lateness[CHARGE_COUNT];
 } InstructionTally;
 
 RunTotals timeline_run_totals(const Timeline *timeline);

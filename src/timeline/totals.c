@@ -147,24 +147,7 @@ SchedulerTotals timeline_scheduler_totals(Timeline *timeline, uint32_t scheduler
 
 RunTotals timeline_run_totals(const Timeline *timeline)
 {
-    const FirstPass *pass = &timeline->pass;
-    const Tally *tally = &pass->tally;
-    Totals *sums = tally_read(tally, NULL);
-    RunTotals run = {.schedulers = totals_of_scheduler(sums, tally->scheduler_count, ALL_SCHEDULERS),
-                     .sm_active_cycles = pass->sm_active_cycles,
-                     .longest_bubble = pass->longest_bubble,
-                     .peak_warps = pass->peak_warps};
-    free(sums);
-    for (uint32_t scheduler = 0; scheduler < tally->scheduler_count; scheduler++) {
-        run.schedulers_used += pass->slots_used[scheduler] > 0;
-        run.bubble_runs += tally->schedulers[scheduler].bubble_runs;
-    }
-    for (uint32_t row = 0; row < tally->rows_used; row++)
-        run.inferred_cycles += tally->rows[row].inferred_cycles;
-    for (uint32_t entry = 0; entry <= timeline_facts(timeline)->instruction_count; entry++)
-        for (WarpState state = STATE_UNUSED + 1; state < STATE_COUNT; state++)
-            run.state_cycles[state] += first_pass_instruction(pass, entry - 1)->state_cycles[state];
-    return run;
+    return first_pass_totals(&timeline->pass);
 }
 
 InstructionTally timeline_instruction_tally(const Timeline *timeline, uint32_t instruction)

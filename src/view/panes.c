@@ -13,7 +13,9 @@
     X(metrics)       \
     X(occupancy)     \
     X(map)           \
-    X(sweep)
+    X(sweep)         \
+    X(advice)        \
+    X(roofline)
 // clang-format on
 
 #define DECLARE(name) extern const Pane name##_pane;

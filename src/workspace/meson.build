@@ -1,4 +1,6 @@
 sources += files(
+  'advice.c',
+  'advice_ideas.c',
   'opening.c',
   'outline.c',
   'run.c',

@@ -43,6 +43,7 @@ static void show_input(Workspace *workspace, Run *run)
 {
     workspace_drop_parent(workspace);
     workspace_show(workspace, run);
+    workspace->opening_flags = run->overrides;
 }
 
 static bool open_scenario(Workspace *workspace, size_t index, Progress *progress, Error *error)
@@ -149,37 +150,49 @@ const char *workspace_watched_path(const Workspace *workspace)
     return document && document->is_file ? document->path : NULL;
 }
 
-void workspace_stamp_watched(Workspace *workspace)
+// Changes whenever one of the files does. 0 while the first is away, as it is while some editors save.
+static uint64_t version_of_inputs(const Workspace *workspace)
 {
     const char *path = workspace_watched_path(workspace);
-    workspace->watched = (Watched){0};
-    if (path)
-        workspace->watched.version = workspace->host->look(path);
+    if (!path || !host_has(workspace->host, path))
+        return 0;
+    // A lesson's scenarios come and go with its steps.
+    const Notes *others = workspace->lesson ? &(Notes){0} : &workspace->run->inputs;
+    uint64_t version = 1;
+    for (size_t i = 0; i <= others->count; i++) {
+        FileStatus file = workspace->host->look(i < others->count ? others->items[i] : path);
+        const uint64_t parts[] = {file.identity, file.size, file.modified_ns};
+        for (size_t part = 0; part < COUNT_OF(parts); part++)
+            version = (version ^ parts[part]) * UINT64_C(0x100000001b3) + 1;
+    }
+    return version;
 }
 
-static bool is_same_version(const FileStatus *a, const FileStatus *b)
+void workspace_stamp_watched(Workspace *workspace)
 {
-    return a->identity == b->identity && a->size == b->size && a->modified_ns == b->modified_ns;
+    workspace->watched = (Watched){.version = version_of_inputs(workspace)};
 }
 
 bool workspace_check_reload(Workspace *workspace, Progress *progress)
 {
-    const char *watched = workspace_watched_path(workspace);
-    FileStatus now = watched ? workspace->host->look(watched) : (FileStatus){0};
-    // Some editors take the file away for a moment while they save.
-    if (now.kind == FILE_ABSENT || is_same_version(&now, &workspace->watched.version))
+    uint64_t now = version_of_inputs(workspace);
+    if (now == 0 || now == workspace->watched.version)
         return false;
-    char *path = text_copy(watched);
+    char *path = text_copy(workspace_watched_path(workspace));
+    size_t input_count = workspace->run->inputs.count;
     Settings overrides = workspace->lesson ? workspace->flags : workspace->run->overrides;
     Run *parent = workspace->parent, *parent_baseline = workspace->parent_baseline;
     workspace->parent = workspace->parent_baseline = NULL;
     Error error;
+    Settings opening_flags = workspace->opening_flags;
     if (!open_file(workspace, path, &overrides, progress, &error))
         workspace->watched.problem = error;
+    workspace->opening_flags = opening_flags;
     workspace->parent = parent;
     workspace->parent_baseline = parent_baseline;
     // As it was before reading, so that a save during the read is noticed next time.
-    workspace->watched.version = now;
+    if (workspace->run->inputs.count == input_count)
+        workspace->watched.version = now;
     free(path);
     return true;
 }

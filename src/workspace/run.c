@@ -1,6 +1,7 @@
 #include "workspace/run.h"
 
 #include "analysis/profile/profile.h"
+#include "analysis/verdict.h"
 #include "base/alloc.h"
 #include "exec/sass/sass_executor.h"
 #include "exec/sketch/sketch_executor.h"
@@ -9,7 +10,9 @@
 #include "formats/kernel/kernel_file.h"
 #include "formats/trace/trace.h"
 #include "model/model.h"
+#include "program/script/formulas.h"
 #include "program/sketch/sketch.h"
+#include "program/suppose.h"
 #include "settings/knob.h"
 #include "settings/resolve.h"
 #include "streams/stream_program.h"
@@ -24,11 +27,16 @@ static bool start_model(Run *run, Error *error)
         [PROGRAM_SASS] = sass_executor_new,
         [PROGRAM_TRACE] = traced_executor_new,
     };
+    Program *program = (Program *)run->program;
     if (!machine_resolve(&run->settings, &run->machine, error) ||
-        !launch_resolve(&run->settings, &run->machine, &run->launch, error))
+        !launch_resolve(&run->settings, &run->machine, &run->launch, error) ||
+        (settings_has(&run->settings, SETTING_SUPPOSE) &&
+         !program_suppose(program, run->settings.suppose, error)))
         return error_locate(error, run->document->path, 0);
-    ModelSetup setup = {run->program, &run->machine, &run->launch, &run->settings,
-                        executors[run->program->kind]};
+    if (program->kind == PROGRAM_SKETCH && run->machine.capability > 0)
+        sketch_note_rolled_loads(program);
+    ModelSetup setup = {
+        run->program, &run->machine, &run->launch, &run->settings, executors[run->program->kind], true};
     SpanSource source;
     if (!model_open(&setup, &source, error))
         return false;
@@ -69,6 +77,7 @@ bool run_compile(Run *run, Progress *progress, Error *error)
                                        progress, error);
     if (!run->program)
         return false;
+    notes_add_all(&run->inputs, &run->program->inputs);
     run->settings = (Settings){0};
     take_program_defaults(run->program, &run->settings);
     settings_merge(&run->settings, &run->overrides);
@@ -96,8 +105,13 @@ static bool open_trace(Run *run, Error *error)
 static bool time_kernel(void *context, const char *path, const Settings *settings, KernelTime *time,
                         Progress *progress, Error *error)
 {
-    const Host *host = ((const Document *)context)->host;
-    Run *run = run_open_kernel(host, path, settings, progress, error);
+    Run *streams = context;
+    Settings totals = *settings;
+    totals.totals_only = true;
+    notes_add(&streams->inputs, "%s", path);
+    Run *run = run_open_kernel(streams->document->host, path, &totals, progress, error);
+    if (run)
+        notes_add_all(&streams->inputs, &run->inputs);
     bool timed = run && run_finish(run, progress, error);
     const RunFacts *facts = timed ? timeline_facts(run->timeline) : NULL;
     if (facts && (facts->deadlock || facts->hit_cycle_limit))
@@ -114,13 +128,13 @@ static bool time_kernel(void *context, const char *path, const Settings *setting
 
 static bool kernel_exists(void *context, const char *path)
 {
-    return host_has(((const Document *)context)->host, path);
+    return host_has(((const Run *)context)->document->host, path);
 }
 
 static bool run_stream_program(Run *run, Progress *progress, Error *error)
 {
     const Document *document = run->document;
-    KernelTimer timer = {time_kernel, kernel_exists, run->document};
+    KernelTimer timer = {time_kernel, kernel_exists, run};
     run->schedule = stream_program_run(document->path, document->text.data, document->text.length,
                                        &run->overrides, &run->settings, &timer, progress, error);
     return run->schedule &&
@@ -204,7 +218,7 @@ Run *run_blank(Document *document, const Settings *overrides)
 Run *run_new(Document *document, const Settings *overrides, Progress *progress, Error *error)
 {
     Run *run = run_blank(document, overrides);
-    if (set_up(run, progress, error))
+    if (formulas_apply(&run->overrides, error) && set_up(run, progress, error))
         return run;
     run_release(run);
     return NULL;
@@ -242,6 +256,7 @@ void run_release(Run *run)
         schedule_free(run->schedule);
     }
     notes_free(&run->kernels);
+    notes_free(&run->inputs);
     notes_free(&run->warnings);
     document_release(run->document);
     free(run);
@@ -250,6 +265,12 @@ void run_release(Run *run)
 bool run_is_modelled(const Run *run)
 {
     return run->kind == RUN_MODEL || run->document->kind == DOCUMENT_STREAM_PROGRAM;
+}
+
+bool run_is_doubtful(const Run *run)
+{
+    return run_is(run, RUN_MODEL) && run->timeline &&
+           doubts_confidence(&timeline_facts(run->timeline)->doubts) == CONFIDENCE_LOW;
 }
 
 const Error *run_fault(const Run *run)
@@ -273,14 +294,32 @@ void run_add_warnings(const Run *run, Notes *warnings)
 
 double run_modelled_ns(const Run *run)
 {
-    return (double)timeline_end(run->timeline) * 1e9 / (double)run->machine.clock_hz;
+    Cycle cycles = MAX(timeline_end(run->timeline), timeline_facts(run->timeline)->launch.cycles);
+    return (double)cycles * 1e9 / (double)run->machine.clock_hz;
+}
+
+// A measured time also holds the launch's own cost, which the model leaves out.
+static void check_against_measurement(Run *run)
+{
+    enum { LAUNCH_NS = 2500 }; // Nsight Compute's duration less its active cycles, over tests/accuracy
+    if (isnan(run->measured_ns) || !timeline_is_complete(run->timeline))
+        return;
+    double modelled = run_modelled_ns(run), slack = FAR_FROM_MEASURED * run->measured_ns;
+    if (modelled > run->measured_ns + slack || modelled + LAUNCH_NS < run->measured_ns - slack)
+        notes_add(&timeline_doubts(run->timeline)->reasons[CONFIDENCE_LOW],
+                  "The model takes %s where the GPU took %s, so it misses something that matters here.",
+                  units_time(modelled).text, units_time(run->measured_ns).text);
 }
 
 bool run_reach(Run *run, uint64_t cycle, Progress *progress, Error *error)
 {
     Error fault;
-    if (!run->timeline || run_fault(run) || timeline_reach(run->timeline, cycle, progress, &fault))
+    if (!run->timeline || run_fault(run))
         return true;
+    if (timeline_reach(run->timeline, cycle, progress, &fault)) {
+        check_against_measurement(run);
+        return true;
+    }
     if (fault.kind != ERROR_CANCELLED)
         run->fault = fault;
     if (error)

@@ -43,6 +43,7 @@ typedef struct Run {
     };
 
     Notes kernels;      // the names that the `kernel` setting picks from, by index
+    Notes inputs;       // the files that it was built from, but for the document's own
     Notes warnings;     // about the input, such as a last row that was cut off
     double measured_ns; // of a recorded kernel opened on the model; else NaN
     bool is_preview;    // of a trace that was still loading
@@ -74,6 +75,8 @@ void run_release(Run *run);
 // Whether a what-if can change it: true of the model and of stream programs.
 bool run_is_modelled(const Run *run);
 bool run_is_complete(const Run *run);
+// Whether it is on the model, with low confidence. `run` may be NULL.
+bool run_is_doubtful(const Run *run);
 // What the model met part-way, or NULL. The run is then complete, and holds what came before.
 const Error *run_fault(const Run *run);
 // Its own warnings, and those of its timeline or schedule.
@@ -84,7 +87,7 @@ void run_settings_in_force(const Run *run, Settings *settings);
 const char *run_wanted_kernel(const Run *run);
 // The SettingScope bits of the settings that bear on it.
 unsigned run_scopes(const Run *run);
-// How long a kernel on the model has run so far, at the machine's clock.
+// How long a launch on the model takes, or has run so far, at the machine's clock.
 double run_modelled_ns(const Run *run);
 // Simulates until `cycle` is covered or the run ends. May be called from inside any progress tick.
 bool run_reach(Run *run, uint64_t cycle, Progress *progress, Error *error);

@@ -5,18 +5,21 @@
 #include "workspace/workspace.h"
 
 typedef struct Watched {
-    FileStatus version; // as it was last read
-    Error problem;      // why that version did not load
+    uint64_t version; // of all its files, as they were last read
+    Error problem;    // why that version did not load
 } Watched;
 
 struct Workspace {
     const Host *host;
     Settings flags;
+    Settings baseline_flags;
+    Settings opening_flags;    // with which the run's input was opened
     Document *unread;          // the first input, until it has been read
     Document *unread_baseline; // likewise
     Run *run, *baseline;
     Run *parent, *parent_baseline; // the streams that `run` was entered from
     Sweep *sweep;
+    Advice *advice;
     Document *lesson;
     Document **scenarios; // the lesson's, each NULL until a step opens it
     uint64_t generation;

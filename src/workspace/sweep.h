@@ -12,7 +12,10 @@ typedef struct Sweep {
     char name[SETTING_NAME_MAX];
     char *vary; // as it was asked for
     RunKind kind;
-    bool is_numeric; // every value is a number, and they ascend
+    SweepFigure by;
+    bool is_by_chosen; // else it is time, or issue efficiency where time cannot compare the points
+    bool is_numeric;   // every value is a number, and they ascend
+    bool is_let;
     Document *document;
     Settings overrides; // without the varied one
     SweepPoint *points;
@@ -27,6 +30,8 @@ Sweep *sweep_new(const Run *run, const char *vary, Error *error);
 // The same sweep over a run that has replaced the old one: itself if nothing else changed, NULL if it no
 // longer applies.
 Sweep *sweep_follow(Sweep *sweep, const Run *run);
+// Ranks by a figure of the report. For one that is no metric, `make_report` must be set.
+void sweep_rank_by(Sweep *sweep, const char *key);
 Sweep *sweep_keep(Sweep *sweep);
 void sweep_release(Sweep *sweep);
 bool sweep_is_complete(const Sweep *sweep);

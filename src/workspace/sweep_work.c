@@ -73,6 +73,9 @@ static void *start(void *context, size_t index)
         settings_set_number(&lone, SETTING_CYCLES, LONE_WARP_CYCLES);
         settings_merge(&settings, &lone);
         settings_unset(&settings, "sm");
+        settings.given[SETTING_THREADS] =
+            settings.given[SETTING_THREADS] && settings_find_let(&job->run->settings, "threads");
+        settings.totals_only = false;
         job->lone = run_new(sweep->document, &settings, NULL, NULL);
         return job;
     }

@@ -2,6 +2,7 @@
 #include "workspace/state.h"
 
 #include "base/alloc.h"
+#include "workspace/advice.h"
 #include "workspace/sweep.h"
 
 enum { FIRST_STRETCH_CYCLES = 4096 };
@@ -25,8 +26,9 @@ static bool tick_until_changed(void *context, const char *doing, double fraction
     WorkspaceJob *job = context;
     uint64_t generation = job->workspace->generation;
     const Sweep *sweep = job->workspace->sweep;
+    const Advice *advice = job->workspace->advice;
     return pass_tick(job, doing, fraction) && generation == job->workspace->generation &&
-           sweep == job->workspace->sweep;
+           sweep == job->workspace->sweep && advice == job->workspace->advice;
 }
 
 static bool is_shown(const Workspace *workspace, const Document *document)
@@ -99,7 +101,7 @@ static bool read_baseline(WorkspaceJob *job, Error *error)
     Workspace other = {.host = workspace->host};
     Document *document = workspace->unread_baseline;
     if (!document_read(document, &job->progress, error) ||
-        !workspace_adopt(&other, document, &workspace->flags, &job->progress, error))
+        !workspace_adopt(&other, document, &workspace->baseline_flags, &job->progress, error))
         return false;
     workspace_drop_lesson(&other);
     // The user may have entered a kernel meanwhile.
@@ -126,7 +128,8 @@ static bool check_flags(Workspace *workspace, Error *error)
     }
     Settings declared = other->settings;
     settings_merge(&declared, &run->settings);
-    if (settings_check_lets(&workspace->flags, &declared, error))
+    if (settings_check_lets(&workspace->flags, &declared, error) &&
+        settings_check_lets(&workspace->baseline_flags, &declared, error))
         return true;
     error->kind = ERROR_USAGE;
     return false;
@@ -168,6 +171,20 @@ static bool sweep(WorkspaceJob *job, Error *error)
     return done;
 }
 
+static bool is_advising(const Workspace *workspace)
+{
+    return workspace->advice && workspace->advice->stage != ADVICE_COMPLETE;
+}
+
+static bool advise(WorkspaceJob *job, Error *error)
+{
+    job->progress.tick = tick_until_changed;
+    Advice *kept = advice_keep(job->workspace->advice);
+    bool done = advice_work(kept, &job->progress, error);
+    advice_release(kept);
+    return done;
+}
+
 static bool do_next(WorkspaceJob *job, Error *error)
 {
     Workspace *workspace = job->workspace;
@@ -175,6 +192,8 @@ static bool do_next(WorkspaceJob *job, Error *error)
         return read_first_input(job, error) && check_flags(workspace, error);
     if (workspace->unread_baseline)
         return read_baseline(job, error) && check_flags(workspace, error);
+    if (is_advising(workspace))
+        return advise(job, error);
     if (is_unfinished(workspace->run) || is_unfinished(workspace->baseline))
         return simulate(job, error);
     return sweep(job, error);
@@ -187,7 +206,7 @@ static bool has_unread_input(const Workspace *workspace)
 
 bool workspace_has_work(const Workspace *workspace)
 {
-    return has_unread_input(workspace) || is_unfinished(workspace->run) ||
+    return has_unread_input(workspace) || is_advising(workspace) || is_unfinished(workspace->run) ||
            is_unfinished(workspace->baseline) || (workspace->sweep && !sweep_is_complete(workspace->sweep));
 }
 

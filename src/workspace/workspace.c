@@ -2,10 +2,13 @@
 #include "workspace/state.h"
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "streams/schedule.h"
+#include "workspace/advice.h"
 #include "workspace/sweep.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 Workspace *workspace_new(const Host *host, const char *path, const Settings *flags)
 {
@@ -22,8 +25,9 @@ const Host *workspace_host(const Workspace *workspace)
     return workspace->host;
 }
 
-void workspace_compare_with(Workspace *workspace, const char *path)
+void workspace_compare_with(Workspace *workspace, const char *path, const Settings *flags)
 {
+    workspace->baseline_flags = flags ? *flags : workspace->flags;
     workspace->unread_baseline = document_new(workspace->host, path);
 }
 
@@ -39,6 +43,7 @@ void workspace_free(Workspace *workspace)
     if (!workspace)
         return;
     sweep_release(workspace->sweep);
+    advice_release(workspace->advice);
     workspace_drop_parent(workspace);
     workspace_drop_lesson(workspace);
     run_release(workspace->run);
@@ -94,6 +99,7 @@ static bool is_open(const Workspace *workspace)
 void workspace_show(Workspace *workspace, Run *run)
 {
     workspace->is_changed = is_open(workspace);
+    workspace_want_advice(workspace, false);
     run_release(workspace->run);
     workspace->run = run;
     workspace->generation++;
@@ -130,18 +136,45 @@ bool workspace_set_all(Workspace *workspace, const Settings *overrides, Progress
     return true;
 }
 
+// Undoing a what-if brings back the flag that it replaced, and those that it displaced: `warps` does `block`.
+static void restore_flags(const Workspace *workspace, const char *name, Settings *overrides)
+{
+    Settings flags = workspace->opening_flags;
+    char given[SETTING_TEXT_MAX], now[SETTING_TEXT_MAX];
+    // Unsetting a flag that has not been changed gives the setting back to the input.
+    if (settings_format(&flags, name, given, sizeof given) &&
+        settings_format(&workspace->run->overrides, name, now, sizeof now) && strcmp(given, now) == 0)
+        return;
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        flags.given[id] &= id == setting_find(name) ||
+                           (id <= SETTING_THREADS && setting_find(name) <= SETTING_THREADS) ||
+                           (id >= SETTING_MAX_WARPS && id <= SETTING_MAX_THREADS);
+    for (int i = flags.let_count; i-- > 0;)
+        if (!text_same_name(flags.lets[i].name, name))
+            settings_unset(&flags, workspace->opening_flags.lets[i].name);
+    settings_merge(&flags, overrides);
+    *overrides = flags;
+}
+
 bool workspace_set(Workspace *workspace, const char *name, const char *value, Progress *progress,
                    Error *error)
 {
     if (!require_open(workspace, error))
         return false;
-    Settings overrides = workspace->run->overrides, one = {0};
-    if (!value)
+    const Run *run = workspace->run;
+    Settings overrides = run->overrides, one = {0};
+    if (!value) {
         settings_unset(&overrides, name);
-    else if (!settings_set(&one, name, value, error) ||
-             !settings_check_lets(&one, &workspace->run->settings, error) ||
-             !settings_set(&overrides, name, value, error))
+        restore_flags(workspace, name, &overrides);
+    } else if (settings_find_let(&run->settings, name)) {
+        if (!settings_set_let(&overrides, name, 0, error) || !settings_set(&overrides, name, value, error))
+            return false;
+    } else if ((!settings_find_macro(&overrides, name) &&
+                (!settings_set(&one, name, value, error) ||
+                 !settings_check_lets(&one, &run->settings, error))) ||
+               !settings_set(&overrides, name, value, error)) {
         return false;
+    }
     return workspace_set_all(workspace, &overrides, progress, error);
 }
 
@@ -210,4 +243,27 @@ bool workspace_start_sweep(Workspace *workspace, const char *vary, Error *error)
     sweep_release(workspace->sweep);
     workspace->sweep = sweep;
     return true;
+}
+
+void workspace_want_advice(Workspace *workspace, bool is_wanted)
+{
+    if (!is_wanted) {
+        advice_release(workspace->advice);
+        workspace->advice = NULL;
+    } else if (!workspace->advice && run_is(workspace->run, RUN_MODEL)) {
+        workspace->advice = advice_new(workspace->run);
+    }
+}
+
+const Advice *workspace_advice(const Workspace *workspace)
+{
+    return workspace->advice;
+}
+
+void workspace_rank_sweep(Workspace *workspace, const char *key, json_t *(*make_report)(const Run *run))
+{
+    if (!workspace->sweep || !workspace_start_sweep(workspace, workspace->sweep->vary, NULL))
+        return;
+    workspace->sweep->make_report = make_report;
+    sweep_rank_by(workspace->sweep, key);
 }

@@ -7,15 +7,17 @@
 #pragma once
 
 #include "workspace/run.h"
+#include <jansson.h>
 
 typedef struct Lesson Lesson;
+typedef struct Advice Advice;
 typedef struct Sweep Sweep;
 typedef struct Workspace Workspace;
 
 // `path` is a file, a recording's folder, "-" or a built-in lesson's name. Nothing is read yet.
 Workspace *workspace_new(const Host *host, const char *path, const Settings *flags);
-// Before any work: also load this input, as the baseline.
-void workspace_compare_with(Workspace *workspace, const char *path);
+// Before any work: also load this input, as the baseline. NULL `flags` are the workspace's own.
+void workspace_compare_with(Workspace *workspace, const char *path, const Settings *flags);
 void workspace_free(Workspace *workspace);
 const Host *workspace_host(const Workspace *workspace);
 
@@ -58,6 +60,13 @@ Run *workspace_parent(const Workspace *workspace);
 // left for workspace_work, and it follows later what-ifs. NULL ends the sweep.
 bool workspace_start_sweep(Workspace *workspace, const char *vary, Error *error);
 const Sweep *workspace_sweep(const Workspace *workspace);
+// Starts the sweep again, ranked by that figure of the reports that `make_report` gives.
+void workspace_rank_sweep(Workspace *workspace, const char *key, json_t *(*make_report)(const Run *run));
+
+// Starts on advice for the run, if that is on the model, or drops it. The work is left for workspace_work.
+void workspace_want_advice(Workspace *workspace, bool is_wanted);
+// For the present run, or NULL.
+const Advice *workspace_advice(const Workspace *workspace);
 
 // NULL outside a lesson.
 const Lesson *workspace_lesson(const Workspace *workspace);

@@ -64,8 +64,12 @@ static Subject simulate(const char *path, const char *const settings[])
     free(overrides);
 
     Run *run = subject.run;
-    ModelSetup setup = {run->program, &run->machine, &run->launch, &run->settings,
-                        run->program->kind == PROGRAM_SKETCH ? sketch_executor_new : sass_executor_new};
+    ModelSetup setup = {run->program,
+                        &run->machine,
+                        &run->launch,
+                        &run->settings,
+                        run->program->kind == PROGRAM_SKETCH ? sketch_executor_new : sass_executor_new,
+                        false};
     ck_assert(model_open(&setup, &subject.source, &error));
     SourceStatus status = SOURCE_RUNNING;
     while (status == SOURCE_RUNNING)

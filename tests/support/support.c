@@ -140,6 +140,8 @@ int main(void)
         setlocale(LC_CTYPE, "en_US.UTF-8");
     setenv("LC_ALL", setlocale(LC_CTYPE, NULL), 1);
     unsetenv("NO_COLOR");
+    unsetenv("XDG_CACHE_HOME");
+    unsetenv("HOME"); // so that no test meets what another has cached
     setenv("ASAN_OPTIONS", "exitcode=99", 1);
     setenv("UBSAN_OPTIONS", "exitcode=99:halt_on_error=1:print_stacktrace=1", 1);
     kept.root = posix_host.make_scratch(NULL);

@@ -1,4 +1,5 @@
 // Stops, causes and zoomed-out totals, on runs small enough to work out by hand.
+#include "analysis/blame.h"
 #include "analysis/metrics.h"
 #include "base/alloc.h"
 #include "host/posix.h"
@@ -104,9 +105,10 @@ START_TEST(stalls_add_up_by_source_line)
                                             "0,5,0,wait,A,0x0,k.cu:7\n5,8,0,barrier,B,0x10,k.cu:9\n"
                                             "13,4,0,wait,C,0x20,k.cu:7\n");
     InstructionTotals worst[3];
-    ck_assert_uint_eq(timeline_hotspots(timeline, HOTSPOTS_LINES, worst, 3), 2);
-    ck_assert_uint_eq(worst[0].stall_cycles, 9);
-    ck_assert_uint_eq(timeline_line_totals(timeline, 2).stall_cycles, 9);
+    Blame blame = blame_new(timeline);
+    ck_assert_uint_eq(blame.line_count, 2);
+    ck_assert_double_eq_tol(blame_of_line(&blame, "k.cu", 7)->blame, 9.0 / 17, 1e-9);
+    blame_free(&blame);
     ck_assert_uint_eq(timeline_hotspots(timeline, HOTSPOTS_STALLED, worst, 2), 2);
     ck_assert_int_eq(worst[0].main_stall, STATE_BARRIER);
     ck_assert_uint_eq(worst[1].stall_cycles, 5);

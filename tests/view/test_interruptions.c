@@ -32,7 +32,7 @@ static Viewing *open_unread(const char *path, const char *baseline, const Settin
     Viewing *viewing = alloc_new(1, sizeof *viewing);
     viewing->workspace = workspace_new(&posix_host, path, flags);
     if (baseline)
-        workspace_compare_with(viewing->workspace, baseline);
+        workspace_compare_with(viewing->workspace, baseline, NULL);
     viewing->view = view_new(viewing->workspace, 80, 24);
     return viewing;
 }

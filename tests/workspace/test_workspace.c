@@ -138,7 +138,7 @@ START_TEST(a_compared_recording_is_named_after_its_folder)
     ck_assert_int_eq(mkdir("before", 0700), 0);
     write_file("before/recording.csv", "launch scale 2ms\n");
     Workspace *workspace = workspace_new(&posix_host, write_file("after", "launch scale 1ms\n"), NULL);
-    workspace_compare_with(workspace, "before");
+    workspace_compare_with(workspace, "before", NULL);
     ck_assert(workspace_work(workspace, NULL, NULL));
     ck_assert_str_eq(workspace_baseline(workspace)->name, "before");
     workspace_free(workspace);

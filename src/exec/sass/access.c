@@ -78,8 +78,9 @@ Access *access_describe(SassStep *step, unsigned which, AccessKind kind, uint32_
     if (access->assumed)
         unknown_place_access(step, &operation->addresses[which], access);
     if (lanes && access->addresses[first_lane(lanes)] & (access->width - 1))
-        step->effect->assumption =
-            "An address is not a multiple of the access's size: a GPU would stop with a misaligned address.";
+        effect_assume(
+            step->effect, STAKE_DECISIVE,
+            "An address is not a multiple of the access's size: a GPU would stop with a misaligned address.");
     return access;
 }
 
@@ -226,7 +227,8 @@ void access_texture(SassStep *step)
 {
     access_describe(step, 0, step->operation->instruction->class == CLASS_STORE ? ACCESS_STORE : ACCESS_LOAD,
                     step->enabled);
-    step->effect->assumption = "A texture or surface access is timed as a coalesced one to global memory.";
+    effect_assume(step->effect, STAKE_NEAR_ACCESS,
+                  "A texture or surface access is timed as a coalesced one to global memory.");
     step_forget(step);
 }
 

@@ -35,7 +35,8 @@ static void go_to(SassStep *step, uint32_t lanes, uint32_t target)
     if (target != NO_TARGET) {
         paths_send(step->warp, lanes, target);
     } else if (lanes) {
-        step->effect->assumption = "A branch leads out of the listing; its threads end there.";
+        effect_assume(step->effect, STAKE_DECISIVE,
+                      "A branch leads out of the listing; its threads end there.");
         paths_end(step, lanes);
     }
 }
@@ -89,8 +90,9 @@ void branch_indirect(SassStep *step)
     uint64_t from =
         operation->opcode == OP_JMX ? 0 : operation->instruction->pc + (uint64_t)INSTRUCTION_BYTES;
     if (go_by_register(step, taking_lanes(step), from + written_offset(operation)))
-        step->effect->assumption = "A jump's target is unknown (a cuobjdump listing has no jump tables); the "
-                                   "case that follows it is taken.";
+        effect_assume(step->effect, STAKE_DECISIVE,
+                      "A jump's target is unknown (a cuobjdump listing has no jump tables); the "
+                      "case that follows it is taken.");
 }
 
 // The callee is elsewhere, so only its result can be supplied: fresh memory from malloc, else unknown.
@@ -112,12 +114,12 @@ static void skip_call(SassStep *step, uint32_t lanes)
     step->doubtful = 0;
     step_write_register(step, CALL_RESULT, 2, &result);
     if (callee.known & lanes && values_lane(&callee, first_lane(callee.known & lanes)) == ADDRESS_ASSERT)
-        step->effect->assumption =
-            "Threads fail an assert, which on a GPU aborts the kernel; here they go on.";
+        effect_assume(step->effect, STAKE_DECISIVE,
+                      "Threads fail an assert, which on a GPU aborts the kernel; here they go on.");
     else
-        step->effect->assumption =
-            "A called function is not in the listing (malloc and printf never are), or "
-            "its address is unknown; it takes no time here.";
+        effect_assume(step->effect, STAKE_FAR_ACCESS,
+                      "A called function is not in the listing (malloc and printf never are), or "
+                      "its address is unknown; it takes no time here.");
 }
 
 void branch_call(SassStep *step)
@@ -142,15 +144,16 @@ void branch_return(SassStep *step)
         return;
     go_to(step, lost, step->warp->last_return);
     step->warp->last_return = NO_TARGET;
-    step->effect->assumption =
-        "A return address is unknown; the threads go back to the latest call, or end if there is none.";
+    effect_assume(
+        step->effect, STAKE_DECISIVE,
+        "A return address is unknown; the threads go back to the latest call, or end if there is none.");
 }
 
 void branch_exit(SassStep *step)
 {
     uint32_t lanes = taking_lanes(step);
     if (lanes && step->operation->opcode == OP_BPT)
-        step->effect->assumption =
-            "Threads reach a trap, which on a GPU aborts the kernel; here only they end.";
+        effect_assume(step->effect, STAKE_DECISIVE,
+                      "Threads reach a trap, which on a GPU aborts the kernel; here only they end.");
     paths_end(step, lanes);
 }

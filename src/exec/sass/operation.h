@@ -111,6 +111,7 @@ struct SassOperation {
     float scale;        // FMUL.M2
     NumberType to, from;
     const char *assumption; // what running it at all assumes
+    uint32_t stake;         // of a guess at this branch
 };
 
 static inline bool operation_has(const SassOperation *operation, Modifier modifier)

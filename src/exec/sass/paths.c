@@ -115,8 +115,9 @@ static void break_standstill(SassStep *step)
         step->effect->barrier = at_barrier->barrier;
         step->effect->barrier_threads = at_barrier->awaited;
         if (lanes != warp->live)
-            step->effect->assumption = "Only some threads of a warp reach a barrier, which is undefined; the "
-                                       "warp counts as arrived.";
+            effect_assume(step->effect, STAKE_SLIGHT,
+                          "Only some threads of a warp reach a barrier, which is undefined; the "
+                          "warp counts as arrived.");
     }
     release(warp, lanes);
 }

@@ -49,7 +49,8 @@ static uint32_t next_instruction(SassStep *step)
 {
     SassWarp *warp = step->warp;
     while (warp->path_count > 0 && running_path(warp)->next >= step->executor->program->instruction_count) {
-        step->effect->assumption = "The listing ends before the kernel does; its threads end there.";
+        effect_assume(step->effect, STAKE_DECISIVE,
+                      "The listing ends before the kernel does; its threads end there.");
         paths_end(step, running_path(warp)->lanes);
     }
     return warp->path_count > 0 ? running_path(warp)->next : EXECUTOR_DONE;
@@ -75,8 +76,9 @@ __attribute__((noinline)) static bool run_step(const SassExecutor *executor, Pag
         .doubtful = path->lanes & ~guard.known,
     };
     effect->mask = step.lanes;
+    effect->guarded_off = step.lanes & ~step.enabled;
     if (step.enabled) {
-        effect->assumption = operation->assumption;
+        effect_assume(effect, STAKE_DECISIVE, operation->assumption);
         (stand_in_is_due(operation, warp) ? stand_in_run : operation->run)(&step);
     } else {
         skip(&step);
@@ -181,6 +183,8 @@ static void apply_uses(SassExecutor *executor)
         if (!(uses[i] & USE_UPPER_HALF))
             integer_drop_upper_half(operation);
         operation->stand_in = stand_in_choose(operation, uses[i]);
+        if (operation->instruction->pipe == PIPE_CBU)
+            operation->stake = unknown_branch_stake(executor->operations, count, i);
         operation->has_needs &= !operation->stand_in && i + 1 < count;
     }
     free(uses);

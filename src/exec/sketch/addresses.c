@@ -33,7 +33,8 @@ static void coalesce(const Launch *launch, SketchWarp *warp, const Step *step, E
         first = FRESH_BASE + warp->fresh_bytes * (uint64_t)launch->blocks * block_warps +
                 (warp->block * block_warps + warp->warp) * bytes;
         warp->fresh_bytes += bytes;
-        effect->assumption = "An address made of registers counts as coalesced, and as new data each time.";
+        effect_assume(effect, STAKE_NONE,
+                      "An address made of registers counts as coalesced, and as new data each time.");
     }
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
         access->addresses[lane] = first + lane * stride;

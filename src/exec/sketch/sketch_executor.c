@@ -67,9 +67,9 @@ static bool arrive(const SketchExecutor *sketch, const SketchWarp *warp, const S
     effect->barrier = (uint32_t)number;
     effect->barrier_threads = (uint32_t)threads;
     if (warp->mask != warp->live || (!step->threads && !sketch_block_agrees(sketch, warp)))
-        effect->assumption =
-            "A barrier under a divergent condition is undefined behaviour in CUDA. Here each "
-            "warp that reaches it counts as arrived, and exited threads are not waited for.";
+        effect_assume(effect, STAKE_SLIGHT,
+                      "A barrier under a divergent condition is undefined behaviour in CUDA. Here each "
+                      "warp that reaches it counts as arrived, and exited threads are not waited for.");
     return true;
 }
 

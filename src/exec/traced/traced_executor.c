@@ -82,8 +82,9 @@ static bool execute(const Executor *base, Pages *pages, uint32_t slot, uint64_t 
         step->mask & cursor->lanes ? step->mask & cursor->lanes : cursor->last_mask;
     effect->next = cursor->position < warp->step_count ? step[1].instruction : EXECUTOR_DONE;
     if (cursor->is_borrowed)
-        effect->assumption =
-            "The trace lacks some blocks of the grid; they repeat blocks that it has, at the same addresses.";
+        effect_assume(effect, STAKE_SLIGHT,
+                      "The trace lacks some blocks of the grid; they repeat blocks that it has, at the same "
+                      "addresses.");
     if (instruction->space != SPACE_NONE && instruction->space != SPACE_CONSTANT) {
         effect->kind = EFFECT_ACCESS;
         describe_access(executor->kernel, instruction, step, &effect->access);

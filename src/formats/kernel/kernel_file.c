@@ -19,6 +19,7 @@ enum { LARGE_CUBIN_BYTES = 1 << 20 }; // from which listing all of it takes seco
 typedef struct {
     unsigned capability; // that it was made for; 0 for any
     uint64_t symbol;     // the one function that it has; 0 for all
+    char *options;       // the macros, folders and instance that it was compiled with, or NULL
     Listing *listing;
 } MadeListing;
 
@@ -97,20 +98,49 @@ KernelFile *accelsim_read(Input *input, const Host *host, Progress *progress, Er
     return file_if(file->traces != NULL, file);
 }
 
-static Listing *listing_for(KernelFile *file, unsigned capability, const Settings *settings,
-                            Progress *progress, Error *error)
+static char *options_of(const ListingRequest *request)
+{
+    const Settings *settings = request->settings;
+    Buffer text = {0};
+    for (int i = 0; i < settings->macro_count; i++)
+        buffer_printf(&text, "%s=%s\n", settings->macros[i].name, settings->macros[i].value);
+    buffer_printf(&text, "%s%s", settings->includes, request->instance ? request->instance : "");
+    return buffer_take(&text);
+}
+
+static Listing *listing_for(KernelFile *file, ListingRequest request, Progress *progress, Error *error)
 {
     const Buffer *bytes = &file->code.bytes;
-    bool lists_one = file->code.kind == CODE_CUBIN && bytes->length >= LARGE_CUBIN_BYTES &&
-                     settings_has(settings, SETTING_KERNEL);
-    uint64_t symbol = lists_one ? cubin_find_symbol(bytes->data, bytes->length, settings->kernel) : 0;
-    for (const MadeListing *at = file->made; file->made && at < file->made + file->made_count; at++)
-        if ((file->fits_all || at->capability == capability) && (!at->symbol || at->symbol == symbol))
+    if (file->code.kind == CODE_CUBIN && bytes->length >= LARGE_CUBIN_BYTES &&
+        settings_has(request.settings, SETTING_KERNEL))
+        request.symbol = cubin_find_symbol(bytes->data, bytes->length, request.settings->kernel);
+    MadeListing made = {request.capability, request.symbol,
+                        file->code.kind == CODE_CUDA ? options_of(&request) : NULL, NULL};
+    for (const MadeListing *at = file->made; file->made && at < file->made + file->made_count; at++) {
+        if ((file->fits_all || at->capability == made.capability) &&
+            (!at->symbol || at->symbol == made.symbol) &&
+            (!made.options || strcmp(at->options, made.options) == 0)) {
+            free(made.options);
             return at->listing;
-    MadeListing made = {capability, symbol, toolchain_list(&file->code, capability, symbol, progress, error)};
+        }
+    }
+    made.listing = toolchain_list(&file->code, &request, progress, error);
     if (made.listing)
         ARRAY_PUSH(file->made, file->made_count, file->made_capacity, made);
+    else
+        free(made.options);
     return made.listing;
+}
+
+// `scan<32>` or `ns::scan<float, 32>`, and nothing that could end the declaration that it goes into.
+static bool names_instance(const KernelFile *file, const Settings *settings)
+{
+    if (file->code.kind != CODE_CUDA || !settings_has(settings, SETTING_KERNEL))
+        return false;
+    const char *at = settings->kernel;
+    while (text_is_name_character(*at) || (*at && strchr("<>,: *-", *at)))
+        at++;
+    return !*at && strchr(settings->kernel, '<') && text_ends(settings->kernel, ">");
 }
 
 // Of the GPU that the settings name; 0 if they name none, or toy.
@@ -123,21 +153,21 @@ static unsigned wanted_capability(const Settings *settings)
 static void note_launch(Program *program, const Settings *settings, unsigned capability)
 {
     if (capability && capability / 10 != program->architecture / 10)
-        program_assume(program,
-                       "The code is for sm_%u, and could not run on this GPU; it is modelled as if it did.",
-                       program->architecture);
+        program_doubt(program, CONFIDENCE_MEDIUM,
+                      "The code is for sm_%u, and could not run on this GPU; it is modelled as if it did.",
+                      program->architecture);
     if (!settings_has(settings, SETTING_BLOCK) && !settings_has(settings, SETTING_WARPS) &&
         !program->launch.block[0])
-        program_assume(
-            program,
+        program_doubt(
+            program, CONFIDENCE_LOW,
             "No block was given, so it has 32 threads. Supply the launch, as in --block 256 --grid 1024.");
     bool uses_shared = false;
     for (size_t i = 0; i < program->instruction_count; i++)
         uses_shared |= program->instructions[i].space == SPACE_SHARED;
     bool is_sized = settings_has(settings, SETTING_SMEM) || settings_has(settings, SETTING_DYNAMIC_SMEM);
     if (uses_shared && !is_sized && program->launch.shared_bytes <= 0)
-        program_assume(
-            program,
+        program_doubt(
+            program, CONFIDENCE_MEDIUM,
             "The kernel uses shared memory of a size that its code does not give, so that does not limit "
             "occupancy. Supply --%s.",
             program->launch.shared_bytes ? "smem" : "dynamic-smem");
@@ -148,23 +178,42 @@ Program *kernel_file_program(KernelFile *file, const Settings *settings, Notes *
 {
     if (file->traces)
         return trace_set_program(file->traces, settings, kernels, warnings, progress, error);
-    unsigned capability = wanted_capability(settings);
-    Listing *listing = listing_for(file, capability, settings, progress, error);
+    ListingRequest request = {.capability = wanted_capability(settings), .settings = settings};
+    Listing *listing = listing_for(file, request, progress, error);
+    if (listing && names_instance(file, settings) && !listing_has_kernel(listing, settings)) {
+        request.instance = settings->kernel;
+        listing = listing_for(file, request, progress, error);
+    }
     Program *program =
-        listing ? listing_choose_program(listing, &file->code, capability, settings, kernels, error) : NULL;
+        listing ? listing_choose_program(listing, &file->code, request.capability, settings, kernels, error)
+                : NULL;
     if (!program)
         return NULL;
     notes_add_all(warnings, &listing->warnings);
-    note_launch(program, settings, capability);
+    notes_add_all(&program->inputs, &listing->headers);
+    if ((settings->macro_count || *settings->includes) && file->code.kind != CODE_CUDA)
+        notes_add(warnings, "-D and -I have no effect on code that is compiled already.");
+    note_launch(program, settings, request.capability);
     return program;
+}
+
+bool kernel_file_mentions(const KernelFile *file, const char *name)
+{
+    const char *text = buffer_text(&file->code.bytes);
+    for (const char *at = text; file->code.kind == CODE_CUDA && *name && (at = strstr(at, name)); at++)
+        if ((at == text || !text_is_name_character(at[-1])) && !text_is_name_character(at[strlen(name)]))
+            return true;
+    return false;
 }
 
 void kernel_file_free(KernelFile *file)
 {
     if (!file)
         return;
-    for (size_t i = 0; i < file->made_count; i++)
+    for (size_t i = 0; i < file->made_count; i++) {
         listing_free(file->made[i].listing);
+        free(file->made[i].options);
+    }
     free(file->made);
     free(file->code.name);
     free(file->code.path);

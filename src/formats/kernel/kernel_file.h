@@ -32,4 +32,7 @@ KernelFile *accelsim_read(Input *input, const Host *host, Progress *progress, Er
 // Tools run once for each architecture, so calls on one file must not overlap.
 Program *kernel_file_program(KernelFile *file, const Settings *settings, Notes *kernels, Notes *warnings,
                              Progress *progress, Error *error);
+// Whether it is CUDA source that holds this word, which may then be a macro.
+bool kernel_file_mentions(const KernelFile *file, const char *name);
+
 void kernel_file_free(KernelFile *file);

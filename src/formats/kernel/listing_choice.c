@@ -69,8 +69,10 @@ static size_t find_candidates(const Listing *listing, const CodeFile *code, unsi
         const ListedFunction *function = &listing->functions[i];
         if (function->count && function->is_kernel &&
             (function->architecture == best || !function->architecture))
-            candidates[count++] = (Candidate){
-                i, code->kind == CODE_CUDA ? listing->instructions[function->first].source_line : 0};
+            candidates[count++] =
+                (Candidate){i, code->kind == CODE_CUDA
+                                   ? listing_place(listing, listing->instructions[function->first].place).line
+                                   : 0};
     }
     qsort(candidates, count, sizeof *candidates, compare_candidates);
     return count;
@@ -86,7 +88,8 @@ static bool explain_absence(const Listing *listing, Error *error)
                             LISTING_FIRST_ARCHITECTURE);
     }
     return error_at(error, listing->name, 1,
-                    "there is no kernel's code in it (a template kernel has none until it is instantiated)");
+                    "there is no kernel's code in it (a template kernel has none until it is instantiated; "
+                    "in source, --kernel 'NAME<32>' does that)");
 }
 
 // The symbol itself comes first, as a recording names its kernels so.
@@ -135,4 +138,16 @@ Program *listing_choose_program(Listing *listing, const CodeFile *code, unsigned
                        count);
     free(candidates);
     return program;
+}
+
+bool listing_has_kernel(const Listing *listing, const Settings *settings)
+{
+    Notes names = {0};
+    for (size_t i = 0; i < listing->function_count; i++)
+        if (listing->functions[i].count && listing->functions[i].is_kernel)
+            notes_append(&names, demangle(listing_text(listing, listing->functions[i].name)));
+    bool has =
+        settings_pick_kernel(settings, (const char *const *)names.items, names.count, &(size_t){0}, NULL);
+    notes_free(&names);
+    return has;
 }

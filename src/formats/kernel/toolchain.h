@@ -3,6 +3,7 @@
 
 #include "base/host.h"
 #include "program/sass/listing.h"
+#include "settings/settings.h"
 
 enum { DEFAULT_ARCHITECTURE = 90 }; // the one on which the model was checked
 
@@ -16,10 +17,16 @@ typedef struct {
     Buffer bytes; // all of it, unless it is a fat binary with a path
 } CodeFile;
 
-// Compiles for, or extracts, the architecture that suits a GPU of that compute capability (0: any), and
-// disassembles it with encodings and line information. `symbol`, unless 0, is the one function of a cubin to
-// list.
-Listing *toolchain_list(const CodeFile *code, unsigned capability, uint64_t symbol, Progress *progress,
+// What to make of a file.
+typedef struct {
+    unsigned capability;      // of the GPU that the code is to suit; 0 for any
+    uint64_t symbol;          // the one function of a cubin to list; 0 for all
+    const Settings *settings; // for their macros and folders of headers
+    const char *instance;     // of a template, to add to the source: "scan<32>"; or NULL
+} ListingRequest;
+
+// Compiles or extracts the code, and disassembles it with encodings and line information.
+Listing *toolchain_list(const CodeFile *code, const ListingRequest *request, Progress *progress,
                         Error *error);
 
 // Whether code for `candidate` suits that GPU better than code for `best` (0: none yet) does.

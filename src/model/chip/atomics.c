@@ -63,6 +63,7 @@ Delivery atomics_run(Chip *chip, const Traffic *traffic, const LineSet *lines, C
         wait = MAX(wait, own);
         held = MAX(held, own + work);
         most_work = MAX(most_work, work);
+        chip->counts[traffic->instruction].demand[RESOURCE_ATOMICS] += work;
     }
     Delivery delivery = {.wait = (wait + in_turn) / TENTHS, .source = SERVED_ATOMIC_IN_TURN};
     uint64_t backlog = (uint64_t)timing->backlog * TENTHS;

@@ -18,18 +18,22 @@ ChipLayout chip_lay_out(const Plan *plan, Pages *pages)
 
 Chip chip_attach(const Plan *plan, const ChipLayout *layout, Pages *pages)
 {
-    return (Chip){plan, layout, pages, pages_write(pages, layout->state)};
+    return (Chip){.plan = plan, .layout = layout, .pages = pages, .state = pages_write(pages, layout->state)};
 }
 
 bool chip_has_block(const Chip *chip, uint32_t sm)
 {
     const int64_t *dealt = pages_read(chip->pages, chip->layout->blocks_dealt);
-    return dealt[sm] < launch_blocks_on_sm(&chip->plan->launch, (int)sm);
+    return deal_has_block(chip->layout->deal, sm, dealt[sm]);
 }
 
-// The SMs that are not simulated are taken to keep pace, so the blocks go round in turn.
 int64_t chip_deal_block(Chip *chip, uint32_t sm)
 {
     int64_t *dealt = pages_write(chip->pages, chip->layout->blocks_dealt);
-    return launch_nth_block_on_sm(&chip->plan->launch, (int)sm, dealt[sm]++);
+    return deal_block(chip->layout->deal, sm, dealt[sm]++);
+}
+
+void chip_skip_blocks(Chip *chip, uint32_t sm, int64_t count)
+{
+    ((int64_t *)pages_write(chip->pages, chip->layout->blocks_dealt))[sm] += count;
 }

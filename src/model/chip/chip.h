@@ -6,6 +6,7 @@
 // and sharing.h estimates which of its data they read too.
 #pragma once
 
+#include "model/chip/deal.h"
 #include "model/chip/sharing.h"
 
 enum { TICKS = 256 }; // a cycle, for stages that take a fraction of one
@@ -23,6 +24,7 @@ typedef struct {
     uint32_t busy_sms;
     SectorTicks ticks;
     Sharing *sharing; // by instruction
+    Deal *deal;
 } ChipLayout;
 
 // A stage that serves requests in order. Both fields are in ticks.
@@ -50,10 +52,11 @@ typedef struct {
     const ChipLayout *layout;
     Pages *pages;
     ChipState *state;
+    InstructionCounts *counts; // by instruction; the caller sets this
 } Chip;
 
 // Adds the chip's pages, and then runs sample blocks on forks of them, so all other pages must be there.
-// The caller frees `sharing`.
+// The caller frees `sharing`, and sets `deal`.
 ChipLayout chip_lay_out(const Plan *plan, Pages *pages);
 
 // Needed again after each fork of the pages.
@@ -64,3 +67,6 @@ bool chip_has_block(const Chip *chip, uint32_t sm);
 
 // Deals a block to an SM that has room for it now, and returns its index in the grid. One must be left.
 int64_t chip_deal_block(Chip *chip, uint32_t sm);
+
+// Passes over so many of the SM's blocks.
+void chip_skip_blocks(Chip *chip, uint32_t sm, int64_t count);

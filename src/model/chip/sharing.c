@@ -139,7 +139,9 @@ static void visit_warp(Sampler *sampler, Pages *pages, const WarpPlace *place)
         if (!executor->execute(executor, pages, place->slot, count, &effect, NULL))
             return;
         const Access *access = &effect.access;
-        uint32_t lanes = effect.kind == EFFECT_ACCESS && access->space == ACCESS_GLOBAL ? access->lanes : 0;
+        bool goes_far = effect.kind == EFFECT_ACCESS && access->space == ACCESS_GLOBAL &&
+                        !cost_supposes(&sampler->plan->costs[index], SUPPOSE_CACHED);
+        uint32_t lanes = goes_far ? access->lanes : 0;
         if (sampler->visit == 0 && lanes)
             sampler->footprints[index].bytes += (uint64_t)__builtin_popcount(lanes) * access->width;
         for (; lanes; lanes &= lanes - 1) {

@@ -171,12 +171,28 @@ static Demand take_shares(Chip *chip, const Traffic *traffic, Cycle cycle)
     return demand;
 }
 
+static void count_traffic(const Chip *chip, const Traffic *traffic, Demand demand)
+{
+    InstructionCounts *counts = &chip->counts[traffic->instruction];
+    uint64_t sms = chip->layout->sharing[traffic->instruction].sms;
+    uint64_t dram = traffic->dram_sectors + traffic->scattered_sectors + traffic->patched_sectors;
+    counts->l2_accesses += (uint64_t)traffic->sectors * COUNT_PARTS;
+    counts->l2_misses +=
+        (uint64_t)MIN(traffic->fetched_sectors, traffic->sectors) * COUNT_PARTS * ONE_SM / sms;
+    counts->dram += dram * COUNT_PARTS * ONE_SM / sms;
+    counts->demand[RESOURCE_PORT_IN] += demand.in;
+    counts->demand[RESOURCE_PORT_OUT] += demand.out;
+    counts->demand[RESOURCE_L2] += demand.l2;
+    counts->demand[RESOURCE_DRAM] += demand.dram;
+}
+
 Delivery traffic_carry(Chip *chip, SmPort *port, const Traffic *traffic, Cycle cycle)
 {
     const Timing *timing = chip->plan->timing;
     ChipState *state = chip->state;
     bool is_read = traffic->access->kind == ACCESS_LOAD || traffic->access->kind == ACCESS_COPY;
     Demand demand = take_shares(chip, traffic, cycle);
+    count_traffic(chip, traffic, demand);
 
     // A load waits in the line of L1 that it will fill; a store waits for DRAM in L2.
     uint32_t lines = traffic->lines, l1_lines = traffic->l1_lines, leaving = timing->lsu.leaving;

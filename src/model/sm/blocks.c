@@ -134,8 +134,7 @@ static void start_block(Sm *sm, uint32_t block_slot)
 static Cycle next_start(const Sm *sm, uint32_t *block_slot)
 {
     Cycle earliest = CYCLE_NONE;
-    if (!chip_has_block(sm->chip, sm->id))
-        return earliest;
+
     for (uint32_t slot = 0; slot < sm->plan->block_slots; slot++) {
         if (sm->blocks[slot].resident == 0 && sm->blocks[slot].free < earliest) {
             earliest = sm->blocks[slot].free;
@@ -149,7 +148,9 @@ static Cycle next_start(const Sm *sm, uint32_t *block_slot)
         free_group(sm, scheduler, &free);
         earliest = MAX(earliest, free);
     }
-    return MAX(earliest, sm->state->launch_free);
+    // Asked last, as the answer may take a survey of the grid.
+    return earliest != CYCLE_NONE && chip_has_block(sm->chip, sm->id) ? MAX(earliest, sm->state->launch_free)
+                                                                      : CYCLE_NONE;
 }
 
 void blocks_launch(Sm *sm)
@@ -178,8 +179,12 @@ void warp_leave(Sm *sm, uint32_t row)
     scheduler->resident--;
     sm->state->resident--;
     warp->slot_free = sm->state->now + sm->plan->timing->block.turnaround;
-    if (--block->resident == 0)
+    block->instructions += warp->issues;
+    if (--block->resident == 0) {
         block->free = warp->slot_free;
+        sm->state->ended_blocks++;
+        sm->state->ended_instructions += block->instructions;
+    }
     if (block->resident == 0 && sm->state->resident == 0 && !chip_has_block(sm->chip, sm->id))
         sm_stop(sm, SM_FINISHED);
     else if (block->resident == 0 || sm->plan->timing->has.early_slot_release)

@@ -5,21 +5,6 @@
 
 #include <string.h>
 
-static void note_assumption(Sm *sm, uint32_t index, const char *assumption)
-{
-    if (!sm->assumptions || sm->noted[index] == assumption)
-        return;
-    sm->noted[index] = assumption;
-    for (size_t i = 0; i < sm->assumptions->count; i++)
-        if (strstr(sm->assumptions->items[i], assumption))
-            return;
-    const Instruction *instruction = &sm->plan->program->instructions[index];
-    if (sm->plan->program->kind != PROGRAM_SKETCH)
-        notes_add(sm->assumptions, "%s at 0x%04x: %s", instruction->name, instruction->pc, assumption);
-    else
-        notes_add(sm->assumptions, "%s on line %u: %s", instruction->name, instruction->line, assumption);
-}
-
 static void raise_scoreboard(Sm *sm, uint32_t row, unsigned scoreboard, Pending result)
 {
     result.resource = (uint16_t)(REGISTER_COUNT + scoreboard);
@@ -129,6 +114,9 @@ static Service take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effect 
 static void start_to_leave(Sm *sm, Warp *warp)
 {
     const Plan *plan = sm->plan;
+    if (!sm->state->has_had_exit)
+        sm->state->end = MIN(sm->state->end, sm->state->now + 1);
+    sm->state->has_had_exit = true;
     if (plan->timing->has.exit_drain)
         warp_hold_until(warp, HOLD_DRAIN,
                         MAX(warp->drained, warp->until[HOLD_BRANCH] + plan->timing->block.exit_drain));
@@ -153,8 +141,9 @@ void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost)
     Effect *effect = &sm->effect;
     Cycle now = sm->state->now;
     Service service = {.done = now + cost->latency, .sources_read = now + cost->interval};
-    if (effect->assumption)
-        note_assumption(sm, warp->last, effect->assumption);
+    if (effect->assumption && sm->guesses)
+        guesses_note(sm->guesses, warp->last, effect);
+    sm->state->instant_instructions += cost_supposes(cost, SUPPOSE_INSTANT);
     if (!cost->is_plain || effect->kind != EFFECT_NONE)
         service = take_effect(sm, warp->row, cost, effect);
     write_results(sm, warp, cost, &service);

@@ -15,6 +15,7 @@ static void carry(Lsu *lsu, const Traffic *traffic, Service *service)
     Delivery delivery = traffic_carry(lsu->chip, &lsu->state->port, traffic, service->turn);
     back_up(lsu, delivery, service);
     service->source = delivery.source;
+    service->queued += delivery.wait;
     service->done = MAX(service->done, service->turn + delivery.wait) + traffic->latency;
 }
 
@@ -22,12 +23,15 @@ static void load(Lsu *lsu, const LineSet *lines, Traffic *traffic, Service *serv
 {
     const Timing *timing = lsu->plan->timing;
     bool uses_l1 = !lsu->plan->costs[traffic->instruction].skips_l1;
+    InstructionCounts *counts = &lsu->chip->counts[traffic->instruction];
     L1Line *missed[SHAPE_MAX_LINES];
     uint32_t miss_count = 0;
     Cycle filled = 0;
     for (uint32_t at = 0; at < lines->count; at++) {
         L1Line *line = uses_l1 ? l1_find(lsu, lines->lines[at], false) : NULL;
         unsigned missing = lines->sectors[at] & ~(line ? line->sectors : 0U);
+        counts->l1_reads += sector_count(lines->sectors[at]);
+        counts->l1_hits += sector_count(lines->sectors[at] & ~missing);
 
         // A sector is no sooner there than the one that DRAM is bringing with it.
         if (line && line->pending && line->pending & traffic_atoms(timing, lines->sectors[at]))
@@ -94,6 +98,18 @@ static void atomic(Lsu *lsu, const LineSet *lines, Traffic *traffic, Service *se
     carry(lsu, traffic, service);
 }
 
+// A machine without L1 is taken to have one as quick as its shared memory.
+static void hit(Lsu *lsu, const LsuRequest *request, uint32_t sectors, Service *service)
+{
+    const Timing *timing = lsu->plan->timing;
+    InstructionCounts *counts = &lsu->chip->counts[request->instruction];
+    service->done +=
+        timing->has.data_caches ? timing->latency.l1 : MIN(timing->latency.shared, timing->latency.global);
+    service->source = SERVED_L1;
+    counts->l1_reads += sectors;
+    counts->l1_hits += sectors;
+}
+
 static void uncached(Lsu *lsu, uint32_t sectors, Traffic *traffic, Service *service)
 {
     traffic_add_uncached(lsu->chip, sectors, traffic);
@@ -113,7 +129,9 @@ void global_access(Lsu *lsu, const LsuRequest *request, const LineSet *lines, ui
                        .issued = request->issued,
                        .is_first_wave = request->is_first_wave,
                        .l1_lines = lsu->layout->l1_lines};
-    if (!lsu->plan->timing->has.data_caches)
+    if (cost_supposes(cost, SUPPOSE_CACHED))
+        hit(lsu, request, sectors, service);
+    else if (!lsu->plan->timing->has.data_caches)
         uncached(lsu, sectors, &traffic, service);
     else if (kind == ACCESS_STORE)
         store(lsu, request, lines, &traffic, service);
@@ -131,6 +149,7 @@ void global_access(Lsu *lsu, const LsuRequest *request, const LineSet *lines, ui
         Delivery turns = atomics_run(lsu->chip, &traffic, lines, service->turn);
         back_up(lsu, turns, service);
         service->done += turns.wait;
+        service->queued += turns.wait;
         service->source = turns.wait > 0 ? turns.source : service->source;
     }
 }

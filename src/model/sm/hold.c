@@ -44,7 +44,7 @@ void warp_prepare_rest(Sm *sm, Warp *warp)
     if (latest != &warp->dependency)
         warp->dependency = *latest;
     warp->until[HOLD_DEPENDENCY] = latest->ready;
-    if (instruction->reads_constant) {
+    if (instruction->reads_constant && !cost_supposes(cost, SUPPOSE_INSTANT)) {
         Cycle asked = MAX(MAX(warp->until[HOLD_STALL_COUNT], warp->until[HOLD_FETCH]), sm->state->now);
         Cycle there = constants_read(&sm->lsu, CONSTANT_OPERAND, instruction->constant_address, asked);
         if (there > MAX(asked, warp->until[HOLD_CONSTANT])) {

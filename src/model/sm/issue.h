@@ -90,7 +90,11 @@ static inline __attribute__((always_inline)) void warp_issue(Sm *sm, Scheduler *
         take_dispatch(sm, scheduler, warp, cost, now);
     take_unit(scheduler, cost, (UnitUse){now + cost->interval, now, warp->last, warp->row});
     scheduler->last_row = warp->row;
-    warp->next = effect->next;
+    warp->next = ++warp->issues == warp->last_issue ? EXECUTOR_DONE : effect->next;
+    if (effect->guarded_off) {
+        sm->chip->counts[warp->last].guarded_lanes += (unsigned)__builtin_popcount(effect->guarded_off);
+        sm->effect.guarded_off = 0;
+    }
     if (!cost->is_simple || effect->kind != EFFECT_NONE || effect->assumption ||
         warp->next == EXECUTOR_DONE || warp->rare_until > now) {
         warp_follow_issue(sm, warp, cost);

@@ -31,6 +31,7 @@ static Service take_passes(Lsu *lsu, const LsuRequest *request, bool is_constant
         turn = MAX(turn, stage->free);
         stage->free = MAX(stage->free, request->issued) + cycles;
         stage->busy += cycles;
+        lsu->chip->counts[request->instruction].demand[is_constant ? RESOURCE_ADU : RESOURCE_ARRAY] += cycles;
     }
     return (Service){
         .turn = turn, .busy_until = turn + cycles, .sources_read = turn + cycles, .passes = passes};
@@ -57,11 +58,13 @@ Service lsu_pass(Lsu *lsu, const LsuRequest *request)
     return service;
 }
 
-Cycle lsu_carry_barrier(Lsu *lsu, Cycle issued, Cycle arrival)
+Cycle lsu_carry_barrier(Lsu *lsu, uint32_t instruction, Cycle issued, Cycle arrival)
 {
     if (!lsu->plan->timing->has.barriers_in_adu)
         return arrival;
-    return take_passes(lsu, &(LsuRequest){.issued = issued, .arrival = arrival}, true, 1).turn;
+    return take_passes(lsu, &(LsuRequest){.instruction = instruction, .issued = issued, .arrival = arrival},
+                       true, 1)
+        .turn;
 }
 
 void lsu_open_barrier(Lsu *lsu, Cycle cycle)

@@ -13,6 +13,7 @@ typedef struct {
     Cycle sources_read;
     Cycle done; // the earliest issue that reads its result, or when a store has landed
     uint32_t passes;
+    Cycle queued; // beyond L1
     Served source;
 } Service;
 
@@ -63,7 +64,7 @@ Service lsu_access(Lsu *lsu, const LsuRequest *request, AccessCost *cost);
 Service lsu_pass(Lsu *lsu, const LsuRequest *request);
 
 // When a barrier's arrival gets its turn.
-Cycle lsu_carry_barrier(Lsu *lsu, Cycle issued, Cycle arrival);
+Cycle lsu_carry_barrier(Lsu *lsu, uint32_t instruction, Cycle issued, Cycle arrival);
 // Its opening goes the way of shared accesses, behind those that came before it.
 void lsu_open_barrier(Lsu *lsu, Cycle cycle);
 

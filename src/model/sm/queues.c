@@ -18,9 +18,15 @@ static bool follows_store(const Sm *sm, const Warp *warp, const AccessRecord *be
            warp->last - before->instruction <= sm->plan->timing->lsu.merging_distance;
 }
 
-static void count_access(Sm *sm, const Access *access, AccessCost cost)
+static void count_access(Sm *sm, InstructionCounts *own, const Access *access, AccessCost cost)
 {
     RunCounts *counts = &sm->state->access_counts;
+    own->local_requests += access->space == ACCESS_LOCAL;
+    if (access->space == ACCESS_GLOBAL) {
+        own->global_requests++;
+        own->sectors += cost.actual;
+        own->least_sectors += cost.ideal;
+    }
     if (access->space == ACCESS_SHARED) {
         // With 16 banks each half of a warp makes a request of its own.
         bool has_two_halves =
@@ -28,6 +34,9 @@ static void count_access(Sm *sm, const Access *access, AccessCost cost)
         counts->shared_requests += has_two_halves ? 2 : 1;
         counts->shared_passes += cost.actual;
         counts->least_shared_passes += cost.ideal;
+        own->shared_requests += has_two_halves ? 2 : 1;
+        own->passes += cost.actual;
+        own->least_passes += cost.ideal;
     } else if (access->space == ACCESS_GLOBAL && access->kind == ACCESS_LOAD) {
         counts->load_requests++;
         counts->load_sectors += cost.actual;
@@ -61,7 +70,7 @@ static Service access_memory(Sm *sm, uint32_t row, const Access *access, Cycle a
     record->instruction = warp->last;
     record->issued = sm->state->now;
 
-    count_access(sm, access, cost);
+    count_access(sm, &sm->chip->counts[warp->last], access, cost);
     if (access->kind == ACCESS_COPY)
         warp->copies_done = MAX(warp->copies_done, service.done);
     if (access->kind == ACCESS_STORE || access->kind == ACCESS_ATOMIC) {
@@ -83,7 +92,7 @@ static Service execute_queued(Sm *sm, uint32_t row, const Cost *cost, const Effe
                                                 .arrival = arrival});
     Cycle turn = arrival;
     if (cost->class == CLASS_BARRIER) {
-        turn = lsu_carry_barrier(&sm->lsu, sm->state->now, arrival);
+        turn = lsu_carry_barrier(&sm->lsu, warp->last, sm->state->now, arrival);
         turn = barrier_take_turn(sm, MAX(turn, warp->queued_until));
     }
     return (Service){.turn = turn, .done = turn + cost->latency, .sources_read = turn + 1};
@@ -117,6 +126,9 @@ Service queue_take(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect)
     if (service.source == SERVED_NOWHERE && service.turn - sm->state->now > cost->latency)
         service.source = SERVED_QUEUE;
     return_result(sm, scheduler, pair, cost, &service);
+    InstructionCounts *counts = &sm->chip->counts[warp->last];
+    counts->latency += service.done - sm->state->now;
+    counts->queued += service.turn - sm->state->now + service.queued;
     if (cost->unit == UNIT_NONE)
         return service;
     if (!timing->has.lsu_queues) {

@@ -12,7 +12,7 @@ static Cycle readable_at(const Pending *result, const Cost *producer, uint32_t g
     if (!producer->is_plain)
         return producer->has_own_latency ? result->ready : 0;
     int64_t cycles = MIN((int64_t)gap + producer->latency_change, (int64_t)producer->latency);
-    return result->issued + (Cycle)MAX(cycles, 1);
+    return result->issued + (Cycle)MAX(cycles, (int64_t)MIN(producer->latency, 1U));
 }
 
 // The stall count waited for a result if that was still on its way as the count began. NOPs stretch a wait
@@ -30,7 +30,7 @@ static void shorten_stall_count(const Sm *sm, Warp *warp, const uint32_t *stamps
         if (result->ready > 0 && clock - stamps[reg] < (int64_t)producer->latency - producer->latency_change)
             cut = MAX(cut, -producer->latency_change);
     }
-    warp->until[HOLD_STALL_COUNT] -= (Cycle)MIN(cut, sm->costs[warp->last].stall - 1);
+    warp->until[HOLD_STALL_COUNT] -= (Cycle)MIN(cut, MAX(sm->costs[warp->last].stall - 1, 0));
 }
 
 void warp_retime(Sm *sm, Warp *warp)
@@ -40,7 +40,7 @@ void warp_retime(Sm *sm, Warp *warp)
     for (unsigned i = 0; i < last->write_count; i++)
         stamps[last->registers[i]] = warp->compiled_clock;
     shorten_stall_count(sm, warp, stamps, warp->compiled_clock);
-    warp->compiled_clock += last->stall;
+    warp->compiled_clock += last->compiled_stall;
 
     // A count that was shortened may also have covered a result whose latency is unchanged.
     for (uint64_t reads = next->read_mask; reads; reads &= reads - 1) {

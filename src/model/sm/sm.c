@@ -160,7 +160,9 @@ void sm_run(Sm *sm, Cycle end, uint64_t instruction_limit)
 RunCounts sm_counts(const Sm *sm)
 {
     RunCounts counts = sm->state->access_counts;
-    counts.instructions = counts.lane_issues = sm->state->instructions;
+    counts.instructions = sm->state->instructions - sm->state->instant_instructions;
+    counts.lane_issues = sm->state->instructions;
+    sm_count_busy(sm, &counts);
     counts.active_lanes = sm->state->instructions * WARP_LANES - sm->state->idle_lanes;
     return counts;
 }

@@ -4,6 +4,7 @@
 // on. A warp therefore needs attention only at a few cycles, which it books in a timer wheel.
 #pragma once
 
+#include "model/guesses.h"
 #include "model/sm/lsu.h"
 
 // What can hold a warp, whatever its scheduler does. Of several, the first gives the state.
@@ -52,6 +53,8 @@ typedef struct {
     uint32_t last; // the one that it issued last, or ID_NONE
     Cycle last_issued;
     uint64_t rank; // the policy prefers the least
+    uint64_t issues;
+    uint64_t last_issue; // it ends after so many, as the rest of its loop is extrapolated; or 0
     Cycle until[HOLD_COUNT];
     Cycle rare_until; // the latest of all but the common ones
     Cycle wake;       // where its timer is beyond the wheel
@@ -134,6 +137,7 @@ typedef struct {
 typedef struct {
     uint32_t warps, resident, live; // live: not yet exited
     Cycle free;                     // when a new block may take the place
+    uint64_t instructions;          // of the warps that have left
     Barrier barriers[EXECUTOR_BARRIERS];
 } Block;
 
@@ -147,6 +151,9 @@ typedef struct {
     RunCounts access_counts;
     uint64_t awake; // bit i: scheduler i may have a ready warp
     uint64_t blocks_started;
+    uint64_t ended_blocks, ended_instructions;
+    uint64_t instant_instructions; // of `instructions`
+    bool has_had_exit;
     uint64_t turns; // counts up, to rank warps
     uint32_t resident;
     uint32_t empty_blocks;    // the latest, in a row, that had nothing to issue
@@ -189,8 +196,7 @@ typedef struct {
     const Executor *executor; // the plan's, as are the costs
     const Cost *costs;
     ChangeSink *sink;
-    Notes *assumptions; // may be NULL
-    const char **noted; // by instruction: the assumption last listed for it
+    Guesses *guesses; // may be NULL
     Error *error;
 
     SmState *state;
@@ -214,7 +220,8 @@ SmLayout sm_add_pages(const Plan *plan, Pages *pages);
 void sm_attach(Sm *sm, Chip *chip);
 // Makes fresh pages into an empty SM at cycle 0.
 void sm_reset(Sm *sm);
-// Runs the cycles before `end`, but stops between cycles once about so many instructions have issued.
+// Runs the cycles before `end`, but stops between cycles once about so many instructions have issued, and
+// after the first exit, which is the time to get the deal of blocks ready.
 void sm_run(Sm *sm, Cycle end, uint64_t instruction_limit);
 // False once all that is left is for warps to leave.
 bool sm_has_more_to_issue(const Sm *sm);
@@ -275,8 +282,8 @@ void blocks_launch(Sm *sm);
 // Empties the slot of a warp that has exited and drained. The last warp of the last block ends the run.
 void warp_leave(Sm *sm, uint32_t row);
 
-// busiest.c: sets `busiest_unit` and its cycles.
-void sm_name_busiest(const Sm *sm, RunFacts *facts);
+// busy.c: sets `busy` and `most_busy`.
+void sm_count_busy(const Sm *sm, RunCounts *counts);
 
 // explain.c: for the cycle that has just run.
 void sm_explain(const Sm *sm, uint32_t row, Cycle cycle, WarpDetail *detail);

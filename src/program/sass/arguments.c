@@ -4,11 +4,13 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "program/sass/code.h"
+#include "program/sass/parameter_names.h"
 #include "program/sass/signature.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+static const char SEPARATORS[] = " \t\n";
 static const char KINDS[] =
     "ptr, ptr:zeros, ptr:iota, ptr:@FILE, i8:, i16:, i32:, i64:, f32:, f64: or bytes:";
 
@@ -147,7 +149,6 @@ static bool put_argument(Packer *packer, const char *argument, Error *error)
 
 static bool put_arguments(Packer *packer, const char *args, Error *error)
 {
-    static const char SEPARATORS[] = " \t\n";
     for (args += strspn(args, SEPARATORS); *args; args += strspn(args, SEPARATORS)) {
         size_t length = strcspn(args, SEPARATORS);
         char *argument = text_copy_n(args, length - (length > 1 && args[length - 1] == ','));
@@ -190,22 +191,121 @@ static void assume_pointers(Packer *packer, const Signature *signature)
     }
 }
 
+static bool is_named(const char *args)
+{
+    args += strspn(args, SEPARATORS);
+    return args[strcspn(args, "=: \t\n")] == '=';
+}
+
+// Sorts `n=1024 x=ptr:iota` into the value of each parameter.
+static bool sort_by_name(char *args, const ParameterNames *names, const char *values[], Error *error)
+{
+    char *rest = NULL;
+    for (char *value = strtok_r(args, SEPARATORS, &rest); value; value = strtok_r(NULL, SEPARATORS, &rest)) {
+        Suggestion suggestion = {.typed = strsep(&value, "=")};
+        if (!value)
+            return error_set(error, "args: '%.60s' has no name; give all of them by name, or none",
+                             suggestion.typed);
+        size_t index = 0;
+        for (; index < names->count && strcmp(names->items[index].name, suggestion.typed) != 0; index++)
+            suggestion_offer(&suggestion, names->items[index].name);
+        if (index == names->count) {
+            error_set(error, "args: the kernel has no parameter '%.60s'", suggestion.typed);
+            return suggestion_explain(&suggestion, error);
+        }
+        values[index] = value;
+    }
+    return true;
+}
+
+// As `args` spells it. NULL for a structure.
+static const char *kind_of(const Packer *packer, const ParameterNames *names, size_t index)
+{
+    const GuessedParameter *guess = &packer->signature->parameters[index];
+    if (names->items[index].kind)
+        return names->items[index].kind;
+    return guess->kind || guess->place.size != sizeof(uint32_t) ? guess->kind : "i32";
+}
+
+// A pointer that is left out leads to unknown content. Numbers that are left out go in `missing`.
+static bool put_by_name(Packer *packer, const ParameterNames *names, const char *args, Buffer *missing,
+                        Error *error)
+{
+    const char *values[NAMED_PARAMETERS_MAX] = {0};
+    char *copy = text_copy(args);
+    bool is_good = sort_by_name(copy, names, values, error);
+    for (size_t index = 0; is_good && index < names->count; index++) {
+        const char *kind = kind_of(packer, names, index), *value = values[index];
+        bool is_pointer = kind && strcmp(kind, "ptr") == 0;
+        packer->parameter = index;
+        packer->offset = packer->signature->parameters[index].place.offset;
+        if (!value && !is_pointer) {
+            if (packer->offset < packer->signature->bytes_read)
+                buffer_printf(missing, "%s%s=%s", missing->length ? " " : "", names->items[index].name,
+                              kind ? "N" : "bytes:HEX");
+            continue;
+        }
+        bool has_kind = value && (strchr(value, ':') || text_starts(value, "ptr") || !kind);
+        char *argument = has_kind ? text_copy(value) : text_format("%s:%s", kind, value ? value : "");
+        is_good = put_arguments(packer, argument, error);
+        free(argument);
+    }
+    free(copy);
+    return is_good;
+}
+
+static bool bind_by_name(Program *program, Packer *packer, const char *args, Error *error)
+{
+    ParameterNames names;
+    if (!parameter_names_find(program, packer->signature->count, &names))
+        return error_set(error, "args: the parameters' names are in the kernel's source, which is not at "
+                                "hand; give the values in order");
+    Buffer missing = {0};
+    bool bound = put_by_name(packer, &names, args, &missing, error);
+    if (missing.length)
+        program->missing_numbers = program_doubt(
+            program, CONFIDENCE_HIGH, "Some arguments are unknown. Add '%s' to --args.", missing.data);
+    buffer_free(&missing);
+    return bound;
+}
+
+static void note_missing(Program *program, const Packer *packer, const char *expected)
+{
+    const Signature *signature = packer->signature;
+    ParameterNames names;
+    bool has_names = parameter_names_find(program, signature->count, &names), lacks_numbers = false;
+    Buffer named = {0};
+    for (size_t index = 0; index < signature->count; index++) {
+        const GuessedParameter *guess = &signature->parameters[index];
+        const char *kind = has_names ? kind_of(packer, &names, index) : guess->kind;
+        if (kind && strcmp(kind, "ptr") == 0)
+            continue;
+        lacks_numbers |= guess->place.offset >= packer->offset;
+        if (has_names && kind)
+            buffer_printf(&named, "%s%s=N", named.length ? " " : ", or by name '", names.items[index].name);
+    }
+    const char *sentence = program_doubt(
+        program, CONFIDENCE_HIGH,
+        "%s: pointers lead to buffers of unknown content, and numbers are unknown. Supply --args '%s'%s%s.",
+        packer->offset ? "The kernel reads more parameters than args gives" : "No args were given", expected,
+        buffer_text(&named), named.length ? "'" : "");
+    program->missing_numbers = lacks_numbers ? sentence : NULL;
+    buffer_free(&named);
+}
+
 bool arguments_bind(Program *program, const ListedFunction *kernel, const char *args, Error *error)
 {
     Signature signature = signature_guess(program, kernel);
     Packer packer = {.code = program->behaviour, .kernel = kernel, .signature = &signature};
     char *expected = signature_text(&signature);
     args = args ? args : "";
-    packer.skips_padding = leaves_out_padding(&packer, args);
-    bool bound = put_arguments(&packer, args, error);
+    packer.skips_padding = !is_named(args) && leaves_out_padding(&packer, args);
+    bool bound =
+        is_named(args) ? bind_by_name(program, &packer, args, error) : put_arguments(&packer, args, error);
     if (!bound && signature.count)
         error_append(error, "\nThis kernel seems to take --args '%s'.", expected);
-    if (bound && packer.offset < signature.bytes_read) {
-        program_assume(
-            program,
-            "%s: pointers lead to buffers of unknown content, and numbers are unknown. Supply --args '%s'.",
-            packer.offset ? "The kernel reads more parameters than args gives" : "No args were given",
-            expected);
+    if (bound && !is_named(args) && packer.offset < signature.bytes_read) {
+        note_missing(program, &packer, expected);
         assume_pointers(&packer, &signature);
     }
     free(expected);
@@ -230,8 +330,13 @@ bool arguments_load_files(Program *program, const Host *host, Error *error)
 {
     SassCode *code = program->behaviour;
     Error cause = {0};
-    for (size_t i = 0; i < code->buffer_count; i++)
-        if (code->buffers[i].path && !load_file(host, &code->buffers[i], &cause))
-            return error_set(error, "args: 'ptr:@%.55s': %s", code->buffers[i].path, cause.message);
+    for (DeviceBuffer *buffer = code->buffers; buffer && buffer < code->buffers + code->buffer_count;
+         buffer++) {
+        if (!buffer->path)
+            continue;
+        notes_add(&program->inputs, "%s", buffer->path);
+        if (!load_file(host, buffer, &cause))
+            return error_set(error, "args: 'ptr:@%.55s': %s", buffer->path, cause.message);
+    }
     return true;
 }

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SOURCE_FILE_LIMIT = 256 };
+enum { SOURCE_FILE_LIMIT = 256, CALL_DEPTH_LIMIT = 64 };
 
 typedef struct {
     size_t function;
@@ -30,6 +30,7 @@ typedef struct {
     const ListedSymbol **symbols; // of the kernel's module, by name
     size_t name_count;
     uint64_t *section_addresses; // 0 for a constant bank
+    uint32_t *calls;             // by PlaceId: as Instruction.call, or 0 until it is needed
     Placement *placed;           // the kernel, then each function as it is first named
     size_t placed_count, placed_capacity;
     uint64_t end;
@@ -141,23 +142,66 @@ static void relocate_data(Linker *linker)
     }
 }
 
-static void set_source(Linker *linker, const ListedInstruction *listed, Instruction *instruction)
+// Its index, or SOURCE_FILE_LIMIT.
+static uint32_t find_file(Linker *linker, TextId name)
 {
     Program *program = linker->program;
-    const char *path = listing_text(linker->listing, listed->source_file);
+    const char *path = listing_text(linker->listing, name);
     uint32_t file = 0;
     while (file < program->file_count && strcmp(program->files[file].path, path) != 0)
         file++;
-    if (file == SOURCE_FILE_LIMIT)
-        return;
-    if (file == program->file_count) {
+    if (file == program->file_count && file < SOURCE_FILE_LIMIT) {
         Buffer text = {0};
         bool loaded = linker->sources && linker->sources->load(linker->sources->context, path, &text);
         program_add_file(program, path, loaded ? buffer_text(&text) : NULL, text.length);
         buffer_free(&text);
     }
-    instruction->file = file;
-    instruction->line = listed->source_line;
+    return file;
+}
+
+static CallSite link_place(Linker *linker, PlaceId id, unsigned depth)
+{
+    Program *program = linker->program;
+    ListedPlace place = listing_place(linker->listing, id);
+    uint32_t file = find_file(linker, place.file);
+    if (place.call && !linker->calls[place.call] && depth < CALL_DEPTH_LIMIT) {
+        CallSite call = link_place(linker, place.call, depth + 1);
+        ARRAY_PUSH(program->calls, program->call_count, program->call_capacity, call);
+        linker->calls[place.call] = (uint32_t)program->call_count;
+    }
+    return file < SOURCE_FILE_LIMIT ? (CallSite){file, place.line, linker->calls[place.call]} : (CallSite){0};
+}
+
+static void set_place(Instruction *instruction, CallSite place)
+{
+    instruction->file = place.file;
+    instruction->line = place.line;
+    instruction->call = place.call;
+}
+
+// The subroutines behind divisions and roots have no lines. One that a single line calls belongs to that
+// line.
+static void place_subroutines(Program *program, const SassCode *code)
+{
+    Instruction *all = program->instructions;
+    uint32_t *callers = alloc_new(program->instruction_count, sizeof *callers); // 1 + its index
+    for (uint32_t index = 0; index < program->instruction_count; index++) {
+        uint32_t target = code->instructions[index].target;
+        if (all[index].opcode != OP_CALL || target == NO_TARGET)
+            continue;
+        uint32_t other = callers[target];
+        bool agrees = !other || (other != NO_TARGET && all[other - 1].line == all[index].line &&
+                                 all[other - 1].file == all[index].file);
+        callers[target] = agrees ? index + 1 : NO_TARGET;
+    }
+    uint32_t caller = NO_TARGET;
+    for (uint32_t index = 0; index < program->instruction_count; index++) {
+        caller = all[index].line ? NO_TARGET : callers[index] ? callers[index] : caller;
+        if (caller != NO_TARGET)
+            set_place(&all[index],
+                      (CallSite){all[caller - 1].file, all[caller - 1].line, all[caller - 1].call});
+    }
+    free(callers);
 }
 
 // The fields' meanings are from Huerta et al., "Dissecting and Modeling the Architecture of Modern GPU Cores"
@@ -231,8 +275,8 @@ static bool add_instruction(Linker *linker, const ListedInstruction *listed, uin
         set_control_bits(listed->control, &instruction->control);
     else if (opcode != OP_NOP || listed->words == 0) // a file may be cut off inside its padding
         program->has_control_bits = false;
-    if (listed->source_line)
-        set_source(linker, listed, instruction);
+    if (listed->place)
+        set_place(instruction, link_place(linker, listed->place, 0));
     if (!roles_apply(&statement, instruction, error))
         return false;
     keep_operands(linker, &statement, listed, base);
@@ -310,6 +354,7 @@ Program *sass_link(Listing *listing, size_t kernel, const char *args, const Sour
         .sources = sources,
         .program = program,
         .code = alloc_new(1, sizeof(SassCode)),
+        .calls = alloc_new(interner_count(listing->places) + 1, sizeof(uint32_t)),
     };
     // Never NULL, so that an instruction without operands can point into it.
     linker.code->operands = alloc_reserve(NULL, &linker.code->operand_capacity, 1, sizeof(Operand));
@@ -321,10 +366,12 @@ Program *sass_link(Listing *listing, size_t kernel, const char *args, const Sour
     bool linked = link_code(&linker, kernel, error);
     if (linked) {
         flow_analyse(program);
+        place_subroutines(program, linker.code);
         resources_describe(program, linker.kernel);
         linked = arguments_bind(program, linker.kernel, args, error) || error_locate(error, listing->name, 0);
     }
     free(linker.symbols);
+    free(linker.calls);
     free(linker.section_addresses);
     free(linker.placed);
     if (linked)

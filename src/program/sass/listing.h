@@ -17,12 +17,20 @@ enum {
 
 typedef uint32_t TextId; // in the listing's `texts`; 0 is the empty text
 
+// A line of source, with the call that it was inlined at.
+typedef uint32_t PlaceId; // in the listing's `places`; 0 is none
+typedef struct {
+    TextId file;
+    uint32_t line;
+    PlaceId call;
+} ListedPlace;
+
 typedef struct {
     TextId text;
     uint32_t address;
     uint32_t listing_line;
-    TextId source_file;
-    uint32_t source_line;
+    PlaceId place;
+    uint32_t ptx_line;  // with nvdisasm -gp; else 0
     uint32_t immediate; // bits 32 to 63 of the encoding
     uint32_t control;   // bits 105 to 125
     uint8_t words;      // of the encoding's two, those that were given
@@ -65,7 +73,7 @@ typedef struct {
 
 typedef struct {
     char *name; // for messages
-    Interner *texts;
+    Interner *texts, *places;
     ListedInstruction *instructions;
     size_t instruction_count, instruction_capacity;
     ListedFunction *functions;
@@ -76,6 +84,7 @@ typedef struct {
     size_t symbol_count, symbol_capacity;
     uint32_t module_count;
     Notes warnings;
+    Notes headers; // the user's own files that its source included
 } Listing;
 
 Listing *listing_new(const char *name);
@@ -85,3 +94,7 @@ static inline const char *listing_text(const Listing *listing, TextId id)
 {
     return interner_text(listing->texts, id);
 }
+
+// The line inside `call`. A line of the toolkit's headers gives `call` itself, as users know only their own.
+PlaceId listing_add_place(Listing *listing, const char *file, size_t length, uint32_t line, PlaceId call);
+ListedPlace listing_place(const Listing *listing, PlaceId id);

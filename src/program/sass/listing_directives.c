@@ -148,7 +148,7 @@ static void begin_section(ListingState *state, const char *name)
     size_t length = strcspn(name, ", \t");
     listing_begin_attribute(state, "");
     state->function = SIZE_MAX;
-    state->source_line = 0;
+    state->place = 0;
     state->part = text_starts(name, ".nv.info") ? PART_ATTRIBUTES : PART_SKIPPED;
     if (enter_part(state, name, length, ".text.", PART_CODE) || text_starts(name, ".nv.shared.reserved."))
         return;

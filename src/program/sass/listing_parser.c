@@ -51,20 +51,31 @@ bool listing_detect(const char *head, size_t length)
     return false;
 }
 
-static bool is_toolkit_header(const char *path)
-{
-    return strstr(path, "/include/") && (text_find(path, "cuda") || strstr(path, "/targets/"));
-}
-
-// `//## File "a.cu", line 4`. Inlined code has a line for each level, innermost first: the user's own wins.
+// `//## File "a.cu", line 4`. Inlined code has a line for each level, innermost first.
 static void take_source_line(ListingState *state, const char *text)
 {
     const char *open = strchr(text, '"'), *close = open ? strstr(open + 1, "\", line ") : NULL;
-    if (!close || state->source_settled)
+    if (!close)
         return;
-    state->source_file = interner_add(state->listing->texts, open + 1, (size_t)(close - open - 1));
-    state->source_line = (uint32_t)strtoul(close + strlen("\", line "), NULL, 10);
-    state->source_settled = !is_toolkit_header(listing_text(state->listing, state->source_file));
+    uint32_t line = (uint32_t)strtoul(close + strlen("\", line "), NULL, 10);
+    if (text_starts(open, "\".nv_debug_ptx_txt")) {
+        state->ptx_line = line;
+        return;
+    }
+    state->level_count = MIN(state->level_count + 1, INLINE_LEVELS);
+    state->levels[state->level_count - 1] = (ListedPlace){
+        .file = interner_add(state->listing->texts, open + 1, (size_t)(close - open - 1)), .line = line};
+}
+
+static PlaceId settle_place(ListingState *state)
+{
+    state->place = state->level_count ? 0 : state->place;
+    while (state->level_count > 0) {
+        ListedPlace level = state->levels[--state->level_count];
+        const char *file = listing_text(state->listing, level.file);
+        state->place = listing_add_place(state->listing, file, strlen(file), level.line, state->place);
+    }
+    return state->place;
 }
 
 static void take_comment(ListingState *state, const char *text)
@@ -113,7 +124,7 @@ static size_t tidy_statement(char *text, size_t length)
 static void enter_code(ListingState *state, const char *name, size_t length)
 {
     state->part = PART_CODE;
-    state->source_line = 0;
+    state->place = 0;
     listing_enter_function(state, name, length);
 }
 
@@ -143,15 +154,15 @@ static bool add_instruction(ListingState *state, char *text, int64_t address, co
         .text = interner_add(listing->texts, text, tidy_statement(text, length)),
         .address = (uint32_t)(address >= 0 ? address : previous + INSTRUCTION_BYTES),
         .listing_line = (uint32_t)line->number,
-        .source_file = state->source_file,
-        .source_line = state->source_line,
+        .place = settle_place(state),
+        .ptx_line = state->ptx_line,
     };
     if (function->count++ == 0) {
         function->first = listing->instruction_count;
         function->architecture = state->architecture;
     }
     ARRAY_PUSH(listing->instructions, listing->instruction_count, listing->instruction_capacity, instruction);
-    state->source_settled = false;
+
     take_encoding(state, text + length + 1);
     return true;
 }
@@ -164,6 +175,8 @@ static void take_label(ListingState *state, const char *text, size_t length)
         enter_code(state, text + prefix, length - prefix);
     else if (state->part == PART_OUTSIDE && text_starts(text, ".L"))
         enter_code(state, "", 0);
+    if (*text == '$')
+        state->place = 0; // a subroutine, which may have no lines of its own
     if (state->part == PART_CODE || state->part == PART_DATA)
         listing_add_symbol(state, state->part == PART_CODE ? SYMBOL_CODE : SYMBOL_DATA, text, length);
 }

@@ -6,7 +6,7 @@
 // What the lines belong to.
 typedef enum { PART_OUTSIDE, PART_CODE, PART_DATA, PART_ATTRIBUTES, PART_SHARED, PART_SKIPPED } ListingPart;
 
-enum { ATTRIBUTE_NAME_SIZE = 48, ATTRIBUTE_MAX_VALUES = 8 };
+enum { ATTRIBUTE_NAME_SIZE = 48, ATTRIBUTE_MAX_VALUES = 8, INLINE_LEVELS = 32 };
 
 // One entry of a .nv.info section, which nvdisasm names in a comment.
 typedef struct {
@@ -26,9 +26,10 @@ typedef struct {
     size_t named_count, named_capacity;
     Attribute attribute;
     size_t data_bytes;
-    TextId source_file;
-    uint32_t source_line;
-    bool source_settled; // the lines since the last instruction have named the user's own file
+    PlaceId place;
+    uint32_t ptx_line;
+    ListedPlace levels[INLINE_LEVELS]; // named since the last instruction, innermost first
+    size_t level_count;
 } ListingState;
 
 // Makes the module's function of that name the current one, adding it if need be.

@@ -69,9 +69,9 @@ void resources_describe(Program *program, const ListedFunction *kernel)
                        program->architecture);
     }
     if (!program->has_control_bits)
-        program_assume(program,
-                       "The listing has no encodings, so no control bits: waits follow from register "
-                       "dependences. List it with cuobjdump -sass or nvdisasm -hex to keep them.");
+        program_doubt(program, CONFIDENCE_MEDIUM,
+                      "The listing has no encodings, so no control bits: waits follow from register "
+                      "dependences. List it with cuobjdump -sass or nvdisasm -hex to keep them.");
     ProgramLaunch *launch = &program->launch;
     *launch = kernel->launch;
     if (launch->registers == PROGRAM_UNKNOWN)

@@ -104,6 +104,8 @@ static bool define(Scope *scope, const char *name, const char *definition, bool 
     const Let *chosen = scope->overrides && !in_block ? settings_find_let(scope->overrides, name) : NULL;
     if (chosen)
         value = chosen->value;
+    else if (scope->overrides && !in_block && setting_find(name) != SETTING_COUNT)
+        value = settings_number(scope->overrides, setting_find(name), value);
     if (value > LARGEST_LET || value < -LARGEST_LET)
         return error_set(error, "%.64s is %" PRId64 ", beyond the limit of 2^53", name, value);
     return scope_bind(scope, name, (ExprName){.constant = (double)value}, error) &&
@@ -171,6 +173,8 @@ void scope_effective(const Scope *scope, Settings *effective)
 {
     Settings chosen = scope->overrides ? *scope->overrides : (Settings){0};
     chosen.let_count = 0; // those that the file has are in `declared` already
+    for (int i = 0; i < scope->declared.let_count; i++)
+        settings_unset(&chosen, scope->declared.lets[i].name); // a flag of that name was meant for the let
     *effective = scope->declared;
     settings_merge(effective, &chosen);
 }

@@ -18,3 +18,6 @@ bool sketch_is_certain(const char *head, size_t length);
 // the user chose as overrides, so that `let b = a * 2` follows `a`. NULL on failure.
 Program *sketch_compile(const char *name, const char *text, size_t length, const Settings *overrides,
                         Settings *effective, Error *error);
+
+// Notes a doubt if a short loop waits for its own loads in each pass, as compiled code would not.
+void sketch_note_rolled_loads(Program *program);

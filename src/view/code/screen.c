@@ -1,8 +1,10 @@
-// The Code view: every instruction with the warps that stand at it and the stalls that it has cost.
+// The Code view: every instruction with the warps that stand at it and its share of the time.
 #include "analysis/metrics.h"
 #include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "view/code/source.h"
+#include "view/shell/lines.h"
 #include "view/shell/pane.h"
 
 #include <inttypes.h>
@@ -23,6 +25,7 @@ typedef struct CodeState {
     ListCursor list;
     bool is_browsing; // the user has scrolled away from the warp under the cursor
     Cursor browsed_at;
+    SourceState source;
 } CodeState;
 
 typedef struct CodeTable {
@@ -30,10 +33,9 @@ typedef struct CodeTable {
     const Run *run;
     const RunFacts *facts;
     Cursor cursor;
-    WarpCell cell;         // under the cursor
-    uint64_t stall_cycles; // of the whole run; 0 hides the shares
-    uint64_t worst_cycles; // of one instruction
-    bool is_by_cause;      // a probe trace knows what is waited for, but not which instruction waits
+    WarpCell cell; // under the cursor
+    Blame blame;
+    double worst; // the largest share of one instruction; 0 hides the shares
     bool has_source;
     int top;                          // the first instruction on screen
     Rect source, text, warps, stalls; // columns; `source` is empty unless it stands beside the text
@@ -91,26 +93,20 @@ static int draw_steering(const CodeTable *table, int index, int y)
     return y;
 }
 
-static uint64_t cost_cycles(const CodeTable *table, const InstructionTotals *totals)
-{
-    return table->is_by_cause ? totals->caused_cycles : totals->stall_cycles;
-}
-
-static void draw_stalls(const CodeTable *table, int y, const InstructionTotals *totals, Style style)
+// With the kind of stall in which warps stand at it most.
+static void draw_share(const CodeTable *table, int y, uint32_t index, Style style)
 {
     Rect column = table->stalls;
-    uint64_t cycles = cost_cycles(table, totals);
-    if (!cycles || !table->stall_cycles || !column.width)
+    double share = table->blame.shares[index];
+    if (share == 0 || table->worst == 0 || !column.width)
         return;
-    StateFamily family = table->is_by_cause ? FAMILY_STALLED : state_family(totals->main_stall);
-    Style ink = STYLE_INK(family_hue(family));
+    WarpState stall = timeline_instruction_totals(table->run->timeline, index).main_stall;
     Rect bar = rect_take_left(&column, column.width - SHARE_COLUMNS);
-    widget_bar(table->canvas, bar.x, y, bar.width, MIN(1.0, (double)cycles / (double)table->worst_cycles),
-               ink);
-    canvas_fit(table->canvas, column.x, y, 6, ALIGN_RIGHT, style,
-               units_percent((double)cycles / (double)table->stall_cycles).text);
-    canvas_fit(table->canvas, column.x + 7, y, column.width - 7, ALIGN_LEFT, ink,
-               table->is_by_cause ? "" : family_name(family));
+    widget_bar(table->canvas, bar.x, y, bar.width, share / table->worst, ROLE_ACCENT);
+    canvas_fit(table->canvas, column.x, y, 6, ALIGN_RIGHT, style, units_percent(share).text);
+    canvas_fit(table->canvas, column.x + 7, y, column.width - 7, ALIGN_LEFT,
+               STYLE_INK(family_hue(state_family(stall))),
+               stall == STATE_UNUSED ? "" : family_name(state_family(stall)));
 }
 
 // The compiler interleaves lines, so one may come up several times.
@@ -126,7 +122,7 @@ static bool is_line_shown_above(const CodeTable *table, int index)
 static void draw_source(const CodeTable *table, int index, Rect column, int y)
 {
     const InstructionLabel *label = &table->facts->instructions[index];
-    InstructionTotals totals = timeline_line_totals(table->run->timeline, (uint32_t)index);
+    const BlameRow *row = blame_of_line(&table->blame, label->file, label->line);
     const char *text = source_text(table, index);
     char line[512], cost[64] = "";
     text_print(line, sizeof line, "%5" PRIu32 "  %s", label->line,
@@ -134,16 +130,15 @@ static void draw_source(const CodeTable *table, int index, Rect column, int y)
                : label->file ? path_base_name(label->file)
                              : "");
     bool is_repeat = is_line_shown_above(table, index);
-    if (totals.stall_cycles && table->stall_cycles && !is_repeat)
-        text_print(cost, sizeof cost, " %s stalled", units_count((int64_t)totals.stall_cycles).text);
+    if (row && table->worst > 0 && !is_repeat)
+        text_print(cost, sizeof cost, " line: %s", units_percent(row->blame).text);
     int cost_width = canvas_text_width(cost);
     canvas_fit(table->canvas, column.x, y, column.width - cost_width, ALIGN_LEFT,
                is_repeat             ? ROLE_MUTED
                : table->source.width ? ROLE_TEXT
                                      : ROLE_ACCENT,
                line);
-    canvas_text(table->canvas, column.x + column.width - cost_width, y,
-                STYLE_INK(family_hue(state_family(totals.main_stall))), cost);
+    canvas_text(table->canvas, column.x + column.width - cost_width, y, ROLE_ACCENT, cost);
 }
 
 // The warps whose next instruction this is, the one under the cursor first. Returns how many.
@@ -219,8 +214,7 @@ static void draw_instruction(const CodeTable *table, int index, int y, bool is_c
     canvas_fit(table->canvas, column.x + PLACE_COLUMNS, y, column.width - PLACE_COLUMNS - 1, ALIGN_LEFT,
                is_chosen ? ROLE_HIGHLIGHT : style, text_of(table, (uint32_t)index).text);
     draw_warps(table, (uint32_t)index, y);
-    InstructionTotals totals = timeline_instruction_totals(table->run->timeline, (uint32_t)index);
-    draw_stalls(table, y, &totals, style);
+    draw_share(table, y, (uint32_t)index, style);
 }
 
 static void lay_out(CodeTable *table, Rect rect)
@@ -267,29 +261,13 @@ static void draw_header(const CodeTable *table, int y)
     canvas_text(table->canvas, table->text.x + PLACE_COLUMNS, y, ROLE_MUTED, "instruction");
     canvas_fit(table->canvas, table->warps.x, y, table->warps.width - 1, ALIGN_LEFT, ROLE_MUTED,
                "warps here now");
-    canvas_fit(table->canvas, table->stalls.x, y, table->stalls.width, ALIGN_LEFT, ROLE_MUTED,
-               table->is_by_cause                    ? "stalls caused"
-               : table->stalls.width > SHARE_COLUMNS ? "share of all stalls"
-                                                     : "of all stalls");
+    canvas_fit(table->canvas, table->stalls.x, y, table->stalls.width, ALIGN_RIGHT, ROLE_MUTED,
+               "time stall ");
 }
 
 static bool is_same_place(Cursor a, Cursor b)
 {
     return a.cycle == b.cycle && a.slot.scheduler == b.slot.scheduler && a.slot.slot == b.slot.slot;
-}
-
-static void weigh_stalls(CodeTable *table)
-{
-    const Timeline *timeline = table->run->timeline;
-    InstructionTotals worst;
-    table->is_by_cause = timeline_hotspots(timeline, HOTSPOTS_STALLED, &worst, 1) == 0 &&
-                         timeline_hotspots(timeline, HOTSPOTS_CAUSES, &worst, 1) > 0;
-    if (!timeline_hotspots(timeline, table->is_by_cause ? HOTSPOTS_CAUSES : HOTSPOTS_STALLED, &worst, 1))
-        return;
-    Metrics metrics = timeline_metrics(timeline);
-    table->worst_cycles = cost_cycles(table, &worst);
-    for (WarpState stall = STATE_STALLED; stall < STATE_COUNT; stall++)
-        table->stall_cycles += metrics.state_cycles[stall];
 }
 
 // The sentence keeps its rows from cycle to cycle, so that the listing stands still.
@@ -308,12 +286,17 @@ static void take_sentence(View *view, const CodeTable *table, Rect *rect)
 static void draw(View *view, Canvas *canvas, Rect rect)
 {
     CodeState *state = pane_state(view, &code_pane);
+    if (lines_show_source(view)) {
+        source_draw(view, canvas, rect, &state->source);
+        return;
+    }
     const Run *run = view_run(view);
     CodeTable table = {
         .canvas = canvas, .run = run, .facts = timeline_facts(run->timeline), .cursor = view_cursor(view)};
     table.cell = timeline_cell(run->timeline, table.cursor.slot, table.cursor.cycle);
-    if (!view_hides_answer(view))
-        weigh_stalls(&table);
+    table.blame = blame_new(run->timeline);
+    for (uint32_t i = 0; i < table.facts->instruction_count && !view_hides_answer(view); i++)
+        table.worst = MAX(table.worst, table.blame.shares[i]);
     lay_out(&table, rect);
     draw_header(&table, rect_take_top(&rect, 1).y);
     take_sentence(view, &table, &rect);
@@ -337,24 +320,53 @@ static void draw(View *view, Canvas *canvas, Rect rect)
         draw_instruction(&table, index, y, state->is_browsing && index == state->list.chosen);
     }
     canvas->clip = clip;
+    blame_free(&table.blame);
+}
+
+static void browse_to(View *view, CodeState *state, int instruction)
+{
+    state->list.chosen =
+        CLAMP(instruction, 0, (int)timeline_facts(view_run(view)->timeline)->instruction_count - 1);
+    state->is_browsing = true;
+    state->browsed_at = view_cursor(view);
+}
+
+static bool act_on_chosen(View *view, Action action, const CodeState *state)
+{
+    Blame blame = blame_new(view_timeline(view));
+    BlameRow row;
+    bool has_row = lines_row_of(&blame, (uint32_t)state->list.chosen, &row);
+    blame_free(&blame);
+    return lines_act(view, action, has_row ? &row : NULL);
 }
 
 static bool act(View *view, Action action)
 {
     CodeState *state = pane_state(view, &code_pane);
+    if (lines_show_source(view)) {
+        if (action == ACTION_MACHINE_CODE && source_chosen_instruction(view, &state->source) != ID_NONE)
+            browse_to(view, state, (int)source_chosen_instruction(view, &state->source));
+        return source_act(view, action, &state->source);
+    }
     if (action != ACTION_UP && action != ACTION_DOWN)
-        return false;
-    int count = (int)timeline_facts(view_run(view)->timeline)->instruction_count;
-    state->list.chosen = CLAMP(state->list.chosen + (action == ACTION_UP ? -1 : 1), 0, count - 1);
-    state->is_browsing = true;
-    state->browsed_at = view_cursor(view);
+        return state->is_browsing && act_on_chosen(view, action, state);
+    browse_to(view, state, state->list.chosen + (action == ACTION_UP ? -1 : 1));
     return true;
+}
+
+static void add_hints(const View *view, Buffer *hints)
+{
+    if (lines_show_source(view))
+        buffer_add(hints, "↑↓|line|enter|typical stall|u|suppose it mended|a|SASS|");
+    else
+        buffer_printf(hints, "←→|step|↑↓|scroll|%sspace|play|n|next stop|enter|cause|u|suppose|",
+                      source_table_applies(timeline_facts(view_timeline(view))) ? "a|source|" : "");
 }
 
 const Pane code_pane = {
     .name = "code",
     .title = "Code",
-    .hints = "←→|step|↑↓|scroll|space|play|n|next stop|enter|cause",
+    .add_hints = add_hints,
     .state_size = sizeof(CodeState),
     .applies = applies,
     .draw = draw,

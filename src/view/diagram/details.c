@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "view/canvas/symbols.h"
 #include "view/diagram/diagram.h"
+#include "view/shell/lines.h"
 
 #include <stdlib.h>
 
@@ -78,9 +79,33 @@ static void draw_line(const Details *details, Rect row, OutlineRow line, int tex
     buffer_free(&tag);
 }
 
+// It opens on the hottest line, and follows the warp once the cursor has moved.
+static void draw_source(const Details *details, Rect rect)
+{
+    SourceTable table;
+    source_table_init(&table, details->timeline);
+    SourceLook look = {&table, details->detail.cell, view_hides_answer(details->view), false};
+    size_t own = source_table_row_of(&table, warp_cell_place(&look.cell)),
+           cause = source_table_row_of(&table, warp_cell_producer(&look.cell));
+    bool follows = (details->view->place.has_moved || look.hides_blame) && own < table.count;
+    rect = below_heading(details, rect, follows ? "source" : "source, at its hottest line");
+    int count = (int)table.count, rows = MIN(rect.height, count),
+        first = CLAMP((int)(follows ? own : table.hottest) - rows / 2, 0, count - rows);
+    bool has_far_producer = follows && rows > 2 && cause < table.count &&
+                            ((int)cause < first || (int)cause >= first + rows) && (int)own != first;
+    for (int row = 0; row < rows; row++)
+        lines_draw_row(details->canvas, (Rect){rect.x, rect.y + row, rect.width, 1}, &look,
+                       row == 0 && has_far_producer ? cause : (size_t)(first + row), false);
+    source_table_free(&table);
+}
+
 // A window on the program around the warp's next instruction. A producer outside it takes the first row.
 static void draw_code(const Details *details, Rect rect)
 {
+    if (lines_show_source(details->view)) {
+        draw_source(details, rect);
+        return;
+    }
     rect = below_heading(details, rect, "code");
     const Outline *outline = &workspace_run(details->view->workspace)->outline;
     uint32_t own = warp_cell_place(&details->detail.cell), cause = warp_cell_producer(&details->detail.cell);

@@ -92,7 +92,8 @@ static void add_hints(const View *view, Buffer *hints)
         buffer_add(hints, view->details == DETAILS_FIRST ? "d|rows|" : "d|code|");
     buffer_add(hints, "tab|view|enter|cause|");
     if (run_is_modelled(run))
-        buffer_add(hints, "w|what if|p|pin|");
+        buffer_add(hints, "w|what if|p|pin|u|suppose|");
+    buffer_add(hints, "o|typical stall|");
     buffer_add(hints, "b|stops|/|search|e|save|");
 }
 

@@ -79,13 +79,15 @@ static void add_unseen(SummaryLine *line, const DiagramLayout *layout)
                  " schedulers");
 }
 
-// The recorded kernel's own time beside the model's.
-static void add_times(SummaryLine *line, const Run *run)
+// The whole launch's time, and a recorded kernel's own beside it.
+static void add_times(SummaryLine *line, const Run *run, const Metrics *metrics)
 {
-    if (isnan(run->measured_ns) || !run_is_complete(run) || run->machine.clock_hz <= 0)
+    if (isnan(metrics->time_ns) || !run_is_complete(run))
         return;
-    add_item(line, "modelled ", units_time(run_modelled_ns(run)).text, "");
-    add_item(line, "measured ", units_time(run->measured_ns).text, "");
+    bool is_recorded = !isnan(run->measured_ns);
+    add_item(line, is_recorded ? "modelled " : "launch ", units_time(metrics->time_ns).text, "");
+    if (is_recorded)
+        add_item(line, "measured ", units_time(run->measured_ns).text, "");
 }
 
 static void add_metrics(SummaryLine *line, View *view, const DiagramLayout *layout, const Metrics *metrics)
@@ -93,7 +95,8 @@ static void add_metrics(SummaryLine *line, View *view, const DiagramLayout *layo
     const Run *run = workspace_run(view->workspace);
     bool is_hidden = view->place.hides_answer;
     add_headline(line, metrics, is_hidden);
-    add_times(line, run);
+    if (!is_hidden)
+        add_times(line, run, metrics);
     if (is_hidden)
         add_scale(line, layout);
     else
@@ -119,6 +122,8 @@ static void add_changes(SummaryLine *line, View *view, const DiagramLayout *layo
 {
     Metrics then = timeline_metrics(view_baseline_timeline(view));
     bool is_hidden = view->place.hides_answer;
+    if (!isnan(then.time_ns + now->time_ns))
+        add_change(line, "launch", units_time(then.time_ns), units_time(now->time_ns), is_hidden);
     Metric headline =
         isnan(then.issue_efficiency + now->issue_efficiency) ? METRIC_BUBBLE_SHARE : METRIC_ISSUE_EFFICIENCY;
     add_change(line, metric_table[headline].label, metric_text(&then, headline), metric_text(now, headline),

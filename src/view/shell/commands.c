@@ -3,6 +3,8 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "report/lesson.h"
+#include "report/run.h"
 #include "view/paper/figure.h"
 #include "view/shell/axis.h"
 #include "view/shell/state.h"
@@ -169,6 +171,7 @@ static bool command_unset(View *view, const char *argument, Error *error)
 bool command_names_setting(const View *view, const char *name)
 {
     return setting_find(name) != SETTING_COUNT ||
+           settings_find_macro(&workspace_run(view->workspace)->settings, name) ||
            settings_find_let(&workspace_run(view->workspace)->settings, name);
 }
 
@@ -191,6 +194,17 @@ static bool command_sweep(View *view, const char *argument, Error *error)
     if (!workspace_start_sweep(view->workspace, *argument ? argument : view_knob(view), error))
         return false;
     text_assign(view->place.knob, sizeof view->place.knob, workspace_sweep(view->workspace)->name);
+    view->pane = &sweep_pane;
+    return true;
+}
+
+static bool command_by(View *view, const char *argument, Error *error)
+{
+    if (!workspace_sweep(view->workspace) && !command_sweep(view, "", error))
+        return false;
+    if (!text_same(argument, "time") && !lesson_has_figure(view_run(view), argument, error))
+        return false;
+    workspace_rank_sweep(view->workspace, argument, run_report_json);
     view->pane = &sweep_pane;
     return true;
 }
@@ -302,6 +316,7 @@ static const ViewCommand commands[] = {
     {"unset", "NAME", "give a setting back to the input", command_unset},
     {"knob", "NAME", "choose what [ and ] turn", command_knob},
     {"sweep", "[NAME=A:B]", "plot a setting over a range", command_sweep},
+    {"by", "FIGURE", "plot time, or any figure of the report", command_by},
     {"pin", "", "make this run the baseline", command_pin},
     {"unpin", "", "drop the baseline", command_unpin},
     {"hide", "[figures]", "hide the figures and all after the cursor", command_hide},

@@ -45,8 +45,8 @@ static bool draw_tabs(View *view, Canvas *canvas, Rect row)
     char status[VIEW_NOTE_SIZE];
     bool is_news = status_text(view, status, sizeof status);
     int status_width = canvas_text_width(status);
-    bool closes_up = is_news && tabs_width(view, 2) + status_width > row.width &&
-                     tabs_width(view, 1) + status_width < row.width;
+    bool closes_up =
+        tabs_width(view, 2) + status_width > row.width && tabs_width(view, 1) + status_width < row.width;
     int gap = closes_up || tabs_width(view, 2) - 2 > row.width ? 1 : 2;
     // On a screen too narrow for all the tabs, the last are left out, but never the one shown.
     const Pane *shown = view_pane(view);

@@ -1,6 +1,7 @@
 // Keys, the mouse and the clock, turned into actions.
 #include "base/alloc.h"
 #include "view/shell/axis.h"
+#include "view/shell/lines.h"
 #include "view/shell/overlays.h"
 
 enum { SHORTEST_FRAME_MS = 33, LONGEST_GAP_MS = 1500 };
@@ -79,6 +80,15 @@ static void turn_details(View *view)
     view_say(view, "%s", notes[view->details]);
 }
 
+static void toggle_machine_code(View *view)
+{
+    bool has_source = view_timeline(view) && source_table_applies(timeline_facts(view_timeline(view)));
+    view->shows_machine_code ^= has_source;
+    view_say(view, !has_source                ? "no CUDA source is at hand"
+                   : view->shows_machine_code ? "machine code"
+                                              : "source");
+}
+
 static void toggle_mouse(View *view)
 {
     view->is_mouse_off = !view->is_mouse_off;
@@ -110,6 +120,9 @@ static void act_on_run(View *view, Action action)
     case ACTION_SEARCH:           prompt_open(view, "/", "search ", ""); break;
     case ACTION_NOTES:            page_open(view, PAGE_NOTES); break;
     case ACTION_DETAILS:          turn_details(view); break;
+    case ACTION_MACHINE_CODE:     toggle_machine_code(view); break;
+    case ACTION_TYPICAL_STALL:
+    case ACTION_SUPPOSE:          lines_act_at_cursor(view, action); break;
     case ACTION_NEXT_VIEW:        turn_pane(view, 1); break;
     case ACTION_PREVIOUS_VIEW:    turn_pane(view, -1); break;
     case ACTION_CHOOSE_SM:        choose_sm(view); break;

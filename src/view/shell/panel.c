@@ -6,7 +6,7 @@
 enum { PANEL_WIDTH = 34, WIDE_PANEL_WIDTH = 42, LEAST_VALUE_WIDTH = 6, HELP_ROWS = 2 };
 
 typedef struct {
-    const char *names[SETTING_COUNT + SETTINGS_MAX_LETS]; // a let's goes with its run
+    const char *names[SETTING_COUNT + SETTINGS_MAX_LETS + SETTINGS_MAX_MACROS]; // a let's goes with its run
     int count;
 } SettingList;
 
@@ -16,8 +16,11 @@ static SettingList list_settings(const Run *run)
     SettingList list = {0};
     for (int i = 0; i < run->settings.let_count; i++)
         list.names[list.count++] = run->settings.lets[i].name;
+    for (int i = 0; i < run->settings.macro_count; i++)
+        list.names[list.count++] = run->settings.macros[i].name;
     for (SettingId id = 0; id < SETTING_COUNT; id++)
-        if (setting_info(id)->scopes & run_scopes(run))
+        if (setting_info(id)->scopes & run_scopes(run) &&
+            settings_find(&run->settings, setting_info(id)->name) == id)
             list.names[list.count++] = setting_info(id)->name;
     return list;
 }

@@ -93,7 +93,8 @@ struct View {
     Theme theme;
     DetailsChoice details;
     bool has_quit, is_mouse_off;
-    int depth; // of commands that run keys that run commands
+    bool shows_machine_code; // even where there is source
+    int depth;               // of commands that run keys that run commands
 
     const Pane *pane; // NULL: the first that applies
     void *pane_states[VIEW_MAX_PANES];

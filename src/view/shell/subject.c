@@ -9,11 +9,13 @@
 enum { PANE_COLUMNS = 88, PANE_ROWS = 26, LIST_ROWS = 100 };
 
 typedef struct {
-    char title[200], sources[40];
+    char title[200], sources[64];
 } Heading;
 
 static const char *source_of(const Run *run)
 {
+    if (run_is_doubtful(run))
+        return "model, low confidence";
     return title_provenance(run) == PROVENANCE_COUNT ? "unknown" : provenance_name(title_provenance(run));
 }
 

@@ -67,6 +67,8 @@ void title_add_differences(Buffer *text, const Run *run, const Run *other)
             add_if_different(text, run, other, setting_info(id)->name);
     for (int i = 0; i < run->settings.let_count; i++)
         add_if_different(text, run, other, run->settings.lets[i].name);
+    for (int i = 0; i < run->settings.macro_count; i++)
+        add_if_different(text, run, other, run->settings.macros[i].name);
 }
 
 static void add_launch(Buffer *text, const Run *run)
@@ -94,13 +96,16 @@ void title_describe_run(Buffer *text, const View *view, const Run *run, bool is_
                         (run->kernels.count > 1 || !text_starts(run->name, facts->kernel));
     if (names_kernel && run->kernels.count > 1)
         add_part(text, "%.*s", (int)unicode_fit(facts->kernel, WIDEST_KERNEL_NAME), facts->kernel);
+    if (run->kind == RUN_MODEL && settings_has(&run->settings, SETTING_SUPPOSE))
+        add_setting(text, run, setting_info(SETTING_SUPPOSE)->name);
     if (!is_brief && run_is_modelled(run))
         add_gpu(text, run);
     else if (facts && facts->gpu && !run_is_modelled(run))
         add_part(text, "%s", facts->gpu);
     if (run->kind == RUN_MODEL)
         add_launch(text, run);
-    if (run_is_modelled(run) && knob != SETTING_WARPS && knob != SETTING_SM &&
+    if (run_is_modelled(run) && knob != SETTING_WARPS && knob != SETTING_SM && knob != SETTING_SUPPOSE &&
+        (knob != SETTING_MAX_BLOCKS || settings_has(&run->settings, knob)) &&
         (is_brief || (knob != SETTING_GPU && knob != SETTING_POLICY)))
         add_setting(text, run, view_knob(view));
     if (facts && (run->kind == RUN_MODEL ? run->launch.sms > 1 && run->launch.blocks > 1
@@ -134,6 +139,9 @@ void title_draw(const View *view, Canvas *canvas, Rect bar)
     canvas_fill(canvas, bar, ROLE_BAR, " ");
     if (run && title_provenance(run) != PROVENANCE_COUNT)
         draw_badge(canvas, &bar, title_provenance(run));
+    if (run_is_doubtful(run) || run_is_doubtful(workspace_baseline(view->workspace)))
+        canvas_text(canvas, rect_take_right(&bar, canvas_text_width(" low confidence ")).x, bar.y, ROLE_ALERT,
+                    " low confidence ");
     if (bar.width >= 50)
         rect_take_left(&bar, canvas_text(canvas, bar.x, bar.y, ROLE_BRAND, " warpstep ") - bar.x);
     if (!run)

@@ -2,6 +2,8 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "formats/trace/trace.h"
+#include "gpu/machine_table.h"
+#include "gpu/occupancy.h"
 #include "settings/knob.h"
 #include "view/shell/state.h"
 
@@ -19,6 +21,13 @@ ShortText what_if_value(const Run *run, const char *name)
     return value;
 }
 
+// Its code may count on the size of its block, so more warps must come as more blocks.
+static bool has_fixed_block(const Run *run)
+{
+    return run_is(run, RUN_MODEL) && run->program->kind != PROGRAM_SKETCH &&
+           settings_has(&run->settings, SETTING_BLOCK);
+}
+
 const char *view_knob(const View *view)
 {
     const Run *run = view_run(view);
@@ -29,7 +38,9 @@ const char *view_knob(const View *view)
                                        : setting_info(SETTING_COPY_ENGINES)->name;
     if (run_is(run, RUN_TRACE))
         return setting_info(SETTING_SM)->name;
-    return setting_info(SETTING_WARPS)->name;
+    if (run && run->settings.macro_count > 0)
+        return run->settings.macros[0].name;
+    return setting_info(has_fixed_block(run) ? SETTING_MAX_BLOCKS : SETTING_WARPS)->name;
 }
 
 static void show_rerun(View *view)
@@ -103,6 +114,53 @@ static void turn_trace_sm(View *view, const Run *run, int direction)
         view_fail(view, &error);
 }
 
+static int resident_blocks(const Run *run)
+{
+    return (int)MIN(run->launch.blocks_per_sm, launch_blocks_on_sm(&run->launch, 0));
+}
+
+// One block more or fewer on each SM: by the grid while that is small, and else by the SM's limit.
+static bool step_resident_blocks(const Run *run, int direction, Settings *changes)
+{
+    const Launch *launch = &run->launch;
+    SmLimits own = run->machine.sm;
+    own.max_blocks = machine_as_built(machine_find(run->machine.name)).sm.max_blocks;
+    int room = occupancy_compute(&own, occupancy_needs(launch)).blocks,
+        wanted = resident_blocks(run) + direction;
+    Dim3 grid = launch->grid;
+    uint32_t layer = (uint32_t)((launch->sms - 1) / ((int64_t)grid.y * grid.z) + 1);
+    if (wanted < 1 || wanted > room)
+        return false;
+    if (wanted <= launch->blocks_per_sm &&
+        (direction > 0 ||
+         (grid.x > layer && launch->blocks <= (int64_t)(launch->blocks_per_sm - 1) * launch->sms))) {
+        grid.x = direction > 0 ? grid.x + layer : grid.x - layer;
+        settings_set_shape(changes, SETTING_GRID, grid);
+    } else if (wanted == room) {
+        settings_unset(changes, setting_info(SETTING_MAX_BLOCKS)->name);
+    } else {
+        settings_set_number(changes, SETTING_MAX_BLOCKS, wanted);
+    }
+    return true;
+}
+
+static void turn_resident_blocks(View *view, const Run *run, int direction)
+{
+    Settings changes = run->overrides;
+    Error error = {0};
+    if (!step_resident_blocks(run, direction, &changes)) {
+        Occupancy occupancy = occupancy_compute(&run->machine.sm, occupancy_needs(&run->launch));
+        view_say(view, direction > 0 ? "no room for a block: %s" : "one block is the least",
+                 limit_words(occupancy_first_limiter(&occupancy)));
+    } else if (!workspace_set_all(view->workspace, &changes, view_progress(view), &error)) {
+        view_fail(view, &error);
+    } else {
+        view_say(view, "%d block%s an SM", resident_blocks(view_run(view)),
+                 text_plural(resident_blocks(view_run(view))));
+        show_rerun(view);
+    }
+}
+
 void what_if_turn(View *view, const char *knob, int direction)
 {
     const Run *run = view_run(view);
@@ -114,6 +172,10 @@ void what_if_turn(View *view, const char *knob, int direction)
     }
     if (!run_is_modelled(run)) {
         view_say(view, "what-ifs need the model");
+        return;
+    }
+    if (has_fixed_block(run) && setting_find(name) == SETTING_MAX_BLOCKS) {
+        turn_resident_blocks(view, run, direction);
         return;
     }
     Settings values, changes = run->overrides;

@@ -10,28 +10,24 @@ enum { WIDTH = 760, CURVE_HEIGHT = 300 };
 
 static void draw_curve(Paper *paper, const Sweep *sweep)
 {
-    bool is_time = sweep->kind == RUN_STREAMS, has_estimate = false;
+    bool has_estimate = false;
     double *x = alloc_new(3 * sweep->count, sizeof *x), *y = x + sweep->count, *estimate = y + sweep->count;
     const char **names = alloc_new(sweep->count, sizeof *names);
-    double longest = 0;
-    for (size_t i = 0; i < sweep->count; i++)
-        longest = fmax(longest, sweep->points[i].result);
-    double unit = !is_time ? 1 : longest >= 1e6 ? 1e6 : 1e3;
+    char y_title[80], mark[128];
+    double unit = sweep_axis(sweep, y_title, sizeof y_title);
     for (size_t i = 0; i < sweep->count; i++) {
         const SweepPoint *point = &sweep->points[i];
         x[i] = sweep->is_numeric ? point->number : (double)i;
         y[i] = paper->hides_answer ? NAN : point->result / unit;
         estimate[i] = point->estimate;
         names[i] = point->value;
-        has_estimate |= !paper->hides_answer && point->is_done && !isnan(point->estimate);
+        has_estimate |=
+            sweep_has_estimates(sweep) && !paper->hides_answer && point->is_done && !isnan(point->estimate);
     }
-    char y_title[64], mark[128];
+
     Curve curve = {.x_title = sweep->name,
-                   .y_title = text_print(y_title, sizeof y_title, "%s%s", sweep_result_name(sweep),
-                                         !is_time      ? ""
-                                         : unit == 1e6 ? " (ms)"
-                                                       : " (µs)"),
-                   .y_is_share = !is_time,
+                   .y_title = y_title,
+                   .y_is_share = sweep->by.format == METRIC_AS_SHARE,
                    .count = sweep->count,
                    .x = x,
                    .y = y,
@@ -39,9 +35,12 @@ static void draw_curve(Paper *paper, const Sweep *sweep)
                    .estimate = has_estimate ? estimate : NULL,
                    .name = "simulated",
                    .estimate_name = "Little's law"};
-    const SweepPoint *knee = paper->hides_answer || !sweep->is_numeric ? NULL : sweep_knee(sweep);
+    const SweepPoint *knee = paper->hides_answer || !sweep->is_numeric ? NULL
+                             : sweep_has_estimates(sweep)              ? sweep_knee(sweep)
+                                                                       : sweep_best(sweep);
     if (knee) {
-        curve.mark = text_print(mark, sizeof mark, "knee: %s %s", sweep->name, knee->value);
+        curve.mark = text_print(mark, sizeof mark, "%s: %s %s", sweep_has_estimates(sweep) ? "knee" : "best",
+                                sweep->name, knee->value);
         curve.mark_x = knee->number;
         curve.mark_y = knee->result / unit;
     }

@@ -19,11 +19,12 @@ static bool applies(const View *view)
 // The point that the run on screen stands for, or NULL.
 static const SweepPoint *present_point(const Sweep *sweep, const Run *run)
 {
-    Settings now, at_point = {0};
+    Settings now, at_point;
     run_settings_in_force(run, &now);
     char value[SETTING_TEXT_MAX], point_value[SETTING_TEXT_MAX];
     settings_format(&now, sweep->name, value, sizeof value);
     for (size_t i = 0; i < sweep->count; i++) {
+        at_point = sweep->overrides;
         settings_set(&at_point, sweep->name, sweep->points[i].value, NULL);
         settings_format(&at_point, sweep->name, point_value, sizeof point_value);
         if (strcmp(value, point_value) == 0)
@@ -48,41 +49,53 @@ static double share_axis_top(const Sweep *sweep)
     static const double tops[] = {0.01, 0.02, 0.04, 0.1, 0.2, 0.4};
     double highest = 0;
     for (size_t i = 0; i < sweep->count; i++)
-        highest = fmax(highest, fmax(sweep->points[i].result, sweep->points[i].estimate));
+        highest = fmax(highest, fmax(sweep->points[i].result,
+                                     sweep_has_estimates(sweep) ? sweep->points[i].estimate : 0));
     for (size_t i = 0; i < COUNT_OF(tops) && sweep_is_complete(sweep); i++)
         if (highest <= tops[i])
             return tops[i];
     return 1;
 }
 
+double sweep_axis(const Sweep *sweep, char *title, size_t size)
+{
+    double highest = 0;
+    for (size_t i = 0; i < sweep->count; i++)
+        highest = fmax(highest, sweep->points[i].result);
+    bool is_time = sweep->by.format == METRIC_AS_TIME, is_bytes = sweep->by.format == METRIC_AS_BYTES,
+         is_large = highest >= 1e6;
+    text_print(title, size, "%s%s", sweep_result_name(sweep),
+               is_time    ? (is_large ? ", ms" : ", us")
+               : is_bytes ? (is_large ? ", MB" : ", kB")
+                          : "");
+    return !is_time && !is_bytes ? 1 : is_large ? 1e6 : 1e3;
+}
+
 static void draw_curve(Canvas *canvas, Rect rect, const Sweep *sweep, const SweepPoint *present)
 {
-    bool is_warps = sweep->kind == RUN_MODEL || sweep->kind == RUN_TRACE;
+    bool is_share = sweep->by.format == METRIC_AS_SHARE, has_estimates = sweep_has_estimates(sweep);
     double *x = alloc_new(3 * sweep->count, sizeof *x), *result = x + sweep->count,
            *estimate = result + sweep->count;
-    double longest_ns = 0;
-    for (size_t i = 0; i < sweep->count; i++)
-        longest_ns = fmax(longest_ns, sweep->points[i].result);
-    const char *span_title = longest_ns >= 1e6 ? "span, ms" : "span, us";
+    char title[80];
+    double unit = sweep_axis(sweep, title, sizeof title);
     for (size_t i = 0; i < sweep->count; i++) {
         x[i] = sweep->points[i].number;
-        result[i] = sweep->points[i].result / (is_warps ? 1 : longest_ns >= 1e6 ? 1e6 : 1e3);
+        result[i] = sweep->points[i].result / unit;
         estimate[i] = sweep->points[i].estimate;
     }
     PlotSeries series[] = {
         {"simulated", x, result, sweep->count, STYLE_INK(HUE_SELECTED), false},
         {"Little's law", x, estimate, sweep->count, ROLE_TEXT | STYLE_BOLD, true},
     };
-    const SweepPoint *knee = sweep_knee(sweep);
+    const SweepPoint *knee =
+        has_estimates || !sweep_is_complete(sweep) ? sweep_knee(sweep) : sweep_best(sweep);
     char labels[2][80];
     PlotMark marks[] = {
         mark_of(sweep, present == knee ? NULL : present, "now", ROLE_TEXT, labels[0]),
-        mark_of(sweep, knee, "knee", ROLE_GOOD, labels[1]),
+        mark_of(sweep, knee, has_estimates ? "knee" : "best", ROLE_GOOD, labels[1]),
     };
-    Plot plot = {sweep->name, is_warps ? sweep_result_name(sweep) : span_title,
-                 is_warps,    is_warps ? share_axis_top(sweep) : 0,
-                 series,      is_warps ? 2 : 1,
-                 marks,       COUNT_OF(marks)};
+    Plot plot = {sweep->name,           title, is_share,       is_share ? share_axis_top(sweep) : 0, series,
+                 has_estimates ? 2 : 1, marks, COUNT_OF(marks)};
     widget_plot(canvas, rect, &plot);
     free(x);
 }
@@ -90,7 +103,7 @@ static void draw_curve(Canvas *canvas, Rect rect, const Sweep *sweep, const Swee
 // Names have no axis, so each gets a bar.
 static void draw_bars(Canvas *canvas, Rect rect, const Sweep *sweep, const SweepPoint *present)
 {
-    double full = 1;
+    double full = sweep->by.format == METRIC_AS_SHARE ? 1 : 0;
     int label_width = 0;
     for (size_t i = 0; i < sweep->count; i++) {
         full = fmax(full, sweep->points[i].result);

@@ -10,6 +10,7 @@ Needs nvcc, nvdisasm and ncu, and leave to read the GPU's performance counters.
 
 import csv
 import gzip
+import re
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +25,8 @@ Row = dict[str, str]
 CYCLES = "sm__cycles_active.max"
 # Nsight Compute's rule for a kind of fix. For the other kinds, its largest estimate for the whole kernel counts.
 RULES = {"coalesced": "UncoalescedGlobalAccess", "conflict-free": "UncoalescedSharedAccess"}
+# These hold the paths of the machine that compiled the kernel.
+DEBUG_SECTION = re.compile(r"^//-+ \.(?:nv_)?(?:debug|note).*?(?=^//-+ )", re.MULTILINE | re.DOTALL)
 
 
 def compile_kernel(source: Path, fixed: int, work: Path) -> None:
@@ -64,7 +67,7 @@ def measure(pairs: Path, out: Path, work: Path) -> None:
         saving = estimated_saving(details, launch, row["suppose"].split()[0])
         row.update(cycles_before=str(before), cycles_after=str(after), nsight_saving=f"{saving:.4f}")
         listing = output_of("nvdisasm", "-hex", "-gi", work / "0" / f"{row['kernel']}.cubin")
-        listing = listing.replace(f"{pairs.resolve()}/", "")
+        listing = DEBUG_SECTION.sub("", listing).replace(f"{pairs.resolve()}/", "")
         (out / f"{row['kernel']}.sass.gz").write_bytes(gzip.compress(listing.encode(), mtime=0))
     write_table(out / "measured.csv", rows)
 

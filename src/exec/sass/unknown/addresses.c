@@ -7,8 +7,9 @@ enum { ASSUMED_REGION_BITS = 32, ASSUMED_REGIONS = 251 };
 uint32_t unknown_accessing_lanes(SassStep *step, uint32_t lanes)
 {
     Predicate guard = condition_read(step->warp, step->operation->guard);
-    step->effect->assumption = "Whether lanes access memory depends on unknown data; they do, unless "
-                               "ordinary values would stop them.";
+    effect_assume(step->effect, STAKE_SLIGHT,
+                  "Whether lanes access memory depends on unknown data; they do, unless "
+                  "ordinary values would stop them.");
     return lanes & ~(step->doubtful & guard.guessed & ~guard.value);
 }
 
@@ -43,11 +44,11 @@ static bool place_by_stand_ins(SassStep *step, const Address *address, Access *a
         line_up(likely, access->assumed, access->width);
     FOR_EACH_LANE(lane, access->assumed)
         access->addresses[lane] = likely[lane] & ~(uint64_t)(access->width - 1);
-    step->effect->assumption =
-        basis == BASIS_INDEX
-            ? "An address depends on unknown indices; they are taken to be 0, 1, 2 and so on, "
-              "so that a plain gather is coalesced."
-            : "Unknown data chooses between addresses; all lanes are taken to choose alike.";
+    effect_assume(step->effect, STAKE_FAR_ACCESS,
+                  basis == BASIS_INDEX
+                      ? "An address depends on unknown indices; they are taken to be 0, 1, 2 and so on, "
+                        "so that a plain gather is coalesced."
+                      : "Unknown data chooses between addresses; all lanes are taken to choose alike.");
     return true;
 }
 
@@ -64,12 +65,13 @@ static void assume_addresses(SassStep *step, Access *access)
     }
     FOR_EACH_LANE(lane, access->assumed)
         access->addresses[lane] = start + lane * stride;
-    step->effect->assumption =
+    effect_assume(
+        step->effect, access->space == ACCESS_GLOBAL ? STAKE_FAR_ACCESS : STAKE_NEAR_ACCESS,
         access->space == ACCESS_GLOBAL
             ? "An address depends on unknown data; the access is taken to be coalesced."
         : access->space == ACCESS_SHARED
             ? "A shared address depends on unknown data; the access is taken to have no bank conflict."
-            : "A local or constant address depends on unknown data; the lanes are taken to agree on it.";
+            : "A local or constant address depends on unknown data; the lanes are taken to agree on it.");
 }
 
 void unknown_place_access(SassStep *step, const Address *address, Access *access)

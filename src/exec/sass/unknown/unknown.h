@@ -13,6 +13,9 @@
 
 // Those of the `unknown` lanes of a branch that take it. `condition` is its guard and its own predicate.
 uint32_t unknown_taking_lanes(SassStep *step, Predicate condition, uint32_t unknown);
+// What rides on a guess at the branch or exit at `index`, as Effect.stake counts it.
+uint32_t unknown_branch_stake(const SassOperation *operations, size_t count, size_t index);
+
 // Of `lanes`, some of whose guards are unknown, those that access memory.
 uint32_t unknown_accessing_lanes(SassStep *step, uint32_t lanes);
 // Gives an address to each of the access's `assumed` lanes. Its space and width must be set.
