@@ -77,6 +77,7 @@ suites = [
   'view/test_layout.c',
   'view/test_screens.c',
   'view/test_viewer.c',
+  'workspace/test_answers.c',
   'workspace/test_sweep.c',
   'workspace/test_workspace.c',
 ]

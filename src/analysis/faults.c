@@ -94,7 +94,7 @@ void fault_say(Fault fault, const BlameRow *row, Buffer *out)
         [FAULT_ATOMICS] = "does atomics on global memory",
         [FAULT_FENCE] = "waits at a memory fence",
         [FAULT_LOCAL_MEMORY] = "keeps an array or spilled registers in local memory",
-        [FAULT_INTEGER_DIVISION] = "has an integer division or modulo, which takes some 20 instructions",
+        [FAULT_INTEGER_DIVISION] = "has an integer division or modulo, some 20 instructions long",
         [FAULT_WIDENING] = "converts between float and double",
         [FAULT_DIVISION] = "has a division or a root",
         [FAULT_FUNCTION] = "has a special function or a conversion",

@@ -116,7 +116,7 @@ void state_say_stall(WarpState stall, Buffer *out)
 const char *metrics_awaited(const Metrics *metrics, WarpState stall)
 {
     if (metrics->lacks_shared_memory && stall == STATE_MIO_THROTTLE)
-        return "the queue for the SFU, constants and shuffles";
+        return "the SFU and shuffle queue";
     if (metrics->lacks_shared_memory && stall == STATE_SHORT_SCOREBOARD)
         return "the SFU, a constant or a shuffle";
     return state_table[stall].plain;

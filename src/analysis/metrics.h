@@ -71,7 +71,7 @@ typedef struct Metrics {
     bool has_lines_waste;     // so the means over all accesses need no mention
     bool lacks_shared_memory; // so a wait that could be for it is for something else
     Confidence confidence;
-    char doubts[600]; // those that make it low
+    char doubts[600]; // those that make it low, or the first that makes it medium
     double store_sectors_per_request;
     double least_load_sectors, least_store_sectors, least_bank_ways; // what the same bytes would cost at best
 

@@ -149,14 +149,16 @@ static void work_out_blame(const Timeline *timeline, Metrics *metrics)
 
 static void take_doubts(const Doubts *doubts, Metrics *metrics)
 {
-    const Notes *grave = &doubts->reasons[CONFIDENCE_LOW];
+    metrics->confidence = doubts_confidence(doubts);
+    const Notes *grave = &doubts->reasons[metrics->confidence];
     Buffer words = {0};
     for (size_t i = 0;
-         i < grave->count && words.length + strlen(grave->items[i]) + 1 < sizeof metrics->doubts; i++)
+         i < grave->count && words.length + strlen(grave->items[i]) + 1 < sizeof metrics->doubts &&
+         (i == 0 || metrics->confidence == CONFIDENCE_LOW);
+         i++)
         sentence_add(&words, "%s", grave->items[i]);
     text_assign(metrics->doubts, sizeof metrics->doubts,
                 words.length || !grave->count ? buffer_text(&words) : grave->items[0]);
-    metrics->confidence = doubts_confidence(doubts);
     buffer_free(&words);
 }
 

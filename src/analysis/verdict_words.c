@@ -149,8 +149,8 @@ static void say_more_warps(const Metrics *metrics, const Verdict *verdict, Buffe
         break;
     case WARPS_USELESS_FOR_UNIT:
         sentence_add(out,
-                     metrics->is_profile ? "More warps would not help%s: %s is at %s of its peak."
-                                         : "More warps would not help%s: %s is in use for %s of the time.",
+                     metrics->launch.blocks ? "More warps would not help%s: %s is in use for %s of the time."
+                                            : "More warps would not help%s: %s is at %s of its peak.",
                      metrics->busiest_unit_share < SATURATED_UNIT ? " much" : "", metrics->busiest_unit,
                      units_percent(metrics->busiest_unit_share).text);
         break;
@@ -225,6 +225,8 @@ void verdict_explanation(const Metrics *metrics, const char *deadlock, Buffer *o
         say_more_warps(metrics, &verdict, out);
         verdict_advice(metrics, &verdict, out);
     }
+    if (metrics->confidence == CONFIDENCE_MEDIUM)
+        sentence_add(out, "Confidence is medium. %s", metrics->doubts);
     if (metrics->hit_cycle_limit)
         sentence_add(out, "The run was stopped at its limit of cycles, with warps still running.");
 }

@@ -203,6 +203,10 @@ static SourceStatus time_launch(Model *model, Cycle end, Error *error)
     take_time_of(launch, model, end);
     launch->scale = deal_scale(deal, model->plan.sm);
     launch->is_uneven = deal_is_uneven(deal);
+    if (launch->is_uneven && launch->busy_sms > 1)
+        notes_add(&model->facts.doubts.reasons[CONFIDENCE_MEDIUM],
+                  "The blocks do unequal work, so the time depends on which of them share an SM, and that is "
+                  "estimated.");
     return SOURCE_FINISHED;
 }
 

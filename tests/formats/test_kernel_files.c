@@ -325,6 +325,41 @@ START_TEST(source_is_known_by_a_kernel_in_a_macro)
 }
 END_TEST
 
+START_TEST(compiled_code_is_kept_until_a_header_changes)
+{
+    char folder[1024], cache[1100];
+    setenv("XDG_CACHE_HOME", text_print(cache, sizeof cache, "%s/cache", getcwd(folder, sizeof folder)), 1);
+    write_file("k.cu", "#define TILE 8\n__global__ void k() {}\n");
+    write_file("k.cuh", "");
+    add_tool("nvdisasm", "cat \"$LISTING\"");
+    add_tool("nvcc", "cat kernel.cu >> \"$CUDA_HOME/compiled\"; echo \"k.o : $CUDA_HOME/k.cuh\" > headers");
+    warpstep_json("report", "k.cu", "-D", "TILE=16", "--json");
+    assert_contains(read_file("compiled"), "#define TILE 16");
+    ck_assert_ptr_null(strstr(read_file("compiled"), "#define TILE 8"));
+    write_file("compiled", "");
+    warpstep_json("report", "k.cu", "-D", "TILE=16", "--json");
+    ck_assert_str_eq(read_file("compiled"), "");
+    write_file("k.cuh", "// changed\n");
+    warpstep_json("sweep", "k.cu", "-D", "TILE=16", "--vary", "TILE=16,32", "--json");
+    assert_contains(read_file("compiled"), "#define TILE 16");
+    assert_contains(read_file("compiled"), "#define TILE 32");
+}
+END_TEST
+
+// The cubin's line table merges the two calls. The PTX keeps them apart.
+START_TEST(inlined_code_is_blamed_at_its_call)
+{
+    write_file("inlined.cu", read_file(source_path("tests/data/answers/inlined.cu")));
+    add_tool("nvdisasm", "cat \"$ANSWERS/inlined.sass\"");
+    add_tool("nvcc", "cp \"$ANSWERS/inlined.ptx\" kernel.ptx");
+    setenv("ANSWERS", source_path("tests/data/answers"), 1);
+    assert_contains(run_warpstep("report", "inlined.cu", "--block", "256", "--grid", "2048", "--args",
+                                 "ptr ptr", "--json")
+                        .out,
+                    "of the time goes to line 5");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("kernel_files");
@@ -347,5 +382,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_padding_of_a_structure_needs_no_word);
     tcase_add_test(tests, a_launch_that_a_gpu_would_not_finish_is_flagged);
     tcase_add_test(tests, source_is_known_by_a_kernel_in_a_macro);
+    tcase_add_test(tests, compiled_code_is_kept_until_a_header_changes);
+    tcase_add_test(tests, inlined_code_is_blamed_at_its_call);
     return suite;
 }

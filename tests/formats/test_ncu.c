@@ -188,11 +188,13 @@ static const struct {
 // Without the sentences on what only one of the two can know.
 static char *shared_verdict(json_t *report)
 {
-    static const char *const openings[] = {" The instruction that they wait for most",
-                                           " Occupancy is capped"};
+    static const char *const openings[] = {" The instruction that they wait for most", " Occupancy is capped",
+                                           "% of the time goes to"};
     char *verdict = text_copy(json_string_value(json_at(report, "verdict")));
     for (size_t i = 0; i < COUNT_OF(openings); i++) {
         char *start = strstr(verdict, openings[i]), *next = start ? strstr(start, ". ") : NULL;
+        while (next && start > verdict && !text_starts(start - 1, ". "))
+            start--;
         if (next)
             memmove(start, next + 1, strlen(next + 1) + 1);
     }

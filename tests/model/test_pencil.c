@@ -196,8 +196,11 @@ START_TEST(a_busier_sm_is_named)
 {
     write_file("k.warp", "gpu h100\ngrid 100\nblock 64\nrepeat 1 + 10 * block\nFADD R1, R1, R1\nend\n");
     const char *first = run_warpstep("report", "k.warp", "--json").out;
-    assert_contains(first, "block 99 runs 991 instructions, against 1 here. Set `sm` to 99");
-    ck_assert_ptr_null(strstr(run_warpstep("report", "k.warp", "--sm", "80", "--json").out, "unequal"));
+    assert_contains(first, "--sm 99 shows it");
+    json_t *idle = warpstep_json("report", "k.warp", "--json"),
+           *busiest = warpstep_json("report", "k.warp", "--sm", "99", "--json");
+    ck_assert_double_eq(figure(idle, "gpu_cycles"), figure(busiest, "cycles"));
+    ck_assert_ptr_null(strstr(json_string_value(json_at(busiest, "verdict")), "shows it"));
 }
 END_TEST
 

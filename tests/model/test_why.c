@@ -146,9 +146,9 @@ START_TEST(the_verdict_judges_an_access_by_its_width)
     const char *wide = verdict_of("LDG.128 R4, [tid * 16]\nSTS.128 [tid * 16], R4\nSTG.128 [tid * 16], R4\n");
     ck_assert(!strstr(wide, "coalesced") && !strstr(wide, "conflicts"));
     const char *apart = verdict_of("LDG.64 R4, [tid * 16]\nSTS.64 [tid * 16], R4\nSTG [tid * 128], R4\n");
-    assert_contains(apart, "A load touches 16 sectors on average, where a coalesced one needs 8.");
-    assert_contains(apart, "A store touches 32 sectors on average, where a coalesced one needs 4.");
-    assert_contains(apart, "takes 4 passes on average, and would take 2 without");
+    assert_contains(apart, "on line 1, which touches 16 sectors an access, where 8 would do.");
+    assert_contains(apart, "on line 3 touches 32 sectors an access, where 4 would do.");
+    assert_contains(apart, "on line 2 has bank conflicts: 4 passes an access, where 2 would do.");
 }
 END_TEST
 

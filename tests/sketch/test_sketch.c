@@ -43,7 +43,11 @@ START_TEST(what_is_pasted_from_slides_reads_the_same)
         "warps 2\npolicy round-robin\nrepeat 1000\nLDG R1, [R0]\nFFMA R2, R1, R1, -1.5\nend\n";
     ck_assert_double_eq(
         figure("latency-global 8 cycles\nLDG R1, [R0]\n__syncthreads();\nSTG [R0], R1\n", "cycles"), 9);
-    ck_assert(json_equal(report_on(pasted, "--json"), report_on(clean, "--json")));
+    // An instruction's text is quoted as it was written.
+    json_t *reports[] = {report_on(pasted, "--json"), report_on(clean, "--json")};
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        json_object_del(reports[i], "instruction_table");
+    ck_assert(json_equal(reports[0], reports[1]));
 }
 END_TEST
 

@@ -16,7 +16,7 @@ static const struct {
     {"tests/data/view/thirteen.warp", "f G w", "What if"},
     {"tests/data/view/short.lesson", "right : x enter", "no command called 'x'"},
     {"tests/data/view/four.warp", "?", "choose the stops"},
-    {"tests/data/view/scale.sass", "n n n tab", "warps here now"},
+    {"tests/data/view/scale.sass", "n n n tab a", "warps here now"},
     {"tests/data/view/accesses.warp", "right tab tab", "of 32 lanes run"},
     {"tests/data/view/four.warp", "/ 线 程", "/线程"},
 };

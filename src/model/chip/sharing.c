@@ -258,22 +258,47 @@ static void count_served(Sampler *sampler)
 
 // Blocks that pick from a table at random seldom meet the few that were visited. But if the grid touches many
 // times as many sectors as lie in the range of their addresses, it must share them.
-static void count_unseen_sharers(Sampler *sampler)
+static int by_lowest(const void *one, const void *other)
 {
-    const Launch *launch = &sampler->plan->launch;
-    double blocks = (double)launch->blocks;
-    double wave_share = MIN((double)launch->blocks_per_sm * launch->sms / blocks, 1);
-    for (size_t index = 0; index < sampler->plan->program->instruction_count; index++) {
-        Footprint *footprint = &sampler->footprints[index];
-        double range = (double)MAX(footprint->end - footprint->lowest, 1U),
-               sharers = footprint->sectors * blocks / range;
-        if (sharers < RANGE_MARGIN * footprint->blocks[SHARERS_ALL])
-            continue;
-        double kept = MIN((double)l2_kept_bytes(sampler->plan) / SECTOR_BYTES / range, 1);
-        footprint->blocks[SHARERS_ALL] = sharers;
+    uint64_t a = (*(const Footprint *const *)one)->lowest, b = (*(const Footprint *const *)other)->lowest;
+    return (a > b) - (a < b);
+}
+
+// `array` has the footprints within one range of sectors.
+static void count_array_sharers(const Plan *plan, Footprint **array, size_t count, double range)
+{
+    double blocks = (double)plan->launch.blocks, excess = 0;
+    double wave_share = MIN((double)plan->launch.blocks_per_sm * plan->launch.sms / blocks, 1);
+    double kept = MIN((double)l2_kept_bytes(plan) / SECTOR_BYTES / range, 1);
+    for (size_t i = 0; i < count; i++)
+        excess += array[i]->sectors * blocks / array[i]->blocks[SHARERS_ALL] / range;
+    for (size_t i = 0; excess >= RANGE_MARGIN && i < count; i++) {
+        Footprint *footprint = array[i];
+        double sharers = footprint->blocks[SHARERS_ALL] *= excess;
         footprint->blocks[SHARERS_RESIDENT] = MAX(footprint->blocks[SHARERS_RESIDENT], sharers * wave_share);
         footprint->served = MAX(footprint->served, sharers / (1 + (sharers - 1) * (1 - kept)));
     }
+}
+
+// Blocks that pick from a table at random seldom meet the few that were visited. But if the grid touches many
+// times as many sectors as lie in the range of their addresses, it must share them. Instructions whose ranges
+// overlap, as the copies in an unrolled loop do, work on one array.
+static void count_unseen_sharers(Sampler *sampler)
+{
+    size_t count = 0, instructions = sampler->plan->program->instruction_count;
+    Footprint **sorted = alloc_new(instructions, sizeof(Footprint *));
+    for (size_t index = 0; index < instructions; index++)
+        if (sampler->footprints[index].sectors > 0)
+            sorted[count++] = &sampler->footprints[index];
+    qsort(sorted, count, sizeof(Footprint *), by_lowest);
+    for (size_t first = 0, next; first < count; first = next) {
+        uint64_t end = sorted[first]->end;
+        for (next = first + 1; next < count && sorted[next]->lowest < end; next++)
+            end = MAX(end, sorted[next]->end);
+        count_array_sharers(sampler->plan, sorted + first, next - first,
+                            (double)(end - sorted[first]->lowest));
+    }
+    free(sorted);
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b)

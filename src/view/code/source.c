@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "view/shell/lines.h"
 
-enum { COLUMNS_FROM_WIDTH = 76, REMARK_ROWS = 3, FEWEST_LISTING_ROWS = 6 };
+enum { COLUMNS_FROM_WIDTH = 100, REMARK_ROWS = 3, FEWEST_LISTING_ROWS = 6 };
 
 static size_t chosen_row(const SourceTable *table, const SourceState *state)
 {
