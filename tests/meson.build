@@ -42,6 +42,7 @@ suites = [
   'cli/test_command_line.c',
   'cli/test_docs.c',
   'cli/test_layers.c',
+  'cli/test_no_harm.c',
   'figure/test_figure_files.c',
   'formats/test_kernel_files.c',
   'formats/test_ncu.c',

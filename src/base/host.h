@@ -9,6 +9,7 @@ typedef enum FileKind { FILE_ABSENT, FILE_PLAIN, FILE_FOLDER, FILE_SPECIAL } Fil
 typedef struct FileStatus {
     FileKind kind;
     uint64_t size, identity, modified_ns; // saving the file changes at least one of these
+    uint64_t device; // with `identity`, it tells one file from another, whatever their names
 } FileStatus;
 
 typedef enum ToolOutcome { TOOL_DONE, TOOL_FAILED, TOOL_MISSING } ToolOutcome;
@@ -38,6 +39,8 @@ typedef struct Host {
     void (*list)(const char *folder, Notes *names);
     // Absolute and without links, as a tool needs it; NULL if there is no such file.
     char *(*real_path)(const char *path);
+    // Makes a folder the working one, if it exists.
+    void (*enter)(const char *folder);
 
     // The absolute path of a new, private folder; NULL on failure.
     char *(*make_scratch)(Error *error);

@@ -131,7 +131,7 @@ static bool read_one_way(const char *text, NumberStyle style, bool whole, Decima
             return error_set(
                 error,
                 "'%.60s' is ambiguous: its mark could be a decimal mark or a thousands separator; "
-                "save the numbers without thousands separators",
+                "leave thousands separators out",
                 text);
         style = is_whole(point) ? NUMBER_POINT : NUMBER_COMMA;
     }
@@ -227,4 +227,10 @@ bool number_real(const char *text, NumberStyle style, double *value, Error *erro
              decimal.exponent - decimal.decimals);
     *value = strtod(plain, NULL);
     return isfinite(*value) || too_large(text, error);
+}
+
+bool number_typed_integer(const char *text, int64_t *value, Error *error)
+{
+    return number_integer(text, NUMBER_POINT, value, error) &&
+           (strchr(text, ',') || number_integer(text, NUMBER_UNSURE, value, error));
 }

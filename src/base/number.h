@@ -11,6 +11,8 @@ typedef enum NumberStyle { NUMBER_POINT, NUMBER_COMMA, NUMBER_UNSURE } NumberSty
 bool number_integer(const char *text, NumberStyle style, int64_t *value, Error *error);
 // The same, up to 2^64 - 1.
 bool number_unsigned(const char *text, NumberStyle style, uint64_t *value, Error *error);
+// As typed into a sketch or a flag: "1,000" is a thousand, and "1.000" an error.
+bool number_typed_integer(const char *text, int64_t *value, Error *error);
 // Finite values only.
 bool number_real(const char *text, NumberStyle style, double *value, Error *error);
 // The style that this text proves ("0,5", "1,234.5"), else NUMBER_UNSURE.

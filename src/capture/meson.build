@@ -22,7 +22,7 @@ if (cupti.found() and driver.found()
     'warpstep-capture',
     'activity.c', 'arguments.c', 'calls.c', 'flusher.c', 'inject.c', 'modules.c', 'sink.c',
     '../base/buffer.c', '../formats/csv/row.c', '../base/error.c', '../base/intern.c', '../base/alloc.c',
-    '../base/number.c', '../host/output_file.c', '../base/path.c', '../base/text.c', '../base/unicode.c',
+    '../base/number.c', '../host/output_file.c', '../host/interruption.c', '../base/path.c', '../base/text.c', '../base/unicode.c',
     include_directories: include_directories('..'),
     c_args: strict_args + cuda_includes,
     link_args: ['-Wl,--no-undefined'],

@@ -39,7 +39,8 @@ int command_export(const Arguments *arguments)
         return command_fail(&error);
     }
     Workspace *workspace = command_load(arguments, false, &error);
-    bool exported = workspace && export_run(workspace_run(workspace), path, as_json, &error);
+    bool exported = workspace && workspace_check_output(workspace, path, &error) &&
+                    export_run(workspace_run(workspace), path, as_json, &error);
     workspace_free(workspace);
     return exported ? EXIT_DONE : command_fail(&error);
 }

@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-enum { TEXT_LIMIT = 64 << 20 };
+enum { TEXT_LIMIT = 64 << 20, CERTAIN_BYTES = 1024 };
 
 static bool read_text(Input *input, Document *document, Progress *progress, Error *error)
 {
@@ -115,7 +115,8 @@ const InputFormat *format_detect(Input *input, Error *error)
             return NULL;
         const InputFormat *format = first_match(input, head, length);
         // Only a trace is worth starting on before a slow pipe has shown its whole head.
-        if (format && format->kind == DOCUMENT_TRACE && strstr(head, "warpstep-trace"))
+        if (format && format->kind == DOCUMENT_TRACE &&
+            (strstr(head, "warpstep-trace") || length >= CERTAIN_BYTES))
             return format;
         ReadStep more = input_peek_more(input, error);
         if (more == READ_END && !format)

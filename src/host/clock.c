@@ -1,4 +1,5 @@
 #include "host/clock.h"
+#include "host/interruption.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -10,11 +11,11 @@ bool progress_wait(Progress *progress, const char *doing, int fd)
 {
     struct pollfd watch = {.fd = fd, .events = POLLIN};
     for (;;) {
-        int ready = poll(&watch, 1, progress ? WAIT_TICK_MS : -1);
+        int ready = poll(&watch, 1, WAIT_TICK_MS);
         // A fault is left for the read that follows to name.
         if (ready > 0 || (ready < 0 && errno != EINTR))
             return true;
-        if (!progress_tick(progress, doing, -1))
+        if (interruption_is_pending() || !progress_tick(progress, doing, -1))
             return false;
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "host/clock.h"
+#include "host/interruption.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -50,7 +51,9 @@ static void start(JobPool *pool, size_t index)
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+    sigset_t before = interruption_hold();
     thread->has_id = pthread_create(&thread->id, &attributes, work, thread) == 0;
+    interruption_release(&before);
     pthread_attr_destroy(&attributes);
     if (!thread->has_id)
         work(thread);

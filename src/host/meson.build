@@ -3,6 +3,7 @@ sources += files(
   'cairo_writers.c',
   'clock.c',
   'input_file.c',
+  'interruption.c',
   'jobs.c',
   'output_file.c',
   'posix.c',

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "host/interruption.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,7 +20,8 @@ typedef struct {
     char *name;               // as the user gave it
     char *target, *temporary; // NULL when writing in place; the target is behind any symbolic link
     FILE *stream;
-    int fault; // errno of the first failure
+    sigset_t signals_before; // while there is a temporary file
+    int fault;               // errno of the first failure
 } OutputFile;
 
 static bool check(OutputFile *file, bool succeeded)
@@ -32,6 +34,8 @@ static bool check(OutputFile *file, bool succeeded)
 static bool write_bytes(Output *output, const void *bytes, size_t length)
 {
     OutputFile *file = (OutputFile *)output;
+    if (file->temporary && interruption_is_pending())
+        file->fault = EINTR;
     return check(file, file->fault || length == 0 || fwrite(bytes, 1, length, file->stream) == length);
 }
 
@@ -68,6 +72,7 @@ static int open_target(OutputFile *file, const char *path)
     if (!file->target || (exists && access(path, W_OK) != 0))
         return -1;
     file->temporary = path_beside(file->target, ".warpstep-XXXXXX");
+    file->signals_before = interruption_hold();
     int fd = mkostemp(file->temporary, O_CLOEXEC);
     if (fd >= 0)
         fchmod(fd, exists ? old.st_mode & 0777 : new_file_mode());
@@ -78,6 +83,8 @@ static bool conclude(OutputFile *file, Error *error)
 {
     bool written =
         !file->fault || error_at(error, file->name, 0, "cannot write it: %s", strerror(file->fault));
+    if (file->temporary)
+        interruption_release(&file->signals_before);
     free(file->temporary);
     free(file->target);
     free(file->name);

@@ -1,11 +1,13 @@
 #include "host/posix.h"
 
+#include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "host/cache.h"
 #include "host/cairo_writers.h"
 #include "host/clock.h"
 #include "host/input_file.h"
+#include "host/interruption.h"
 #include "host/jobs.h"
 #include "host/output_file.h"
 #include "host/process.h"
@@ -13,10 +15,13 @@
 #include <dirent.h>
 #include <errno.h>
 #include <ftw.h>
+#include <limits.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
@@ -44,7 +49,8 @@ static FileStatus look(const char *path)
         return (FileStatus){.kind = FILE_ABSENT};
     FileKind kind = S_ISREG(file.st_mode) ? FILE_PLAIN : S_ISDIR(file.st_mode) ? FILE_FOLDER : FILE_SPECIAL;
     return (FileStatus){kind, (uint64_t)file.st_size, file.st_ino,
-                        (uint64_t)file.st_mtim.tv_sec * 1000000000 + (uint64_t)file.st_mtim.tv_nsec};
+                        (uint64_t)file.st_mtim.tv_sec * 1000000000 + (uint64_t)file.st_mtim.tv_nsec,
+                        file.st_dev};
 }
 
 static void list(const char *folder, Notes *names)
@@ -63,16 +69,33 @@ static char *real_path(const char *path)
     return realpath(path, NULL);
 }
 
+static void enter(const char *folder)
+{
+    int status = chdir(folder);
+    (void)status;
+}
+
+// Callers see only the path.
+typedef struct {
+    sigset_t signals_before;
+    char path[PATH_MAX];
+} Scratch;
+
 static char *make_scratch(Error *error)
 {
     const char *parent = getenv("TMPDIR");
     parent = parent && *parent ? parent : "/tmp";
     char *pattern = path_join(parent, "warpstep-XXXXXX");
-    char *scratch = mkdtemp(pattern) ? real_path(pattern) : NULL;
-    if (!scratch)
-        error_at(error, parent, 0, "cannot make a temporary folder in it: %s", strerror(errno));
+    Scratch *scratch = alloc_new(1, sizeof *scratch);
+    scratch->signals_before = interruption_hold();
+    bool is_made = mkdtemp(pattern) && realpath(pattern, scratch->path);
     free(pattern);
-    return scratch;
+    if (is_made)
+        return scratch->path;
+    error_at(error, parent, 0, "cannot make a temporary folder in it: %s", strerror(errno));
+    interruption_release(&scratch->signals_before);
+    free(scratch);
+    return NULL;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
@@ -82,10 +105,13 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
-static void remove_scratch(char *scratch)
+static void remove_scratch(char *path)
 {
-    if (scratch)
-        nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    if (!path)
+        return;
+    Scratch *scratch = (Scratch *)(path - offsetof(Scratch, path));
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    interruption_release(&scratch->signals_before);
     free(scratch);
 }
 
@@ -96,6 +122,7 @@ const Host posix_host = {
     .look = look,
     .list = list,
     .real_path = real_path,
+    .enter = enter,
     .make_scratch = make_scratch,
     .remove_scratch = remove_scratch,
     .run_tool = process_run,

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "host/interruption.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -50,8 +51,16 @@ static int spawn(const char *const argv[], pid_t *child, struct pollfd streams[2
         fcntl(pipes[i][1], F_SETFD, FD_CLOEXEC);
         posix_spawn_file_actions_adddup2(&actions, pipes[i][1], STDOUT_FILENO + i);
     }
+    // In a group of its own, so that cancelling reaches the programs that it starts in turn.
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
     if (!fault)
-        fault = posix_spawnp(child, argv[0], &actions, NULL, (char *const *)argv, environ);
+        fault = posix_spawnp(child, argv[0], &actions, &attributes, (char *const *)argv, environ);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     for (int i = 0; i < 2; i++) {
         close(pipes[i][1]);
@@ -116,7 +125,7 @@ static bool collect(struct pollfd streams[2], Buffer *out, Buffer *complaints, P
         }
         if (out->length > PROCESS_OUTPUT_LIMIT)
             return error_set(error, "a tool printed more than the limit of 1 GiB");
-        if (!progress_tick(progress, "running a CUDA tool", -1))
+        if (interruption_is_pending() || !progress_tick(progress, "running a CUDA tool", -1))
             return error_cancelled(error);
     }
     return true;
@@ -135,7 +144,7 @@ ToolOutcome process_run(const char *scratch, const char *const argv[], Buffer *o
     Buffer complaints = {0};
     bool done = collect(streams, out, &complaints, progress, error);
     if (!done)
-        kill(child, SIGKILL);
+        kill(-child, SIGKILL);
     for (int i = 0; i < 2; i++)
         if (streams[i].fd >= 0)
             close(streams[i].fd);

@@ -67,7 +67,7 @@ static bool check_range(SettingId id, const char *text, int64_t value, Error *er
 static bool read_number(ValueType type, const char *text, int64_t *value, Error *error)
 {
     if (type == VALUE_INTEGER)
-        return number_integer(text, NUMBER_POINT, value, error);
+        return number_typed_integer(text, value, error);
     if (type == VALUE_BYTES)
         return units_parse_bytes(text, value, error);
     double rate = 0;
@@ -89,7 +89,7 @@ static bool parse_shape(Settings *settings, SettingId id, const char *text, Erro
 {
     Dim3 shape;
     int64_t count = 0;
-    bool is_number = !strpbrk(text, "xX") && number_integer(text, NUMBER_POINT, &count, NULL);
+    bool is_number = !strpbrk(text, "xX") && number_typed_integer(text, &count, NULL);
     bool is_shape = dim3_parse(text, &shape);
     if (is_number && is_shape && count != dim3_count(shape))
         return error_set(error, "%s '%s' reads two ways: write %" PRId64 " or %s", setting_info(id)->name,
@@ -153,7 +153,7 @@ bool settings_set(Settings *settings, const char *name, const char *value, Error
         return true;
     int64_t number = 0;
     bool may_be_let = id == SETTING_COUNT || setting_info(id)->yields_to_let;
-    if (may_be_let && *name && number_integer(value, NUMBER_POINT, &number, NULL))
+    if (may_be_let && *name && number_typed_integer(value, &number, NULL))
         return settings_set_let(settings, name, number, error);
     if (id != SETTING_COUNT)
         return false;

@@ -155,8 +155,16 @@ static void want_mouse(Terminal *terminal, bool is_wanted)
     terminal->has_mouse = is_wanted;
 }
 
+bool terminal_is_in_front(void)
+{
+    pid_t front = tcgetpgrp(STDOUT_FILENO);
+    return front <= 0 || front == getpgrp();
+}
+
 void terminal_leave(Terminal *terminal)
 {
+    if (!terminal_is_in_front())
+        return;
     want_mouse(terminal, false);
     endwin();
 }
@@ -172,7 +180,8 @@ void terminal_return(Terminal *terminal)
 
 void terminal_close(Terminal *terminal)
 {
-    flushinp();
+    if (terminal_is_in_front())
+        flushinp();
     terminal_leave(terminal);
     delscreen(terminal->screen);
     fclose(terminal->keyboard);

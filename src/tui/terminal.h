@@ -32,5 +32,7 @@ void terminal_show(Terminal *terminal, const Frame *frame);
 void terminal_repaint(void);
 
 // Gives the terminal back for a while, and takes it again.
+// False for a job in the background.
+bool terminal_is_in_front(void);
 void terminal_leave(Terminal *terminal);
 void terminal_return(Terminal *terminal);

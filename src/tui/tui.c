@@ -12,6 +12,8 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
 
 // How long a worker that is told to stop gets to remove what it was writing.
 static const double PARTING_SECONDS = 2.0;
@@ -24,6 +26,7 @@ typedef struct {
     Frame frame;
     int ending_signal;
     bool is_lost;
+    bool is_away; // suspended, or going on in the background
 } Ui;
 
 static void follow_size(Ui *ui)
@@ -33,8 +36,12 @@ static void follow_size(Ui *ui)
     mailbox_post(&ui->mailbox, event);
 }
 
-static void resume(Ui *ui)
+// Touching the terminal from the background would stop the program again, deaf to `kill`.
+static void resume_if_in_front(Ui *ui)
 {
+    if (!ui->is_away || ui->ending_signal || !terminal_is_in_front())
+        return;
+    ui->is_away = false;
     terminal_return(&ui->terminal);
     follow_size(ui);
     mailbox_post(&ui->mailbox, (Event){.kind = EVENT_RESUMED});
@@ -43,22 +50,20 @@ static void resume(Ui *ui)
 
 static void handle_signals(Ui *ui)
 {
-    bool was_stopped = false;
     for (int number; (number = wake_take(&ui->signal_wake)) >= 0;) {
         if (number == SIGWINCH) {
-            follow_size(ui);
+            if (!ui->is_away)
+                follow_size(ui);
         } else if (number == SIGTSTP) {
             terminal_leave(&ui->terminal);
             signals_suspend();
-            was_stopped = true;
+            ui->is_away = true;
         } else if (number == SIGCONT) {
-            was_stopped = true;
+            ui->is_away = true;
         } else {
             ui->ending_signal = number;
         }
     }
-    if (was_stopped && !ui->ending_signal)
-        resume(ui);
 }
 
 // A terminal that has gone is readable for ever, with nothing to read.
@@ -76,15 +81,18 @@ static void handle_keyboard(Ui *ui, const struct pollfd *source)
 
 static void serve(Ui *ui)
 {
-    enum { SIGNALS, KEYBOARD, WORKER };
+    enum { SIGNALS, KEYBOARD, WORKER, AWAY_LOOK_MS = 100 };
     while (!ui->is_lost && !ui->ending_signal && !atomic_load(&ui->mailbox.is_done)) {
         struct pollfd sources[] = {[SIGNALS] = {.fd = ui->signal_wake.read_fd, .events = POLLIN},
                                    [KEYBOARD] = {.fd = fileno(ui->terminal.keyboard), .events = POLLIN},
                                    [WORKER] = {.fd = ui->mailbox.ui_wake.read_fd, .events = POLLIN}};
-        if (poll(sources, COUNT_OF(sources), -1) < 0) {
+        // A shell sends no signal when it brings a running job to the front.
+        if (poll(sources, ui->is_away ? SIGNALS + 1 : COUNT_OF(sources), ui->is_away ? AWAY_LOOK_MS : -1) <
+            0) {
             ui->is_lost = errno != EINTR && errno != EAGAIN;
-        } else if (sources[SIGNALS].revents) {
+        } else if (sources[SIGNALS].revents || ui->is_away) {
             handle_signals(ui);
+            resume_if_in_front(ui);
         } else {
             if (sources[KEYBOARD].revents)
                 handle_keyboard(ui, &sources[KEYBOARD]);
@@ -133,6 +141,7 @@ static bool run_on_terminal(Ui *ui, View *view, Notes *remarks, Error *error)
 bool tui_run(View *view, const TuiOptions *options, Notes *remarks, Error *error)
 {
     Ui ui = {0};
+    tcdrain(STDOUT_FILENO); // started in the background, it stops here, while signals still end it
     if (!wake_open(&ui.signal_wake, error))
         return false;
     bool is_good = mailbox_open(&ui.mailbox, error);

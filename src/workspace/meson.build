@@ -1,6 +1,7 @@
 sources += files(
   'advice.c',
   'advice_ideas.c',
+  'inputs.c',
   'opening.c',
   'outline.c',
   'run.c',

@@ -175,6 +175,9 @@ void workspace_stamp_watched(Workspace *workspace)
 
 bool workspace_check_reload(Workspace *workspace, Progress *progress)
 {
+    if (workspace->folder && workspace_watched_path(workspace) &&
+        !host_has(workspace->host, workspace_watched_path(workspace)))
+        workspace->host->enter(workspace->folder);
     uint64_t now = version_of_inputs(workspace);
     if (now == 0 || now == workspace->watched.version)
         return false;

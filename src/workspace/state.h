@@ -11,6 +11,7 @@ typedef struct Watched {
 
 struct Workspace {
     const Host *host;
+    char *folder; // the working one, by name: it may be deleted and made again. NULL if it has no name
     Settings flags;
     Settings baseline_flags;
     Settings opening_flags;    // with which the run's input was opened

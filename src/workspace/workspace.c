@@ -14,6 +14,7 @@ Workspace *workspace_new(const Host *host, const char *path, const Settings *fla
 {
     Workspace *workspace = alloc_new(1, sizeof *workspace);
     workspace->host = host;
+    workspace->folder = host->real_path(".");
     workspace->unread = document_new(host, path);
     if (flags)
         workspace->flags = *flags;
@@ -50,6 +51,7 @@ void workspace_free(Workspace *workspace)
     run_release(workspace->baseline);
     document_release(workspace->unread);
     document_release(workspace->unread_baseline);
+    free(workspace->folder);
     free(workspace);
 }
 

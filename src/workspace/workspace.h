@@ -20,6 +20,8 @@ Workspace *workspace_new(const Host *host, const char *path, const Settings *fla
 void workspace_compare_with(Workspace *workspace, const char *path, const Settings *flags);
 void workspace_free(Workspace *workspace);
 const Host *workspace_host(const Workspace *workspace);
+// Fails if the path leads to a file that is open, or that a run was made from.
+bool workspace_check_output(const Workspace *workspace, const char *path, Error *error);
 
 bool workspace_has_work(const Workspace *workspace);
 // Works until nothing is left. False when cancelled, or when the first input is bad; nothing can be shown

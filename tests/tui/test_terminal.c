@@ -398,6 +398,48 @@ START_TEST(occupancy_alone_is_the_lesson_and_with_a_launch_the_command)
 }
 END_TEST
 
+static bool has_ended(pid_t program)
+{
+    char text[200] = "";
+    FILE *status = fopen(text_print(text, sizeof text, "/proc/%d/stat", (int)program), "r");
+    ck_assert(status && fgets(text, sizeof text, status) && fclose(status) == 0);
+    return strstr(text, ") Z") != NULL;
+}
+
+// As `kill %1` does it, and after `bg`.
+START_TEST(a_suspended_viewer_can_be_killed)
+{
+    if (access("/proc/self/stat", R_OK) != 0)
+        return;
+    Console *console = open_sketch(PLAIN);
+    console_type(console, "\032");
+    console_expect(console, "[stopped]");
+    kill(console->program, SIGCONT);
+    usleep(50000);
+    kill(console->program, SIGTERM);
+    kill(console->program, SIGCONT);
+    for (int tries = 0; !has_ended(console->program); tries++)
+        ck_assert_msg(tries < 2000 && usleep(10000) == 0, "it is still there");
+    console_type(console, "\n");
+    ck_assert_int_eq(console_finish(console), 128 + SIGTERM);
+    console_free(console);
+}
+END_TEST
+
+START_TEST(a_pipe_without_a_header_shows_its_rows_while_it_pauses)
+{
+    int ends[2];
+    ck_assert_int_eq(pipe(ends), 0);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    dprintf(ends[1], "cycle,slot,state,instruction\n");
+    for (int cycle = 0; cycle < 500; cycle++)
+        dprintf(ends[1], "%d,0,selected,FROB\n", cycle);
+    Console *console = console_start(((ConsoleSetup){.data_fd = ends[0]}), "-");
+    console_expect(console, "FROB");
+    quit(console);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("terminal");
@@ -423,5 +465,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, other_locales_get_ascii, 0, 2);
     tcase_add_test(tests, wide_text_lines_up_and_escapes_stay_text);
     tcase_add_test(tests, occupancy_alone_is_the_lesson_and_with_a_launch_the_command);
+    tcase_add_test(tests, a_suspended_viewer_can_be_killed);
+    tcase_add_test(tests, a_pipe_without_a_header_shows_its_rows_while_it_pauses);
     return suite;
 }

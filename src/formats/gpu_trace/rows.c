@@ -315,7 +315,7 @@ static bool read_table(GpuTraceReader *reader, Progress *progress)
         if (count % ROWS_A_TICK == 0 && !progress_tick(progress, "reading", input_fraction(reader->input)))
             return error_cancelled(reader->error);
     }
-    if (step == READ_ERROR || reader->schedule->operation_count > 0)
+    if (step == READ_ERROR || reader->schedule->operation_count > 0 || !reader->schedule->measured)
         return step != READ_ERROR;
     error_at(reader->error, file, header->line,
              "the trace holds no rows: nothing ran on a GPU while it was profiled.");

@@ -18,6 +18,11 @@ typedef struct {
     uint32_t source_line;
 } Candidate;
 
+typedef struct {
+    const CodeFile *code;
+    Notes *found; // the paths of the source files that were read
+} SourceSearch;
+
 // A listing may name any path, so only plain files are opened: a pipe or a device could block.
 static bool read_source_file(const Host *host, const char *path, Buffer *text)
 {
@@ -34,16 +39,22 @@ static bool read_source_file(const Host *host, const char *path, Buffer *text)
 // The input itself; else the file where it was compiled, or beside the input if both have moved.
 static bool load_source(const void *context, const char *path, Buffer *text)
 {
-    const CodeFile *code = context;
+    const SourceSearch *search = context;
+    const CodeFile *code = search->code;
     if (code->kind == CODE_CUDA && strcmp(path_base_name(path), path_base_name(code->name)) == 0) {
         buffer_add(text, buffer_text(&code->bytes));
         return true;
     }
     char *as_named = path_beside(code->name, path), *beside = path_beside(code->name, path_base_name(path));
-    bool read = read_source_file(code->host, as_named, text) || read_source_file(code->host, beside, text);
+    const char *read = read_source_file(code->host, as_named, text) ? as_named
+                       : read_source_file(code->host, beside, text) ? beside
+                                                                    : NULL;
+    if (read)
+        notes_add(search->found, "%s", read);
+    bool is_found = read != NULL;
     free(as_named);
     free(beside);
-    return read;
+    return is_found;
 }
 
 static int compare_candidates(const void *first, const void *second)
@@ -122,11 +133,15 @@ Program *listing_choose_program(Listing *listing, const CodeFile *code, unsigned
     size_t count = listing->function_count ? find_candidates(listing, code, capability, candidates) : 0,
            index = 0;
     Program *program = NULL;
+    Notes sources = {0};
     if (count ? pick(listing, candidates, count, settings, kernels, &index, error)
               : explain_absence(listing, error))
         program = sass_link(listing, candidates[index].function,
                             settings_has(settings, SETTING_ARGS) ? settings->args : NULL,
-                            &(SourceLoader){load_source, code}, error);
+                            &(SourceLoader){load_source, &(SourceSearch){code, &sources}}, error);
+    if (program)
+        notes_add_all(&program->inputs, &sources);
+    notes_free(&sources);
     if (program && !arguments_load_files(program, code->host, error)) {
         error_locate(error, listing->name, 0);
         program_free(program);

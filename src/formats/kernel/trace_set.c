@@ -103,7 +103,10 @@ Program *trace_set_program(TraceSet *set, const Settings *settings, Notes *kerne
     for (size_t i = 0; i < set->names.count; i++)
         notes_append(kernels, text_copy(set->names.items[i]));
     notes_add_all(warnings, &set->warnings);
-    return traced_program(set->kernel);
+    Program *program = traced_program(set->kernel);
+    for (size_t i = 0; i < set->paths.count; i++)
+        notes_append(&program->inputs, text_copy(set->paths.items[i]));
+    return program;
 }
 
 void trace_set_free(TraceSet *set)

@@ -111,19 +111,31 @@ static bool read_instruction(const TraceReader *reader, const Row *row, WarpCell
     return read;
 }
 
+// By its opcode, and its address or line if that is given.
+static bool read_awaited(const TraceReader *reader, const Row *row, WarpCell *cell, Error *error)
+{
+    const char *opcode = text_of(reader, row, COLUMN_WAITS_FOR),
+               *at = text_of(reader, row, COLUMN_WAITS_FOR_AT);
+    InstructionLabel label = {.opcode = opcode, .text = opcode, .has_pc = text_starts(at, "0x")};
+    bool read =
+        !*opcode || ((label.has_pc ? read_hex(COLUMN_WAITS_FOR_AT, at, &label.pc, error)
+                                   : read_line(at, table_number_style(reader->table), &label, error)) &&
+                     trace_instruction(reader->trace, label, &cell->waits_for, error));
+    free((void *)label.file);
+    return read;
+}
+
 bool trace_read_cell(const TraceReader *reader, const Row *row, WarpCell *cell, Error *error)
 {
     *cell = WARP_CELL_UNUSED;
     if (!trace_reader_id(reader, row, COLUMN_WARP, ID_NONE, &cell->warp, error))
         return false;
-    const char *awaited = text_of(reader, row, COLUMN_WAITS_FOR);
+
     bool read =
         read_state(text_of(reader, row, COLUMN_STATE), text_of(reader, row, COLUMN_REASON), cell, error) &&
         read_evidence(text_of(reader, row, COLUMN_EVIDENCE), cell, error) &&
         read_mask(text_of(reader, row, COLUMN_MASK), cell, error) &&
-        read_instruction(reader, row, cell, error) &&
-        (!*awaited || trace_instruction(reader->trace, (InstructionLabel){.opcode = awaited, .text = awaited},
-                                        &cell->waits_for, error));
+        read_instruction(reader, row, cell, error) && read_awaited(reader, row, cell, error);
     return read || error_locate(error, reader->file, row->line);
 }
 

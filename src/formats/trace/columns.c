@@ -20,6 +20,7 @@ const char *trace_column_name(TraceColumn column)
         [COLUMN_MASK] = "mask",
         [COLUMN_LINE] = "line",
         [COLUMN_EVIDENCE] = "evidence",
+        [COLUMN_WAITS_FOR_AT] = "waits_for_at",
     };
     return names[column];
 }

@@ -20,6 +20,7 @@ typedef enum TraceColumn {
     COLUMN_MASK,
     COLUMN_LINE,
     COLUMN_EVIDENCE,
+    COLUMN_WAITS_FOR_AT,
     COLUMN_COUNT
 } TraceColumn;
 

@@ -1,7 +1,9 @@
 #include "formats/trace/trace_code.h"
 
 #include "base/alloc.h"
+#include "base/text.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,31 +31,52 @@ static int compare_listed(const void *first, const void *second)
     return order ? order : order_of(a->index, b->index);
 }
 
+// The ways in which a row may name the instruction that it waits for.
+typedef enum { BY_OPCODE, BY_LINE, BY_PC, NAMING_COUNT } Naming;
+
+static uint32_t name_of(Interner *names, const InstructionLabel *label, Naming naming)
+{
+    char *name = naming == BY_PC ? text_format("%s\n%" PRIx64 " %d", label->opcode, label->pc, label->has_pc)
+                 : naming == BY_LINE ? text_format("%s\n%s:%" PRIu32, label->opcode,
+                                                   label->file ? label->file : "", label->line)
+                                     : text_copy(label->opcode);
+    uint32_t id = interner_add_text(names, name);
+    free(name);
+    return id;
+}
+
+// Where only one of the instructions that warps stand at has that name, it is the one.
 static void resolve_waits(const RunFacts *facts, Mark *marks, const bool *in_use, size_t mark_count)
 {
-    Interner *opcodes = interner_new();
-    uint32_t *opcode_of = alloc_new(facts->instruction_count, sizeof *opcode_of);
-    for (uint32_t index = 0; index < facts->instruction_count; index++)
-        opcode_of[index] = interner_add_text(opcodes, facts->instructions[index].opcode);
-    uint32_t *owner = alloc_new(interner_count(opcodes), sizeof *owner);
-    for (uint32_t opcode = 0; opcode < interner_count(opcodes); opcode++)
-        owner[opcode] = ID_NONE;
-
-    for (size_t mark = 0; mark < mark_count; mark++) {
-        uint32_t own = marks[mark].cell.instruction;
-        if (!in_use[mark] || own == ID_NONE)
-            continue;
-        uint32_t *entry = &owner[opcode_of[own]];
-        *entry = *entry == ID_NONE || *entry == own ? own : ID_SEVERAL;
+    size_t count = facts->instruction_count;
+    bool *is_own = alloc_new(count, sizeof *is_own);
+    for (size_t mark = 0; mark < mark_count; mark++)
+        if (in_use[mark] && marks[mark].cell.instruction != ID_NONE)
+            is_own[marks[mark].cell.instruction] = true;
+    Interner *names = interner_new();
+    uint32_t *owners = alloc_new(NAMING_COUNT * count + 1, sizeof *owners); // + 1, by name
+    uint32_t *resolved = alloc_new(count, sizeof *resolved);
+    for (uint32_t index = 0; index < count; index++) {
+        for (Naming naming = 0; is_own[index] && naming < NAMING_COUNT; naming++) {
+            uint32_t *owner = &owners[name_of(names, &facts->instructions[index], naming)];
+            *owner = *owner ? ID_SEVERAL : index + 1;
+        }
     }
-    for (size_t mark = 0; mark < mark_count; mark++) {
-        uint32_t *awaited = &marks[mark].cell.waits_for;
-        if (in_use[mark] && *awaited != ID_NONE && owner[opcode_of[*awaited]] < ID_SEVERAL)
-            *awaited = owner[opcode_of[*awaited]];
+    for (uint32_t index = 0; index < count; index++) {
+        const InstructionLabel *label = &facts->instructions[index];
+        uint32_t owner = owners[name_of(names, label,
+                                        label->has_pc ? BY_PC
+                                        : label->line ? BY_LINE
+                                                      : BY_OPCODE)];
+        resolved[index] = owner && owner != ID_SEVERAL ? owner - 1 : index;
     }
-    free(owner);
-    free(opcode_of);
-    interner_free(opcodes);
+    for (size_t mark = 0; mark < mark_count; mark++)
+        if (in_use[mark] && marks[mark].cell.waits_for != ID_NONE)
+            marks[mark].cell.waits_for = resolved[marks[mark].cell.waits_for];
+    free(resolved);
+    free(owners);
+    free(is_own);
+    interner_free(names);
 }
 
 static void renumber(uint32_t *instruction, const uint32_t *new_index)

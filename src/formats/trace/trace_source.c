@@ -123,6 +123,40 @@ static void take_counts(TraceSource *source, const RunCounts *counted)
     }
 }
 
+// The key of a count that cannot be true of these rows, or NULL.
+static const char *find_contradiction(const TraceSource *source, const RunCounts *counted)
+{
+    const RunFacts *facts = &source->facts;
+    const RunCounts *stated = &facts->counts;
+    uint32_t rows_used = 0;
+    for (uint32_t row = 0; row < source->store.row_count; row++)
+        rows_used += source->store.tracks[row].count > 0;
+    if (facts->sm_slots && facts->sm_slots < rows_used)
+        return "sm-slots";
+    if (stated->active_lanes / WARP_LANES > stated->lane_issues && stated->lane_issues)
+        return "active-lanes";
+    if (stated->load_sectors > 0 && stated->load_requests == 0)
+        return "load-sectors";
+    // Each issue has a cell, but for those that take no cycle, which only the model has.
+    bool has_hidden_issues =
+        facts->provenance == PROVENANCE_MODEL || !provenance_sees_every_issue(facts->provenance);
+    return !has_hidden_issues && stated->instructions > counted->instructions ? "instructions" : NULL;
+}
+
+// A header goes stale when its rows are edited.
+static void check_header(TraceSource *source, const RunCounts *counted)
+{
+    RunFacts *facts = &source->facts;
+    const char *key = find_contradiction(source, counted);
+    if (!key)
+        return;
+    notes_add(&facts->warnings, "The header's '%s' contradicts the rows, so all of its counts are ignored.",
+              key);
+    facts->counts = *counted;
+    facts->sm_slots = 0;
+    facts->busiest_unit = NULL;
+}
+
 static void note_assumptions(TraceSource *source, const TrackTotals *totals)
 {
     RunFacts *facts = &source->facts;
@@ -164,6 +198,7 @@ Timeline *trace_source_open(Trace *trace, TraceTrack *tracks, size_t count, bool
         count_track(source, &source->store.tracks[row], &totals);
     trace_code_arrange(facts, marks, totals.marks_in_use, trace->marks.count);
     take_counts(source, &totals.counts);
+    check_header(source, &totals.counts);
     note_assumptions(source, &totals);
     free(totals.marks_in_use);
 

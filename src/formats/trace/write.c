@@ -73,6 +73,7 @@ static bool write_span(void *context, SlotId slot, const Span *span)
     TraceWriter *writer = context;
     const WarpCell *cell = &span->cell;
     const InstructionFields *own = &writer->fields[(uint32_t)(cell->instruction + 1)];
+    const InstructionFields *awaited = &writer->fields[(uint32_t)(cell->waits_for + 1)];
     CsvRow row = {.out = &writer->pending};
     csv_row_unsigned(&row, span->start);
     csv_row_unsigned(&row, span->end - span->start);
@@ -84,12 +85,13 @@ static bool write_span(void *context, SlotId slot, const Span *span)
     csv_row_text(&row, family_name(MIN(state_family(cell->state), FAMILY_STALLED)));
     csv_row_text(&row, cell->state > STATE_STALLED ? state_name(cell->state) : "");
     csv_row_text(&row, own->opcode);
-    csv_row_text(&row, writer->fields[(uint32_t)(cell->waits_for + 1)].opcode);
+    csv_row_text(&row, awaited->opcode);
     csv_row_text(&row, own->operands);
     csv_row_text(&row, own->pc);
     csv_row_text(&row, mask_text(writer, cell));
     csv_row_text(&row, own->line);
     csv_row_text(&row, evidence_name(cell->evidence));
+    csv_row_text(&row, *awaited->pc ? awaited->pc : awaited->line);
     csv_row_end(&row);
     return output_drain(writer->output, &writer->pending);
 }

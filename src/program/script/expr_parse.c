@@ -130,6 +130,10 @@ static int parse_number(ExprParser *parser)
     uint64_t whole;
     double real;
     text_print(digits, sizeof digits, "%.*s", (int)length, start);
+    int64_t typed;
+    if (!parser->allows_fractions && number_integer(digits, NUMBER_POINT, &typed, NULL) &&
+        !number_typed_integer(digits, &typed, parser->error))
+        return FAILED;
     if (length < sizeof digits && number_unsigned(digits, NUMBER_POINT, &whole, NULL) &&
         (hex || whole <= INT64_MAX))
         return add_node(

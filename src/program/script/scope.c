@@ -47,7 +47,7 @@ bool scope_resolve(void *context, const char *name, ExprName *meaning, Error *er
 
 bool scope_evaluate(Scope *scope, const char *text, int64_t *value, Error *error)
 {
-    return number_integer(text, NUMBER_POINT, value, NULL) ||
+    return number_typed_integer(text, value, NULL) ||
            expr_evaluate_integer(text, scope_resolve, scope, value, error);
 }
 
@@ -229,7 +229,7 @@ bool repeat_header_read(const char *text, RepeatHeader *header, Error *error)
         cut_at(count, word);
     header->forever = text_same(count, "forever");
     int64_t number;
-    if (number_integer(count, NUMBER_POINT, &number, NULL) && number < 0)
+    if (number_typed_integer(count, &number, NULL) && number < 0)
         return error_set(error, "a loop cannot run %s times", count);
     return *count || error_set(error, "expected 'repeat COUNT' or 'repeat COUNT as NAME'");
 }

@@ -90,7 +90,7 @@ static Expr *compile_steering(Compiler *compiler, const char *text)
     Buffer expanded = {0};
     Expr *expr = NULL;
     int64_t number;
-    if (number_integer(text, NUMBER_POINT, &number, NULL))
+    if (number_typed_integer(text, &number, NULL))
         buffer_printf(&expanded, "%" PRId64, number); // without its thousands separators
     if (expanded.length || script_expand(text, scope_resolve, &compiler->scope, &expanded, compiler->error))
         expr = expr_compile(buffer_text(&expanded), scope_resolve, &compiler->scope, compiler->error);

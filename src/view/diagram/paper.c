@@ -57,6 +57,12 @@ static Cycle first_tick(const DiagramSheet *sheet)
     return (tick_step(sheet) - sheet->excerpt->first_number % tick_step(sheet)) % tick_step(sheet);
 }
 
+// A trace may span nearly all of 64 bits.
+static Cycle next_tick(const DiagramSheet *sheet, Cycle offset)
+{
+    return offset + MIN(tick_step(sheet), sheet->excerpt->length - offset);
+}
+
 static void draw_axis(DiagramSheet *sheet)
 {
     const Excerpt *excerpt = sheet->excerpt;
@@ -65,7 +71,7 @@ static void draw_axis(DiagramSheet *sheet)
     drawing_text(sheet->drawing, (Point){(LEFT + right) / 2, sheet->y + 6}, name, "Cycles");
     drawing_text(sheet->drawing, (Point){FIGURE_MARGIN + LABEL_WIDTH / 2.0, line_y - 5}, name, "Warp slots");
     drawing_arrow(sheet->drawing, (Point){LEFT, line_y}, (Point){right, line_y}, INK_TEXT);
-    for (Cycle offset = first_tick(sheet); offset < excerpt->length; offset += tick_step(sheet)) {
+    for (Cycle offset = first_tick(sheet); offset < excerpt->length; offset = next_tick(sheet, offset)) {
         double x = x_of(sheet, offset) + (sheet->is_close ? (sheet->cycle_width - sheet->gap) / 2 : 0);
         drawing_text(sheet->drawing, (Point){x, line_y - 12}, (Lettering){10, INK_TEXT, ANCHOR_MIDDLE, false},
                      "%" PRIu64, excerpt->first_number + offset);
@@ -191,7 +197,8 @@ static void draw_track(const DiagramSheet *sheet)
     Box track = box_of(sheet, (Stretch){0, sheet->excerpt->length});
     bool is_open = sheet->excerpt->shown < sheet->excerpt->length;
     drawing_box(sheet->drawing, track, is_open ? EMPTY_BRUSH : (Brush){NO_INK, INK_GRID, 0.5, false});
-    for (Cycle offset = first_tick(sheet); offset < sheet->excerpt->length; offset += tick_step(sheet)) {
+    for (Cycle offset = first_tick(sheet); offset < sheet->excerpt->length;
+         offset = next_tick(sheet, offset)) {
         if (offset >= sheet->excerpt->shown)
             drawing_line(sheet->drawing, (Point){x_of(sheet, offset), track.y},
                          (Point){x_of(sheet, offset), track.y + track.height}, INK_GRID, 0.7);

@@ -7,6 +7,7 @@
 #include "report/run.h"
 #include "view/paper/figure.h"
 #include "view/shell/axis.h"
+#include "view/shell/overlays.h"
 #include "view/shell/state.h"
 #include "workspace/sweep.h"
 
@@ -263,21 +264,42 @@ static bool command_step(View *view, const char *argument, Error *error)
     return true;
 }
 
+static void ask_to_replace(View *view, const char *path, const char *argument)
+{
+    char *command = text_format("save --force %s", argument);
+    menu_open(view, "That file exists");
+    menu_add(&view->menu, "keep it", "nothing is saved", "");
+    menu_add(&view->menu, "replace it", path, command);
+    free(command);
+}
+
 static bool command_save(View *view, const char *argument, Error *error)
 {
     // A lesson may come from anyone, and must not write files.
     if (view->lesson.is_running)
         return error_set(error, "a lesson cannot save files");
     FigureOptions options = {0};
-    for (char word[16]; *argument == '-';) {
-        argument = command_split_word(argument, word, sizeof word);
-        if (!text_same(word, "--mono") && !text_same(word, "--blank"))
-            return error_set(error, "save takes --mono and --blank, then a file name");
-        *(text_same(word, "--mono") ? &options.mono : &options.blank) = true;
+    bool may_replace = false;
+    const char *path = argument;
+    for (char word[16]; *path == '-';) {
+        path = command_split_word(path, word, sizeof word);
+        bool *flag = text_same(word, "--mono")    ? &options.mono
+                     : text_same(word, "--blank") ? &options.blank
+                     : text_same(word, "--force") ? &may_replace
+                                                  : NULL;
+        if (!flag)
+            return error_set(error, "save takes --mono, --blank and --force, then a file name");
+        *flag = true;
     }
-    if (!figure_save(view, argument, &options, view_progress(view), error))
+    if (!workspace_check_output(view->workspace, path, error) || !figure_check_path(path, error))
         return false;
-    view_say(view, "saved %s", argument);
+    if (!may_replace && workspace_host(view->workspace)->look(path).kind == FILE_PLAIN) {
+        ask_to_replace(view, path, argument);
+        return true;
+    }
+    if (!figure_save(view, path, &options, view_progress(view), error))
+        return false;
+    view_say(view, "saved %s", path);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "formats/lesson.h"
 #include "view/paper/picture.h"
 #include "view/paper/writers.h"
+#include "view/shell/state.h"
 #include "view/shell/subject.h"
 
 #include <stdlib.h>
@@ -66,7 +67,8 @@ static bool encode(Sheaf *sheaf, const PaperWriters *writers, Error *error)
 static bool conclude(const View *view, Sheaf *sheaf, bool is_whole, const char *path, Error *error)
 {
     const Host *host = workspace_host(view_workspace(view));
-    bool is_saved = is_whole && encode(sheaf, host->paper, error) &&
+    bool is_saved = is_whole && workspace_check_output(view_workspace(view), path, error) &&
+                    encode(sheaf, host->paper, error) &&
                     host->save(path, buffer_text(&sheaf->bytes), sheaf->bytes.length, error);
     for (size_t i = 0; i < sheaf->page_count; i++)
         drawing_free(&sheaf->pages[i]);
@@ -88,7 +90,7 @@ bool figure_save(View *view, const char *path, const FigureOptions *options, Pro
 
 static bool add_step(Sheaf *sheaf, View *view, size_t step, const FigureOptions *options, Error *error)
 {
-    view_go_to_step(view, step);
+    lesson_steps_go_on(view, step);
     view_finish(view);
     if (view_failure(view)) {
         *error = *view_failure(view);

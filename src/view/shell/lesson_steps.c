@@ -23,9 +23,9 @@ static bool finish_runs(View *view, Error *error)
     return is_done;
 }
 
-static bool run_commands(View *view, const Lesson *lesson, const LessonStep *step, Error *error)
+static bool run_commands(View *view, const Lesson *lesson, size_t first, size_t end, Error *error)
 {
-    for (size_t i = step->first_command; i < step->end_command; i++) {
+    for (size_t i = first; i < end; i++) {
         const LessonCommand *command = &lesson->commands[i];
         // Settings come in groups, and only the last of them need be simulated.
         bool is_setting = text_starts(command->text, "set ");
@@ -47,10 +47,11 @@ static bool set_scene(View *view, const Lesson *lesson, const LessonStep *step, 
         !workspace_open(view->workspace, lesson->scenarios[step->scenario].name, progress, error))
         return false;
     view_reset(view);
-    return run_commands(view, lesson, step, error);
+    return run_commands(view, lesson, step->first_command, step->end_command, error);
 }
 
-void view_go_to_step(View *view, size_t step)
+// `before` is the step that is shown, if this one only adds commands to it; else NULL.
+static void show_step(View *view, size_t step, const LessonStep *before)
 {
     const Lesson *lesson = workspace_lesson(view->workspace);
     LessonPlace *place = &view->lesson;
@@ -65,7 +66,8 @@ void view_go_to_step(View *view, size_t step)
     Error scene_error = {0}, text_error = {0};
     view->failure.kind = ERROR_NONE;
     place->is_running = true;
-    bool is_set = set_scene(view, lesson, shown, &scene_error);
+    bool is_set = before ? run_commands(view, lesson, before->end_command, shown->end_command, &scene_error)
+                         : set_scene(view, lesson, shown, &scene_error);
     buffer_truncate(&place->text, 0);
     bool is_told =
         lesson_step_text(view->workspace, place->step, &place->text, view_progress(view), &text_error);
@@ -78,6 +80,20 @@ void view_go_to_step(View *view, size_t step)
     view->place.hides_answer |= shown->kind == LESSON_QUESTION;
     if (!is_set || !is_told)
         view_fail(view, is_set ? &text_error : &scene_error);
+}
+
+void view_go_to_step(View *view, size_t step)
+{
+    show_step(view, step, NULL);
+}
+
+void lesson_steps_go_on(View *view, size_t step)
+{
+    const LessonStep *before = lesson_steps_current(view),
+                     *next = &workspace_lesson(view->workspace)->steps[step];
+    bool builds_on = before && before < next && before->kind != LESSON_QUESTION &&
+                     before->scenario == next->scenario && before->first_command == next->first_command;
+    show_step(view, step, builds_on ? before : NULL);
 }
 
 void lesson_steps_follow(View *view)

@@ -161,6 +161,8 @@ ShortText what_if_value(const Run *run, const char *name);
 // Starts a lesson that the workspace has just opened, or shows the same step of one that it has reloaded.
 void lesson_steps_follow(View *view);
 void lesson_steps_turn(View *view, int direction);
+// As view_go_to_step, but quicker, for a view that no key has touched since its last step was shown.
+void lesson_steps_go_on(View *view, size_t step);
 // NULL outside a lesson.
 const LessonStep *lesson_steps_current(const View *view);
 
