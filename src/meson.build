@@ -1,6 +1,9 @@
 curses = dependency('ncursesw')
 cairo = dependency('pangocairo', required: get_option('cairo'))
 iberty = cc.find_library('iberty', required: false)
+yajl = dependency('yajl', required: get_option('yajl'))
+lzma = dependency('liblzma', required: get_option('lzma'))
+sqlite = dependency('sqlite3', required: get_option('sqlite'))
 core_libraries = [
   cc.find_library('csv', has_headers: 'csv.h'),
   cc.find_library('m', required: false),
@@ -8,10 +11,15 @@ core_libraries = [
   dependency('iconv'),
   dependency('jansson'),
   iberty,
+  lzma,
+  yajl,
 ]
-system_libraries = [dependency('threads'), dependency('zlib'), cairo, curses]
+system_libraries = [dependency('threads'), dependency('zlib'), cairo, curses, sqlite]
 
-feature_args = cairo.found() ? ['-DHAVE_CAIRO=1'] : []
+feature_args = []
+foreach name, library : {'CAIRO': cairo, 'LZMA': lzma, 'SQLITE': sqlite, 'YAJL': yajl}
+  feature_args += library.found() ? ['-DHAVE_@0@=1'.format(name)] : []
+endforeach
 # Distributions differ in where they put this header.
 foreach header : ['libiberty/demangle.h', 'demangle.h']
   if iberty.found() and cc.has_header(header)

@@ -46,6 +46,7 @@ suites = [
   'figure/test_figure_files.c',
   'formats/test_kernel_files.c',
   'formats/test_ncu.c',
+  'formats/test_other_tools.c',
   'formats/test_released.c',
   'gpu/test_map.c',
   'gpu/test_occupancy.c',

@@ -115,6 +115,8 @@ void state_say_stall(WarpState stall, Buffer *out)
 
 const char *metrics_awaited(const Metrics *metrics, WarpState stall)
 {
+    if (metrics->uses_shared_fp64 && (stall == STATE_TEX_THROTTLE || stall == STATE_SHORT_SCOREBOARD))
+        return stall == STATE_TEX_THROTTLE ? "the queue for FP64 and textures" : "FP64 or another slow unit";
     if (metrics->lacks_shared_memory && stall == STATE_MIO_THROTTLE)
         return "the SFU and shuffle queue";
     if (metrics->lacks_shared_memory && stall == STATE_SHORT_SCOREBOARD)

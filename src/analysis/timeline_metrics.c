@@ -176,6 +176,7 @@ Metrics timeline_metrics(const Timeline *timeline)
     take_doubts(&facts->doubts, &metrics);
     metrics.sm = facts->sm;
     metrics.lacks_shared_memory = facts->program && facts->counts.shared_requests == 0;
+    metrics.uses_shared_fp64 = facts->launch.has_shared_fp64 && facts->counts.busy[RESOURCE_FP64] > 0;
     if (facts->program)
         launch_metrics(timeline, &metrics);
     metrics.is_deadlocked = facts->deadlock;

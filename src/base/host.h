@@ -26,6 +26,13 @@ typedef struct JobList {
     void (*finish)(void *context, void *job);
 } JobList;
 
+// A row of a database's table. NULL cells are null pointers.
+typedef struct TableRow {
+    int count;
+    const char *const *names, *const *cells;
+} TableRow;
+typedef bool RowHandler(void *context, const TableRow *row, Error *error);
+
 typedef struct Host {
     // "-" is standard input. Gzip is undone. `progress` is ticked while a pipe has nothing to give.
     Input *(*open)(const char *path, Progress *progress, Error *error);
@@ -51,6 +58,9 @@ typedef struct Host {
     ToolOutcome (*run_tool)(const char *scratch, const char *const argv[], Buffer *out, Progress *progress,
                             Error *error);
 
+    // Hands over each row of one table of an SQLite file; a table that it lacks has none. Errors name no
+    // file. NULL where there is no libsqlite3.
+    bool (*read_table)(const char *path, const char *table, RowHandler *handler, void *context, Error *error);
     // A cache of what the tools made, kept between runs. It may forget anything at any time.
     bool (*recall)(const char *key, Buffer *value);
     void (*remember)(const char *key, const Buffer *value);

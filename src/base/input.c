@@ -107,7 +107,7 @@ static bool refill(Input *input, Error *error)
     while (input->text.length == kept && !input->ended) {
         size_t before = input->raw.length;
         if (!input->source->read(input->source, &input->raw, error))
-            return error_locate(error, input->name, input->line + 1);
+            return !input->source->locates_errors && error_locate(error, input->name, input->line + 1);
         input->ended = input->raw.length == before;
         if (!decoder_feed(&input->decoder, &input->raw, input->ended, &input->text, error))
             return error_locate(error, input->name, input->line + 1);
@@ -180,4 +180,14 @@ bool input_read_all(Input *input, size_t limit, Buffer *out, Error *error)
         if (!refill(input, error))
             return false;
     }
+}
+
+ReadStep input_next_bytes(Input *input, const char **bytes, size_t *length, Error *error)
+{
+    if (unread(input) == 0 && !refill(input, error))
+        return READ_ERROR;
+    *bytes = input->text.data + input->position;
+    *length = unread(input);
+    input->position = input->text.length;
+    return *length ? READ_ITEM : READ_END;
 }

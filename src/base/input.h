@@ -6,6 +6,7 @@
 #include "base/progress.h"
 
 enum { INPUT_HEAD_BYTES = 256 << 10, INPUT_LINE_LIMIT = 4 << 20 };
+#define INPUT_INFLATED_LIMIT (INT64_C(64) << 30)
 
 typedef struct Input Input;
 
@@ -23,9 +24,10 @@ typedef struct ByteSource {
     // Appends the next bytes: none only at the end. Errors name no file.
     bool (*read)(struct ByteSource *source, Buffer *out, Error *error);
     void (*close)(struct ByteSource *source);
-    bool is_pipe;       // a read may have to wait
-    bool is_plain_file; // another program could open it by its name, and find these bytes
-    double fraction;    // as input_fraction gives it
+    bool is_pipe;        // a read may have to wait
+    bool is_plain_file;  // another program could open it by its name, and find these bytes
+    bool locates_errors; // its errors name the file after all
+    double fraction;     // as input_fraction gives it
 } ByteSource;
 
 // Takes over the source.
@@ -50,5 +52,7 @@ bool input_is_binary(const Input *input);
 
 // A NUL byte, or a line over INPUT_LINE_LIMIT, is an error.
 ReadStep input_next_line(Input *input, Line *line, Error *error);
+// The next piece, of any length. It is valid until the next call on the Input.
+ReadStep input_next_bytes(Input *input, const char **bytes, size_t *length, Error *error);
 // Appends the rest; more than `limit` bytes is an error.
 bool input_read_all(Input *input, size_t limit, Buffer *out, Error *error);

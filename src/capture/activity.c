@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 // Small, because CUPTI holds a buffer back until the last operation in it has ended.
-enum { BUFFER_BYTES = 32 << 10, SHAPE_CHARS = 40 };
+enum { BUFFER_BYTES = 32 << 10, SHAPE_CHARS = 40, MANAGED_STREAM = INT32_MAX };
 
 static void CUPTIAPI lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 {
@@ -31,12 +31,12 @@ CUptiResult activity_enable(CUpti_BuffersCallbackCompleteFunc on_buffer)
 // The fields that all records of operations have, each at a place of its own.
 typedef struct ActivityPlace {
     uint64_t start, end;
-    uint32_t device, stream, call;
+    uint32_t device, context, stream, call;
 } ActivityPlace;
 
 #define PLACEMENT_OF(record)                                                                                 \
-    ((ActivityPlace){(record)->start, (record)->end, (record)->deviceId, (record)->streamId,                 \
-                     (record)->correlationId})
+    ((ActivityPlace){(record)->start, (record)->end, (record)->deviceId, (record)->contextId,                \
+                     (record)->streamId, (record)->correlationId})
 
 static void add_operation(Recorder *recorder, SinkEntry *entry, ActivityPlace placement)
 {
@@ -44,6 +44,7 @@ static void add_operation(Recorder *recorder, SinkEntry *entry, ActivityPlace pl
         return; // it had not ended when the program did
     entry_set_number(entry, RECORDING_CALL, placement.call);
     entry_set_number(entry, RECORDING_DEVICE, placement.device);
+    entry_set_number(entry, RECORDING_CONTEXT, placement.context);
     entry_set_number(entry, RECORDING_STREAM, placement.stream);
     entry_set_number(entry, RECORDING_START_NS, (int64_t)placement.start);
     entry_set_number(entry, RECORDING_END_NS, (int64_t)placement.end);
@@ -117,8 +118,40 @@ static void add_stream(Recorder *recorder, const CUpti_ActivityStream *stream)
     else if (flag == CUPTI_ACTIVITY_STREAM_CREATE_FLAG_NON_BLOCKING)
         entry_set_text(&entry, RECORDING_DETAIL, RECORDING_NON_BLOCKING);
     entry_set_number(&entry, RECORDING_STREAM, stream->streamId);
+    entry_set_number(&entry, RECORDING_CONTEXT, stream->contextId);
     entry_set_number(&entry, RECORDING_PRIORITY, (int32_t)stream->priority);
     sink_add(&recorder->sink, &entry);
+}
+
+// The driver moves managed memory outside every stream, so it gets one of its own.
+static void add_migration(Recorder *recorder, const CUpti_ActivityUnifiedMemoryCounter2 *move)
+{
+    bool is_inward = move->counterKind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD;
+    SinkEntry entry = {.kind = is_inward ? RECORDED_COPY_H2D : RECORDED_COPY_D2H};
+    entry_set_text(&entry, RECORDING_NAME, "managed memory");
+    entry_set_number(&entry, RECORDING_BYTES, (int64_t)move->value);
+    entry_set_number(&entry, RECORDING_DEVICE, is_inward ? move->dstId : move->srcId);
+    entry_set_number(&entry, RECORDING_STREAM, MANAGED_STREAM);
+    entry_set_number(&entry, RECORDING_START_NS, (int64_t)move->start);
+    entry_set_number(&entry, RECORDING_END_NS, (int64_t)move->end);
+    if (move->start && move->start <= move->end)
+        sink_add(&recorder->sink, &entry);
+}
+
+bool activity_enable_migrations(Recorder *recorder)
+{
+    CUpti_ActivityUnifiedMemoryCounterConfig counters[] = {
+        {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
+         CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD, 0, true},
+        {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
+         CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH, 0, true},
+    };
+    SinkEntry stream = {.kind = RECORDED_STREAM};
+    entry_set_number(&stream, RECORDING_STREAM, MANAGED_STREAM);
+    entry_set_text(&stream, RECORDING_NAME, "managed");
+    sink_add(&recorder->sink, &stream);
+    return cuptiActivityConfigureUnifiedMemoryCounter(counters, COUNT_OF(counters)) == CUPTI_SUCCESS &&
+           cuptiActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) == CUPTI_SUCCESS;
 }
 
 static void add_record(Recorder *recorder, const CUpti_Activity *record)
@@ -135,6 +168,8 @@ static void add_record(Recorder *recorder, const CUpti_Activity *record)
         add_transfer(recorder, RECORDED_MEMSET, fill->bytes, PLACEMENT_OF(fill));
     else if (record->kind == CUPTI_ACTIVITY_KIND_STREAM)
         add_stream(recorder, (const void *)record);
+    else if (record->kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER)
+        add_migration(recorder, (const void *)record);
 }
 
 void activity_record(Recorder *recorder, uint8_t *buffer, size_t length)

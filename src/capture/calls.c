@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "capture/arguments.h"
 
+#include <limits.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,7 +20,10 @@ typedef struct DriverCall {
     CUmodule module; // into which it may load code
 } DriverCall;
 
-#define LOADS_CODE RECORDED_KIND_COUNT // the kind of a call that leaves no row
+// The kinds of call that leave no row.
+#define LOADS_CODE RECORDED_KIND_COUNT
+#define MAKES_CONTEXT (RECORDED_KIND_COUNT + 1)
+#define MANAGES_MEMORY (RECORDED_KIND_COUNT + 2)
 
 struct Watch {
     const char *name; // also stands for its variants, whose parameters start alike
@@ -103,6 +107,13 @@ static const Watch watches[] = {
     {"cuStreamSynchronize", RECORDED_SYNC_STREAM, read_stream},
     {"cuEventSynchronize", RECORDED_SYNC_EVENT, read_event},
     {"cuCtxSynchronize", RECORDED_SYNC_DEVICE, read_nothing},
+    {.name = "cuMemFreeAsync"},
+    {"cuMemFree", RECORDED_SYNC_DEVICE, read_nothing},
+    {"cuLaunchHostFunc", RECORDED_HOST_FUNCTION, read_stream},
+    {"cuStreamAddCallback", RECORDED_HOST_FUNCTION, read_stream},
+    {"cuDevicePrimaryCtxRetain", MAKES_CONTEXT, read_nothing},
+    {"cuCtxCreate", MAKES_CONTEXT, read_nothing},
+    {"cuMemAllocManaged", MANAGES_MEMORY, read_nothing},
     {.name = "cuStreamCreateFor"},
     {"cuStreamCreate", RECORDED_CREATE, read_new_stream},
     {"cuStreamDestroy", RECORDED_DESTROY, read_stream},
@@ -119,6 +130,24 @@ static void describe_uuid(CUdevice device, Buffer *out)
         return;
     for (size_t i = 0; i < sizeof uuid.bytes; i++)
         buffer_printf(out, "%02x", (unsigned char)uuid.bytes[i]);
+}
+
+static int64_t attribute_of(CUdevice device, CUdevice_attribute attribute)
+{
+    int value = 0;
+    return cuDeviceGetAttribute(&value, attribute, device) == CUDA_SUCCESS ? value : 0;
+}
+
+// A smaller part, a laptop's or a MIG slice may have a flagship's name and architecture.
+static void describe_size(CUdevice device, SinkEntry *entry)
+{
+    enum { TRANSFERS_A_CLOCK = 2 };
+    int64_t memory_hz = attribute_of(device, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) * 1000;
+    int64_t bus_bytes = attribute_of(device, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / CHAR_BIT;
+    entry_set_number(entry, RECORDING_SMS, attribute_of(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
+    entry_set_number(entry, RECORDING_CLOCK_KHZ, attribute_of(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE));
+    entry_set_number(entry, RECORDING_BANDWIDTH, memory_hz * TRANSFERS_A_CLOCK * bus_bytes);
+    entry_set_number(entry, RECORDING_L2_BYTES, attribute_of(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));
 }
 
 static void list_devices(Recorder *recorder)
@@ -138,6 +167,7 @@ static void list_devices(Recorder *recorder)
         entry_set_text(&entry, RECORDING_NAME, name);
         entry_set_text(&entry, RECORDING_DETAIL,
                        text_print(architecture, sizeof architecture, "sm_%d%d", major, minor));
+        describe_size(device, &entry);
         Buffer uuid = {0};
         describe_uuid(device, &uuid);
         entry_set_text(&entry, RECORDING_UUID, buffer_text(&uuid));
@@ -181,6 +211,8 @@ static void add_call(Recorder *recorder, CUpti_CallbackId id, const CUpti_Callba
     uint32_t device;
     if (cuptiGetDeviceId(data->context, &device) == CUPTI_SUCCESS)
         entry_set_number(&entry, RECORDING_DEVICE, device);
+    if (data->context)
+        entry_set_number(&entry, RECORDING_CONTEXT, data->contextUid);
     entry_set_number(&entry, RECORDING_START_NS, start_ns);
     entry_set_number(&entry, RECORDING_THREAD, syscall(SYS_gettid));
     entry_set_number(&entry, RECORDING_CALL, data->correlationId);
@@ -203,6 +235,11 @@ static void on_enter(Recorder *recorder, CUpti_CallbackId id, const CUpti_Callba
 {
     RecordingKind kind = recorder->watches[id]->kind;
     *data->correlationData = kind == LOADS_CODE ? modules_count(&recorder->modules) : (uint64_t)now_ns();
+    if (kind == MAKES_CONTEXT && !atomic_exchange(&recorder->has_context, true))
+        recorder->misses_migrations = !activity_enable_migrations(recorder);
+    if (kind == MANAGES_MEMORY && atomic_exchange(&recorder->misses_migrations, false))
+        sink_warn(&recorder->sink, "This system does not report the transfers of managed memory, so they "
+                                   "show as time in kernels and in the host.");
     // Afterwards the stream can no longer be asked for its number.
     if (kind == RECORDED_DESTROY)
         add_call(recorder, id, data, (int64_t)*data->correlationData);
@@ -223,7 +260,7 @@ static void on_leave(Recorder *recorder, CUpti_CallbackId id, const CUpti_Callba
         list_devices(recorder);
     if (watch->kind == LOADS_CODE)
         modules_claim(&recorder->modules, *data->correlationData, watch->read(data->functionParams).module);
-    else if (watch->kind != RECORDED_DESTROY)
+    else if (watch->kind != RECORDED_DESTROY && watch->kind < RECORDED_KIND_COUNT)
         add_call(recorder, id, data, (int64_t)*data->correlationData);
     // A forked worker, such as Python's, leaves by _exit, which no handler sees: its last wait is its end.
     if (recorder->forked && waits_for_the_gpu(watch->kind, data->functionName))

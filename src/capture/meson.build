@@ -6,14 +6,16 @@ toolkit = nvcc.found() ? fs.parent(fs.parent(nvcc.full_path())) : '/usr/local/cu
 capture = get_option('capture').require(host_machine.system() == 'linux', error_message: 'it needs Linux')
 cuda_includes = []
 cuda_folders = []
-foreach root : [toolkit, toolkit / 'extras/CUPTI']
+# conda keeps the toolkit's own files under targets/.
+target = toolkit / 'targets' / (host_machine.cpu_family() == 'aarch64' ? 'sbsa-linux' : 'x86_64-linux')
+foreach root : [target, toolkit, toolkit / 'extras/CUPTI']
   if root != '/usr' and fs.is_dir(root / 'include')
     cuda_includes += ['-isystem', root / 'include']
     cuda_folders += [root / 'lib64', root / 'lib']
   endif
 endforeach
 cupti = cc.find_library('cupti', dirs: cuda_folders, required: capture)
-driver = cc.find_library('cuda', dirs: [toolkit / 'lib64/stubs', toolkit / 'lib/stubs'], required: capture)
+driver = cc.find_library('cuda', dirs: [target / 'lib/stubs', toolkit / 'lib64/stubs', toolkit / 'lib/stubs'], required: capture)
 
 # cuKernelGetParamInfo came with CUDA 12.4.
 if (cupti.found() and driver.found()

@@ -21,7 +21,8 @@ struct Module {
 
 struct Definition {
     size_t module;
-    size_t earlier; // as Modules.latest
+    size_t earlier;      // as Modules.latest
+    CUfunction function; // that was first launched with it, or NULL
 };
 
 void modules_start(Modules *modules)
@@ -67,7 +68,7 @@ static void define_kernels(Modules *modules, size_t index)
             continue;
         size_t *latest = latest_definition(modules, name + strlen(prefix));
         ARRAY_PUSH(modules->definitions, modules->definition_count, modules->definition_capacity,
-                   (Definition){index, *latest});
+                   (Definition){index, *latest, NULL});
         *latest = modules->definition_count;
     }
 }
@@ -98,15 +99,23 @@ void modules_claim(Modules *modules, size_t since, CUmodule owner)
     pthread_mutex_unlock(&modules->lock);
 }
 
-static Module *find_module(Modules *modules, const char *kernel, CUmodule owner)
+// The runtime API's functions name no module, and two files may have static kernels of one name. It loads a
+// kernel's code just before its first launch, so a function keeps the latest definition that no other has
+// taken by then.
+static Module *find_module(Modules *modules, const char *kernel, CUfunction function, CUmodule owner)
 {
     size_t latest = *latest_definition(modules, kernel);
-    for (size_t at = latest; at && owner; at = modules->definitions[at - 1].earlier) {
-        Module *module = &modules->items[modules->definitions[at - 1].module];
-        if (module->owner == owner)
-            return module;
+    Definition *own = NULL, *untaken = NULL;
+    for (size_t at = latest; at && function; at = modules->definitions[at - 1].earlier) {
+        Definition *definition = &modules->definitions[at - 1];
+        if (owner && modules->items[definition->module].owner == owner)
+            return &modules->items[definition->module];
+        own = !own && definition->function == function ? definition : own;
+        untaken = !untaken && !definition->function ? definition : untaken;
     }
-    return latest ? &modules->items[modules->definitions[latest - 1].module] : NULL;
+    if (!own && (own = untaken))
+        own->function = function;
+    return latest ? &modules->items[(own ? own : &modules->definitions[latest - 1])->module] : NULL;
 }
 
 CodeName modules_use(Modules *modules, const char *kernel, CUfunction function)
@@ -116,7 +125,7 @@ CodeName modules_use(Modules *modules, const char *kernel, CUfunction function)
     if (function && cuFuncGetModule(&owner, function) != CUDA_SUCCESS)
         owner = NULL;
     pthread_mutex_lock(&modules->lock);
-    Module *module = find_module(modules, kernel, owner);
+    Module *module = find_module(modules, kernel, function, owner);
     // Named by content, so that processes which load the same code share one file.
     if (module && !module->name.text[0])
         text_print(module->name.text, sizeof module->name.text, "%08lx%08lx",

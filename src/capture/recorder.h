@@ -18,7 +18,7 @@ typedef struct Recorder {
     // By CUPTI's number of a driver function.
     const Watch *watches[CUPTI_DRIVER_TRACE_CBID_SIZE];
     bool per_thread[CUPTI_DRIVER_TRACE_CBID_SIZE]; // its null stream is the calling thread's own
-    atomic_bool devices_listed;
+    atomic_bool devices_listed, has_context, misses_migrations;
 
     pthread_t flusher;
     sem_t wake;
@@ -32,6 +32,8 @@ CUptiResult calls_subscribe(Recorder *recorder);
 
 // activity.c: what the GPU did.
 CUptiResult activity_enable(CUpti_BuffersCallbackCompleteFunc on_buffer);
+// Once, before the first context. False where the system does not allow it.
+bool activity_enable_migrations(Recorder *recorder);
 // Takes over a buffer that `on_buffer` was given.
 void activity_record(Recorder *recorder, uint8_t *buffer, size_t length);
 

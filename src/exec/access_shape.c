@@ -82,6 +82,15 @@ AccessCost shape_banks(const Access *access, uint32_t banks, bool serial)
     return bank_passes(access, banks, serial, NULL);
 }
 
+// Two words that a bank gives together count as one.
+AccessCost shape_double_width_banks(const Access *access, bool serial)
+{
+    Access paired = *access;
+    for (unsigned lane = 0; !serial && lane < EXECUTOR_LANES; lane++)
+        paired.addresses[lane] &= ~(uint64_t)(EXECUTOR_LANES * WORD_BYTES);
+    return shape_banks(&paired, EXECUTOR_LANES, serial);
+}
+
 // Takes out of `*lanes` the first and all that name its address, and counts them.
 static uint32_t take_alike(const Access *access, uint32_t *lanes)
 {

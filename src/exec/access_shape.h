@@ -25,6 +25,8 @@ static inline uint32_t sector_count(unsigned sectors)
 
 // Lanes on one word share a pass, unless `serial`, as for atomics.
 AccessCost shape_banks(const Access *access, uint32_t banks, bool serial);
+// The same for Kepler's 32 banks, which are 8 bytes wide.
+AccessCost shape_double_width_banks(const Access *access, bool serial);
 
 // One pass for each distinct address.
 AccessCost shape_constant(const Access *access);

@@ -25,6 +25,15 @@ static char *title_of(const char *path)
 // A real file wins over a built-in one of the same name, and a lesson over a folder.
 static char *resolve(const Host *host, const char *path)
 {
+    static const char samples[] = "traces/";
+    if (text_starts(path, samples) && host->look(path).kind == FILE_ABSENT) {
+        char *builtin = text_format(BUILTIN_PREFIX "%s", path + strlen(samples)),
+             *sample = resolve(host, builtin);
+        free(builtin);
+        if (builtin_find(sample))
+            return sample;
+        free(sample);
+    }
     char *lesson = text_format(BUILTIN_PREFIX "lessons/%s%s", path, BUILTIN_LESSON_EXTENSION);
     FileKind kind = host->look(path).kind;
     if ((kind == FILE_ABSENT || kind == FILE_FOLDER) && !strchr(path, '/') && builtin_find(lesson))
@@ -49,7 +58,7 @@ Document *document_new(const Host *host, const char *path)
 
 static bool read_input(Document *document, Input *input, Progress *progress, Error *error)
 {
-    const InputFormat *format = format_detect(input, error);
+    const InputFormat *format = format_detect(&input, error);
     document->is_file = input_path(input) != NULL;
     if (format) {
         document->kind = format->kind;

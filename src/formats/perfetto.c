@@ -30,6 +30,12 @@ static void add_metadata(Perfetto *perfetto, PerfettoTrack track, const char *na
                         "tid", (json_int_t)track.thread, "args", key, value));
 }
 
+void perfetto_add_about(Perfetto *perfetto, json_t *args)
+{
+    add_event(perfetto, json_pack("{ss ss si si so}", "ph", "M", "name", PERFETTO_ABOUT, "pid", 1, "tid", 0,
+                                  "args", args));
+}
+
 void perfetto_name_process(Perfetto *perfetto, uint32_t process, const char *name)
 {
     PerfettoTrack track = {process, 0};

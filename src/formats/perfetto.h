@@ -5,6 +5,11 @@
 
 #include "base/output.h"
 
+// In the name of each process of a run of warps.
+#define PERFETTO_CYCLE_UNIT "1 us = 1 cycle"
+// The event that holds what a state trace says of itself.
+#define PERFETTO_ABOUT "warpstep_trace"
+
 typedef struct Perfetto {
     Output *output;
     json_t *about;
@@ -21,6 +26,8 @@ typedef struct PerfettoTrack {
 
 // Takes over `about`, an object that names at least the source.
 Perfetto perfetto_begin(Output *output, json_t *about);
+// Takes over `args`.
+void perfetto_add_about(Perfetto *perfetto, json_t *args);
 void perfetto_name_process(Perfetto *perfetto, uint32_t process, const char *name);
 void perfetto_name_thread(Perfetto *perfetto, PerfettoTrack track, const char *name);
 

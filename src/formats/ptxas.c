@@ -17,6 +17,8 @@ typedef struct {
     size_t finished;  // kernels that have had their "Used" line
     size_t described; // the kernel that a stack line is about; SIZE_MAX for a device function
     bool is_interleaved;
+    char *linked;   // the symbol that nvlink or cuobjdump last named, or NULL
+    int capability; // that cuobjdump last named
 } PtxasReader;
 
 static const char *after(const char *text, const char *words)
@@ -31,19 +33,25 @@ static const char *used_registers(const char *line)
     return rest && text_is_digit(*rest) && text_find(rest, " register") ? rest : NULL;
 }
 
-bool ptxas_detect(const char *head, size_t length)
+static bool has_message_of(const char *head, size_t length, const char *tool)
 {
     // At the start of a line or behind a build tool's prefix, but not in a comment of a source file.
-    for (const char *at = head; (at = memmem(at, length - (size_t)(at - head), "ptxas info", 10)); at++) {
-        const char *start = at;
+    for (const char *at = head; (at = memmem(at, length - (size_t)(at - head), tool, strlen(tool))); at++) {
+        const char *start = at, *end = at + strlen(tool);
         while (start > head && start[-1] != '\n' && at - start < 80)
             start--;
         start += strspn(start, " \t");
         bool is_comment = *start == '/' || *start == '*' || (*start == '#' && !text_is_digit(start[1]));
-        if (!is_comment && at[10 + strspn(at + 10, " \t")] == ':')
+        if (!is_comment && end[strspn(end, " \t")] == ':')
             return true;
     }
     return false;
+}
+
+bool ptxas_detect(const char *head, size_t length)
+{
+    return has_message_of(head, length, "ptxas info") || has_message_of(head, length, "nvlink info") ||
+           (strstr(head, "Resource usage:") && strstr(head, " REG:"));
 }
 
 // The amount before `words`, in "36992 bytes smem" or the early compilers' "2048+16 bytes smem".
@@ -132,10 +140,73 @@ static bool read_usage(PtxasReader *reader, const char *line, Error *error)
            read_amount(line, " bytes smem", setting_info(SETTING_SMEM)->max, &kernel->smem, error);
 }
 
+// Linking gives the final figures, with those of all that the kernel calls. They replace ptxas's.
+static PtxasKernel *linked_kernel(PtxasReader *reader, int capability, Error *error)
+{
+    enum { MOST_SEARCHED = 4096 };
+    PtxasLog *log = reader->log;
+    for (size_t i = log->count; i-- > 0 && log->count - i < MOST_SEARCHED;)
+        if (strcmp(log->kernels[i].symbol, reader->linked) == 0 &&
+            (!capability || log->kernels[i].capability == capability))
+            return &log->kernels[i];
+    if (!add_kernel(reader, reader->linked, strlen(reader->linked), capability, error))
+        return NULL;
+    reader->finished = log->count;
+    return &log->kernels[log->count - 1];
+}
+
+static int number_after(const char *text, const char *words, int64_t most)
+{
+    const char *digits = after(text, words);
+    return digits ? (int)CLAMP(strtoll(digits, NULL, 10), 0, most) : 0;
+}
+
+// nvlink's "used 174 registers, ... (target: sm_80)", or cuobjdump's "REG:8 STACK:0 SHARED:0".
+static bool read_linked_usage(PtxasReader *reader, const char *line, Error *error)
+{
+    enum { RESERVED_BYTES = 1024, FIRST_RESERVING = 90 }; // as program/sass/resources.c has it
+    bool is_dump = text_starts(line, "REG:");
+    PtxasKernel *kernel =
+        linked_kernel(reader, is_dump ? reader->capability : number_after(line, "sm_", 9999), error);
+    int64_t most_regs = setting_info(SETTING_REGS)->max, most_smem = setting_info(SETTING_SMEM)->max;
+    if (kernel && is_dump) {
+        kernel->regs = number_after(line, "REG:", most_regs);
+        kernel->smem = number_after(line, "SHARED:", most_smem);
+        kernel->stack_bytes = number_after(line, "STACK:", INT32_MAX);
+    }
+    if (!kernel || !read_amount(line, " register", most_regs, &kernel->regs, error) ||
+        !read_amount(line, " barrier", setting_info(SETTING_BARRIERS)->max, &kernel->barriers, error) ||
+        !read_amount(line, " bytes smem", most_smem, &kernel->smem, error))
+        return false;
+    if (kernel->capability >= FIRST_RESERVING && kernel->smem >= RESERVED_BYTES)
+        kernel->smem -= RESERVED_BYTES;
+    return true;
+}
+
+static bool read_linked_line(PtxasReader *reader, const char *line, Error *error)
+{
+    const char *name = text_starts(line, "Function ") ? line + strlen("Function ")
+                                                      : after(line, "Function properties for '");
+    if (text_starts(line, "arch = ")) {
+        reader->capability = number_after(line, "sm_", 9999);
+    } else if (name) {
+        free(reader->linked);
+        reader->linked =
+            text_copy_n(name, strchr(name, '\'') ? strcspn(name, "'") : strlen(name) - text_ends(name, ":"));
+    } else if (reader->linked &&
+               (used_registers(line) || (text_starts(line, "REG:") && text_find(line, "CONSTANT[0]")))) {
+        return read_linked_usage(reader, line, error); // only a kernel has parameters, in bank 0
+    }
+    return true;
+}
+
 static bool read_line(PtxasReader *reader, char *line, Error *error)
 {
     text_straighten(line);
     line = text_trim(line);
+    if (text_find(line, "nvlink") || text_starts(line, "REG:") || text_starts(line, "arch = ") ||
+        (text_starts(line, "Function ") && text_ends(line, ":")))
+        return read_linked_line(reader, line, error);
     const char *rest = after(line, "Compiling entry function '");
     if (rest)
         return read_entry(reader, rest, error);
@@ -189,6 +260,7 @@ PtxasLog *ptxas_read(Input *input, Notes *warnings, Progress *progress, Error *e
         if (is_good && line.number % 1024 == 0 && !progress_tick(progress, "reading", input_fraction(input)))
             is_good = error_cancelled(error);
     }
+    free(reader.linked);
     if (is_good && step == READ_END && finish(&reader, file, warnings, error))
         return reader.log;
     ptxas_free(reader.log);

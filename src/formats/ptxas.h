@@ -1,4 +1,5 @@
-// The log of `ptxas -v` (nvcc -Xptxas -v, or --resource-usage): what each kernel needs of an SM.
+// The log of `ptxas -v` (nvcc -Xptxas -v, or --resource-usage), of nvlink, or of cuobjdump -res-usage: what
+// each kernel needs of an SM.
 #pragma once
 
 #include "base/input.h"

@@ -15,7 +15,7 @@ typedef struct {
 
 // Blocks an SM and the allocation rules of 3.0 and later: cuda_occupancy.h, CUDA 13.0. Warps, registers and
 // shared memory of 5.0 and later: Nsight Compute 2026.1's ncu_occupancy module. Older rows: NVIDIA's
-// occupancy spreadsheet, second-hand. Schedulers, and the rows 3.0, 3.7, 7.2 and 10.1, are unverified.
+// occupancy spreadsheet, second-hand. Schedulers, and the rows 3.0, 3.7, 7.2, 8.8 and 10.1, are unverified.
 static const Architecture architectures[] = {
     {"sm_10", 10, 24, 8, 8, 16, 1, "g80"},          {"sm_11", 11, 24, 8, 8, 16, 1, "g80"},
     {"sm_12", 12, 32, 8, 16, 16, 1, "gt200"},       {"sm_13", 13, 32, 8, 16, 16, 1, "gt200"},
@@ -27,11 +27,11 @@ static const Architecture architectures[] = {
     {"sm_62", 62, 64, 32, 64, 64, 4, "gtx1080"},    {"sm_70", 70, 64, 32, 64, 96, 4, "v100"},
     {"sm_72", 72, 64, 32, 64, 96, 4, "v100"},       {"sm_75", 75, 32, 16, 64, 64, 4, "t4"},
     {"sm_80", 80, 64, 32, 64, 164, 4, "a100"},      {"sm_86", 86, 48, 16, 64, 100, 4, "rtx3090"},
-    {"sm_87", 87, 48, 16, 64, 164, 4, "rtx3090"},   {"sm_89", 89, 48, 24, 64, 100, 4, "rtx4090"},
-    {"sm_90", 90, 64, 32, 64, 228, 4, "h100"},      {"sm_100", 100, 64, 32, 64, 228, 4, "b200"},
-    {"sm_101", 101, 48, 24, 64, 228, 4, "b200"},    {"sm_103", 103, 64, 32, 64, 228, 4, "b200"},
-    {"sm_110", 110, 48, 24, 64, 228, 4, "b200"},    {"sm_120", 120, 48, 24, 64, 100, 4, "rtx5090"},
-    {"sm_121", 121, 48, 24, 64, 100, 4, "rtx5090"},
+    {"sm_87", 87, 48, 16, 64, 164, 4, "orin"},      {"sm_88", 88, 48, 16, 64, 100, 4, "rtx3090"},
+    {"sm_89", 89, 48, 24, 64, 100, 4, "rtx4090"},   {"sm_90", 90, 64, 32, 64, 228, 4, "h100"},
+    {"sm_100", 100, 64, 32, 64, 228, 4, "b200"},    {"sm_101", 101, 48, 24, 64, 228, 4, "b200"},
+    {"sm_103", 103, 64, 32, 64, 228, 4, "b300"},    {"sm_110", 110, 48, 24, 64, 228, 4, "b200"},
+    {"sm_120", 120, 48, 24, 64, 100, 4, "rtx5090"}, {"sm_121", 121, 48, 24, 64, 100, 4, "gb10"},
 };
 
 typedef struct {
@@ -48,18 +48,57 @@ static const Gpu gpus[] = {
     {"c1060", "Tesla C1060", 13, 30, 1296, 102, 0, 1, 6},
     {"c2050", "Tesla C2050", 20, 14, 1150, 144, 768 * KIB, 2, 6},
     {"k20", "Tesla K20", 35, 13, 706, 208, 1280 * KIB, 2, 6},
+    {"k80", "Tesla K80", 37, 13, 875, 240, 1536 * KIB, 2, 12},
     {"gtx980", "GTX 980", 52, 16, 1216, 224, 2 * MIB, 2, 12},
     {"p100", "P100", 60, 56, 1480, 732, 4 * MIB, 2, 12},
+    {"gtx1050", "GTX 1050", 61, 5, 1455, 112, 1 * MIB, 2, 12},
+    {"gtx1050ti", "GTX 1050 Ti", 61, 6, 1392, 112, 1 * MIB, 2, 12},
+    {"gtx1060", "GTX 1060", 61, 10, 1708, 192, 1536 * KIB, 2, 12},
+    {"gtx1070", "GTX 1070", 61, 15, 1683, 256, 2 * MIB, 2, 12},
     {"gtx1080", "GTX 1080", 61, 20, 1733, 320, 2 * MIB, 2, 12},
+    {"gtx1080ti", "GTX 1080 Ti", 61, 28, 1582, 484, 2816 * KIB, 2, 12},
     {"v100", "V100", 70, 80, 1530, 900, 6 * MIB, 2, 12},
     {"t4", "T4", 75, 40, 1590, 320, 4 * MIB, 3, 12},
+    {"gtx1650", "GTX 1650", 75, 14, 1665, 128, 1 * MIB, 2, 12},
+    {"gtx1660", "GTX 1660", 75, 22, 1785, 192, 1536 * KIB, 2, 12},
+    {"gtx1660ti", "GTX 1660 Ti", 75, 24, 1770, 288, 1536 * KIB, 2, 12},
+    {"rtx2060", "RTX 2060", 75, 30, 1680, 336, 3 * MIB, 2, 12},
+    {"rtx2070", "RTX 2070", 75, 36, 1620, 448, 4 * MIB, 2, 12},
+    {"rtx2080", "RTX 2080", 75, 46, 1710, 448, 4 * MIB, 2, 12},
+    {"rtx2080ti", "RTX 2080 Ti", 75, 68, 1545, 616, 5632 * KIB, 2, 12},
     {"a100", "A100", 80, 108, 1410, 1555, 40 * MIB, 3, 25},
+    {"a30", "A30", 80, 56, 1440, 933, 24 * MIB, 3, 25},
+    {"a10", "A10", 86, 72, 1695, 600, 6 * MIB, 2, 25},
+    {"a10g", "A10G", 86, 80, 1710, 600, 6 * MIB, 2, 25},
+    {"a40", "A40", 86, 84, 1740, 696, 6 * MIB, 2, 25},
+    {"a6000", "RTX A6000", 86, 84, 1800, 768, 6 * MIB, 2, 25},
+    {"rtx3050", "RTX 3050", 86, 20, 1777, 224, 2 * MIB, 2, 12},
+    {"rtx3060", "RTX 3060", 86, 28, 1777, 360, 3 * MIB, 2, 25},
+    {"rtx3060ti", "RTX 3060 Ti", 86, 38, 1665, 448, 4 * MIB, 2, 25},
+    {"rtx3070", "RTX 3070", 86, 46, 1725, 448, 4 * MIB, 2, 25},
+    {"rtx3080", "RTX 3080", 86, 68, 1710, 760, 5 * MIB, 2, 25},
     {"rtx3090", "RTX 3090", 86, 82, 1695, 936, 6 * MIB, 2, 25},
+    {"orin", "Jetson AGX Orin", 87, 16, 1300, 205, 4 * MIB, 2, 25},
+    {"l4", "L4", 89, 58, 2040, 300, 48 * MIB, 2, 25},
+    {"l40", "L40", 89, 142, 2490, 864, 96 * MIB, 2, 25},
+    {"l40s", "L40S", 89, 142, 2520, 864, 96 * MIB, 2, 25},
+    {"rtx4060", "RTX 4060", 89, 24, 2460, 272, 24 * MIB, 2, 12},
+    {"rtx4060ti", "RTX 4060 Ti", 89, 34, 2535, 288, 32 * MIB, 2, 12},
+    {"rtx4070", "RTX 4070", 89, 46, 2475, 504, 36 * MIB, 2, 25},
+    {"rtx4080", "RTX 4080", 89, 76, 2505, 717, 64 * MIB, 2, 25},
     {"rtx4090", "RTX 4090", 89, 128, 2520, 1008, 72 * MIB, 2, 25},
     {"h100", "H100", 90, 132, 1980, 3352, 50 * MIB, 3, 50},
+    {"h100-pcie", "H100 PCIe", 90, 114, 1755, 2000, 50 * MIB, 3, 50},
     {"h200", "H200", 90, 132, 1980, 4800, 50 * MIB, 3, 50},
     {"b200", "B200", 100, 148, 1965, 8000, 126 * MIB, 4, 50},
+    {"b300", "B300", 103, 160, 2032, 8000, 126 * MIB, 4, 50},
+    {"rtx5050", "RTX 5050", 120, 20, 2572, 320, 24 * MIB, 2, 25},
+    {"rtx5060", "RTX 5060", 120, 30, 2497, 448, 32 * MIB, 2, 25},
+    {"rtx5060ti", "RTX 5060 Ti", 120, 36, 2572, 448, 32 * MIB, 2, 25},
+    {"rtx5070", "RTX 5070", 120, 48, 2512, 672, 48 * MIB, 2, 50},
+    {"rtx5080", "RTX 5080", 120, 84, 2617, 960, 64 * MIB, 2, 50},
     {"rtx5090", "RTX 5090", 120, 170, 2407, 1792, 96 * MIB, 2, 50},
+    {"gb10", "GB10", 121, 48, 2418, 273, 24 * MIB, 2, 50},
 };
 
 enum { GPU_COUNT = COUNT_OF(gpus), NAME_COUNT = GPU_COUNT + COUNT_OF(architectures) };
@@ -138,15 +177,19 @@ static Policy policy_of(int capability)
     return capability >= 30 ? POLICY_GREEDY_OLDEST : POLICY_ROUND_ROBIN;
 }
 
-// The queues: Harris, "How to Overlap Data Transfers in CUDA C/C++" (NVIDIA, 2012). The numbers of concurrent
-// kernels and the host's times are unverified.
+// The queues: Harris, "How to Overlap Data Transfers in CUDA C/C++" (NVIDIA, 2012). Concurrent kernels: the
+// Programming Guide's technical specifications. The host's times are unverified.
 static StreamFeatures streams_of(const Gpu *gpu, int capability)
 {
     StreamFeatures streams = {.copy_engines = gpu->copy_engines,
                               .link_bandwidth = gpu->link_gb_per_s * INT64_C(1000000000)};
     if (capability == 0)
         return streams;
-    streams.concurrent_kernels = capability < 20 ? 1 : capability < 35 ? 16 : capability < 60 ? 32 : 128;
+    bool is_embedded = capability == 53 || capability == 62 || capability == 72;
+    streams.concurrent_kernels = capability < 20                       ? 1
+                                 : capability < 35 || is_embedded      ? 16
+                                 : capability < 60 || capability == 61 ? 32
+                                                                       : 128;
     // The older parts stand in textbook problems, which leave the host's time out.
     streams.launch_ns = capability > 35 ? 4000 : 0;
     streams.create_ns = capability > 35 ? 10000 : 0;
@@ -163,6 +206,20 @@ static const Gpu *gpu_named(const char *name)
     return gpu;
 }
 
+// The timing table has L2's rates for one chip of each generation. Another's are taken to follow its SMs.
+static void scale_l2_rates(Machine *machine)
+{
+    static const char *const tabled[] = {"v100",    "t4",   "a100", "rtx3090",
+                                         "rtx4090", "h100", "b200", "rtx5090"};
+    const Gpu *measure = NULL;
+    for (size_t i = 0; i < COUNT_OF(tabled) && gpu_named(tabled[i])->capability <= machine->capability; i++)
+        measure = gpu_named(tabled[i]);
+    BandwidthTiming *rates = &machine->timing.bandwidth;
+    uint32_t *scaled[] = {&rates->l2_read_rate, &rates->l2_write_rate, &rates->l2_fill_rate};
+    for (size_t i = 0; measure && i < COUNT_OF(scaled); i++)
+        *scaled[i] = *scaled[i] * (uint32_t)machine->sms / (uint32_t)measure->sms;
+}
+
 Machine machine_as_built(int index)
 {
     static const SmLimits toy = {.schedulers = 1, .max_warps = 64, .max_block_threads = 64 * WARP_LANES};
@@ -171,7 +228,7 @@ Machine machine_as_built(int index)
         is_gpu ? architecture_of(gpus[index].capability) : &architectures[index - GPU_COUNT];
     const Gpu *gpu = is_gpu ? &gpus[index] : gpu_named(architecture->like);
     int capability = architecture ? architecture->capability : 0;
-    return (Machine){
+    Machine machine = {
         .name = machine_name(index),
         .title = is_gpu ? gpu->title : architecture->name,
         .like = is_gpu ? NULL : gpu->title,
@@ -186,4 +243,6 @@ Machine machine_as_built(int index)
         .streams = streams_of(gpu, capability),
         .timing = timing_of(capability),
     };
+    scale_l2_rates(&machine);
+    return machine;
 }

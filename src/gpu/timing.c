@@ -144,6 +144,16 @@ static void take_back_to(Timing *timing, int capability)
     timing->atomic.sector_tenths = has_caches ? atomic_cycles * TENTHS : 0;
 }
 
+// Chips of one generation differ most in this. The CUDA C++ Programming Guide's table of throughput gives an
+// SM's FP64 results a cycle: 8 on 3.0; 32 on 6.0, which has two schedulers; 2 on 10.3 and 11.0, once
+// called 10.1.
+static uint32_t fp64_interval(const Generation *row, int capability)
+{
+    if (capability == 101 || capability == 103 || capability == 110)
+        return 64;
+    return capability == 30 ? 16 : capability == 60 ? 2 : row->interval.fp64;
+}
+
 Timing timing_of(int capability)
 {
     const Generation *row = generations + COUNT_OF(generations) - 1;
@@ -155,6 +165,13 @@ Timing timing_of(int capability)
     timing.has.split_fma = capability >= 86;
     timing.latency = row->latency;
     timing.interval = row->interval;
+    timing.interval.fp64 = fp64_interval(row, capability);
+    // Nsight Compute's manual, on its pipelines. A rare unit takes the latency of the others of its kind;
+    // unverified.
+    timing.has.shared_fp64 = capability >= 50 && timing.interval.fp64 >= 32;
+    if (timing.has.shared_fp64 != (capability >= 50 && row->interval.fp64 >= 32))
+        timing.latency.fp64 = timing.has.shared_fp64 ? 64 : 8;
+    timing.has.double_width_banks = capability >= 30 && capability < 50; // the Programming Guide, on 3.x
     timing.issue_cycles = timing.issue_cycles_load = row->issue_cycles;
     timing.array.pass_cycles = row->pass_cycles;
     timing.array.bytes = row->l1_kib * KIB;

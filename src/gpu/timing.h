@@ -13,6 +13,8 @@ typedef struct {
     bool block_turns;         // greedy-youngest takes the oldest block, whose warps take turns
     bool split_fma;           // the FP32 pipe is two halves, of which one multiplies integers
     bool fp16_pipe;           // otherwise halves take the FP32 pipe
+    bool shared_fp64;         // FP64 is a rare unit behind the texture queue, of variable latency
+    bool double_width_banks;  // a bank gives words i and i + 32 of an aligned 64 together
     bool lsu_queues;          // MIO and LG queues, a shared path for results, and a queue towards L2
     bool sfu_in_mio;          // a busy SFU shows as mio_throttle
     bool barriers_in_adu;     // an arrival takes a turn of the unit that serves constants

@@ -9,4 +9,5 @@ sources += files(
   'posix.c',
   'process.c',
   'recording_folder.c',
+  'sqlite.c',
 )

@@ -11,6 +11,7 @@
 #include "host/jobs.h"
 #include "host/output_file.h"
 #include "host/process.h"
+#include "host/sqlite.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -126,6 +127,9 @@ const Host posix_host = {
     .make_scratch = make_scratch,
     .remove_scratch = remove_scratch,
     .run_tool = process_run,
+#ifdef HAVE_SQLITE
+    .read_table = sqlite_read_table,
+#endif
     .recall = cache_recall,
     .remember = cache_remember,
     .run_jobs = jobs_run,

@@ -153,6 +153,10 @@ static Cost cost_of(const Instruction *instruction, const Timing *timing)
     case PIPE_FP64:
         take_unit(&cost, UNIT_FP64, timing->interval.fp64);
         cost.latency = timing->latency.fp64;
+        if (timing->has.shared_fp64) {
+            cost.result_state = STATE_SHORT_SCOREBOARD;
+            cost.throttle = STATE_TEX_THROTTLE;
+        }
         break;
     case PIPE_XU:
         take_unit(&cost, UNIT_SFU, timing->interval.sfu);
@@ -253,7 +257,7 @@ static void follow_control_bits(Cost *cost, const Instruction *instruction, cons
     cost->wait_mask = control->wait_mask;
     cost->raises_scoreboards =
         control->write_scoreboard != SCOREBOARD_NONE || control->read_scoreboard != SCOREBOARD_NONE;
-    if (cost->is_plain && control->write_scoreboard == SCOREBOARD_NONE)
+    if ((cost->is_plain || cost->pipe == PIPE_FP64) && control->write_scoreboard == SCOREBOARD_NONE)
         cost->latency_change = (int32_t)cost->latency - (int32_t)cost_of(instruction, compiled_for).latency;
 }
 

@@ -136,9 +136,10 @@ void plan_state_doubts(const Plan *plan, Doubts *doubts)
             "A GPU would refuse this launch: the kernel's launch bounds allow %u threads a block, not %d.",
             bound, plan->launch.block_threads);
     if (machine->capability > 0 && !machine->validated)
-        notes_add(slight,
-                  "The timing of this %s is not validated; only the H100's was compared with measurements.",
-                  machine->title);
+        notes_add(
+            slight,
+            "The timing of this %s is not validated; only a whole H100 SXM's was compared with measurements.",
+            machine->title);
     if (plan->program->has_control_bits && !plan->timing->has.control_bits)
         notes_add(slight,
                   "This GPU does not use the listing's control bits, so dependences come from registers.");
@@ -172,6 +173,7 @@ LaunchFacts plan_launch_facts(const Plan *plan, bool is_clock_given)
         .sms = (uint32_t)machine->sms,
         .busy_sms = (uint32_t)MIN(plan->launch.blocks, plan->launch.sms),
         .blocks_per_sm = (uint32_t)plan->launch.blocks_per_sm,
+        .has_shared_fp64 = timing->has.shared_fp64,
         .clock_hz = machine->capability > 0 || is_clock_given ? (double)machine->clock_hz : 0,
         .dram_bytes_a_cycle = (double)machine->memory_bandwidth / (double)MAX(machine->clock_hz, 1),
         .flops_a_cycle = {[RESOURCE_FP32] = peak_flops(plan, timing->interval.fp32, FMA),

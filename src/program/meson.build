@@ -2,6 +2,7 @@ sources += files(
   'demangle.c',
   'doubts.c',
   'program.c',
+  'sass/dialects.c',
   'sass/parameter_names.c',
   'sass/ptx_calls.c',
   'script/formulas.c',

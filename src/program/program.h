@@ -203,3 +203,11 @@ const char *register_name(Register reg, char name[REGISTER_NAME_SIZE]);
 
 // The register that the whole of `text` names, in any case; REGISTER_NONE for anything else, RZ and PT too.
 Register register_parse(const char *text, size_t length);
+
+// LDSM and STSM: eight lanes give the rows of each matrix.
+enum { MATRIX_ROW_BYTES = 16 };
+static inline uint32_t instruction_matrix_lanes(const Instruction *instruction)
+{
+    unsigned matrices = instruction->access_bytes / 4U;
+    return matrices >= 4 ? UINT32_MAX : matrices >= 2 ? (1U << 8 * matrices) - 1 : UINT8_MAX;
+}

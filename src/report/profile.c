@@ -87,8 +87,8 @@ void report_profile_text(const Profile *profile, const Settings *settings, const
     size_t first, end;
     choose(profile, settings, &first, &end);
     Buffer words = {0};
-    buffer_printf(&words, "%s: Nsight Compute's averages and samples of %zu launch%s (source: %s)", title,
-                  profile->kernel_count, profile->kernel_count == 1 ? "" : "es",
+    buffer_printf(&words, "%s: %s's averages and samples of %zu launch%s (source: %s)", title,
+                  profile->profiler, profile->kernel_count, profile->kernel_count == 1 ? "" : "es",
                   provenance_name(PROVENANCE_SAMPLED));
     report_add_paragraph(out, &words);
     if (end - first > 1)

@@ -33,6 +33,7 @@ static MachineField field_of(Machine *machine, SettingId id)
         [SETTING_INTERVAL_TENSOR] = {.cycles = &machine->timing.interval.tensor},
         [SETTING_MEMORY_BANDWIDTH] = {.rate = &machine->memory_bandwidth},
         [SETTING_SMS] = {.count = &machine->sms},
+        [SETTING_L2_SIZE] = {.rate = machine->timing.has.data_caches ? &machine->l2_bytes : NULL},
         [SETTING_SCHEDULERS] = {.count = &machine->sm.schedulers},
         [SETTING_MAX_WARPS] = {.count = &machine->sm.max_warps},
         [SETTING_MAX_BLOCKS] = {.count = &machine->sm.max_blocks},
@@ -103,7 +104,7 @@ static void follow_limits(const Settings *settings, const Machine *built, Machin
         machine->invented |=
             settings_has(settings, id) && (machine->capability == 0 || settings->numbers[id] != own);
     }
-    machine->validated &= !machine->invented;
+    machine->validated &= !machine->invented && machine->sms == built->sms;
 }
 
 // The timings whose default is another timing. A cache is no slower than DRAM unless the user says so.

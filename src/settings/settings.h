@@ -48,6 +48,7 @@ typedef enum {
     SETTING_MEMORY_BANDWIDTH, // bytes a second, of the whole GPU
     SETTING_CLOCK_MHZ,
     SETTING_SMS,
+    SETTING_L2_SIZE,
     SETTING_SCHEDULERS,
     SETTING_MAX_WARPS,
     SETTING_MAX_THREADS,

@@ -80,6 +80,8 @@ static const SettingInfo table[SETTING_COUNT] = {
     [SETTING_CLOCK_MHZ] = {"clock-mhz", "Rates", "N", "an SM's clock, which turns cycles into time",
                            VALUE_INTEGER, SCOPE_MODEL, 1, 100000, .step = 0},
     [SETTING_SMS] = {"sms", "Machine", "N", "SMs of the GPU", VALUE_INTEGER, SCOPE_MODEL, 1, 4096, .step = 1},
+    [SETTING_L2_SIZE] = {"l2-size", "Machine", "SIZE", "of the L2 cache, on a GPU with one: 50MiB",
+                         VALUE_BYTES, SCOPE_MODEL, 64 * KIB, INT32_MAX, .step = 0},
     [SETTING_SCHEDULERS] = {"schedulers", "Machine", "N", "warp schedulers of an SM", VALUE_INTEGER,
                             SCOPE_MODEL, 1, MACHINE_MAX_SCHEDULERS, .step = 1},
     [SETTING_MAX_WARPS] = {"max-warps", "Machine", "N", "warp slots of an SM", VALUE_INTEGER, SCOPE_MODEL, 1,

@@ -157,10 +157,11 @@ static bool take_share(CallParser *parser, const char *value)
     double *share = &parser->call->share;
     if (number_real(digits, NUMBER_POINT, share, NULL)) {
         *share /= is_percent ? 100 : 1;
-        if (*share > 0 && *share <= 1)
+        if (*share > 0 && *share <= (is_percent ? CALL_MAX_WAVES : 1))
             return true;
     }
-    return error_set(parser->error, "share= takes a part of the GPU, above 0%% and up to 100%%, not '%.40s'",
+    return error_set(parser->error,
+                     "share= takes a part of the GPU, such as 25%%, or 800%% for eight waves, not '%.40s'",
                      value);
 }
 

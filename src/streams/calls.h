@@ -7,6 +7,7 @@
 #include "streams/stream_program.h"
 
 // An hour for each call keeps the sum of them all far inside 64 bits.
+enum { CALL_MAX_WAVES = 1000000 };
 #define CALL_MAX_NS 3.6e12
 
 // Names that every program has, with these ids.
@@ -35,7 +36,7 @@ typedef struct {
 
     OperationKind operation;
     int64_t duration_ns, bytes; // or SCHEDULE_UNKNOWN
-    double share;               // 0 if not given
+    double share;               // 0 if not given; above 1, its waves
     bool pageable, blocking;
     const char *code_path, *options; // the schedule's texts; `options` as Operation.code_settings
 

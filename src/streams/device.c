@@ -179,6 +179,57 @@ static void start(StreamDevice *device, DeviceEngine *engine, int index)
     heap_push(&device->running, (HeapEntry){operation->end_ns, 0, index});
 }
 
+enum { AT_END, AT_WAVE_END }; // what an entry of `running` is due for
+
+static bool is_current(const StreamDevice *device, HeapEntry entry)
+{
+    return entry.tie == AT_END && operation_of(device, entry.value)->end_ns == entry.key;
+}
+
+// Blocks are never interrupted, but a more urgent kernel takes the room that the next ones free.
+static void ask_for_room(StreamDevice *device, int urgent)
+{
+    for (size_t i = 0; i < device->running.count; i++) {
+        HeapEntry entry = device->running.entries[i];
+        Node *node = &device->nodes[entry.value];
+        if (!is_current(device, entry) || node->priority <= device->nodes[urgent].priority ||
+            operation_of(device, entry.value)->kind != OPERATION_KERNEL)
+            continue;
+        if (!node->wave_ns)
+            notes_add(&device->schedule->assumptions,
+                      "A kernel of one wave keeps its room from a more urgent one until it ends; share=800%% "
+                      "makes it eight waves.");
+        int64_t waves_left = node->wave_ns ? (entry.key - device->now_ns) / node->wave_ns : 0;
+        waves_left -= waves_left * node->wave_ns == node->duration_ns; // it has only just begun
+        if (waves_left <= 0 || node->yields_ns > device->now_ns)
+            continue;
+        node->yields_ns = entry.key - waves_left * node->wave_ns;
+        heap_push(&device->running, (HeapEntry){node->yields_ns, AT_WAVE_END, entry.value});
+        return;
+    }
+}
+
+// The kernel ends later by the room and the time that it gives up.
+static void give_way(StreamDevice *device, int index)
+{
+    DeviceEngine *engine = &device->engines[DEVICE_COMPUTE];
+    int urgent = engine->queue.count ? engine->queue.entries[0].value : SCHEDULE_NONE;
+    if (urgent == SCHEDULE_NONE || device->nodes[urgent].priority >= device->nodes[index].priority)
+        return;
+    start(device, engine, heap_pop(&engine->queue).value);
+    Operation *taker = operation_of(device, urgent), *giver = operation_of(device, index);
+    if (device->nodes[urgent].ready_ns < device->now_ns) {
+        taker->wait = WAIT_ROOM;
+        taker->cause = device->nodes[index].operation;
+    }
+    int64_t given_ns =
+        MAX(llround((double)device->nodes[urgent].duration_ns * (double)room_of(taker) / WHOLE_ROOM), 1);
+    giver->end_ns += given_ns;
+    giver->yielded_ns += given_ns;
+    device->nodes[index].yields_ns = taker->end_ns;
+    heap_push(&device->running, (HeapEntry){giver->end_ns, AT_END, index});
+}
+
 // The head of a queue holds back those behind it, whether it lacks room or is not yet ready.
 static void settle(StreamDevice *device)
 {
@@ -189,6 +240,8 @@ static void settle(StreamDevice *device)
         while (queue->count && !device->nodes[queue->entries[0].value].unmet &&
                has_room(device, engine, queue->entries[0].value))
             start(device, engine, heap_pop(queue).value);
+        if (queue->count && engine == &device->engines[DEVICE_COMPUTE] && !device->features->in_order_queues)
+            ask_for_room(device, queue->entries[0].value);
         if (queue->count && is_too_large(device, engine, queue->entries[0].value))
             notes_add(&device->schedule->assumptions,
                       "A kernel waits until its whole share of the GPU is free; a real "
@@ -227,7 +280,12 @@ void device_advance(StreamDevice *device, int64_t ns)
 {
     device->now_ns = ns;
     while (device_next_ns(device) <= ns) {
-        int index = heap_pop(&device->running).value;
+        HeapEntry due = heap_pop(&device->running);
+        int index = due.value;
+        if (due.tie == AT_WAVE_END)
+            give_way(device, index);
+        if (!is_current(device, due))
+            continue;
         DeviceEngine *engine = engine_of(device, index);
         engine->running--;
         engine->filled -= room_of(operation_of(device, index));

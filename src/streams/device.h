@@ -21,11 +21,13 @@ typedef struct {
     int waking;    // the host thread that its end releases, or SCHEDULE_NONE
     int priority;
     int64_t duration_ns;
+    int64_t wave_ns;   // of a kernel of several waves; else 0
     const char *event; // that a record stands for
 
     int unmet; // the nodes that it still waits for, and one more until it is submitted
     int first_edge;
     int64_t ready_ns;
+    int64_t yields_ns; // when it is next due to give way to a more urgent kernel, or has taken its room back
     NodeWait hold;
     int batch; // of kernels that signal together, or SCHEDULE_NONE
     bool done;
@@ -62,7 +64,7 @@ typedef struct {
     KernelBatch *batches;
     size_t node_count, node_capacity, edge_count, edge_capacity, batch_count, batch_capacity;
     DeviceEngine engines[DEVICE_ENGINES];
-    Heap running;  // by end
+    Heap running;  // by end, or by when a wave ends; an entry may be out of date
     Heap finished; // nodes whose dependents have yet to be told
     Heap woken;    // nodes with a thread to release, for the host to take
 } StreamDevice;
@@ -70,7 +72,7 @@ typedef struct {
 void device_init(StreamDevice *device, Schedule *schedule, const StreamFeatures *features);
 void device_free(StreamDevice *device);
 
-// Adds a node, of which the caller has set the first five fields and `hold`. Then name what it comes after,
+// Adds a node, of which the caller has set the first six fields and `hold`. Then name what it comes after,
 // and submit it.
 int device_add(StreamDevice *device, Node node);
 void device_order(StreamDevice *device, int before, int after, WaitKind rule);

@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "streams/host_state.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,19 +58,26 @@ static CallOutcome enqueue(HostState *host, int thread, const Call *call, int st
     operation->bytes = call->bytes;
     operation->pageable = call->pageable;
     operation->line = call->line;
-    operation->share = call->share;
+    operation->share = MIN(call->share, 1);
+    if (call->blocking && call->pageable && call->operation == OPERATION_COPY_H2D && host->stream_count > 1)
+        notes_add(&host->schedule->assumptions,
+                  "The host waits here for the end of a blocking copy from pageable memory. A real one "
+                  "returns once the data is "
+                  "staged, so work on a non-blocking stream can start before the copy ends.");
     operation->call = host->threads[thread].open_call;
     if (call->options)
         describe_launch(operation, call);
     open_call(host, thread)->operation = host->schedule->operation_count - 1;
 
     StreamDevice *device = &host->device;
-    int node =
-        device_add(device, (Node){.operation = host->schedule->operation_count - 1,
-                                  .waking = holds_host(call) ? thread : SCHEDULE_NONE,
-                                  .priority = call->operation == OPERATION_KERNEL ? stream->priority : 0,
-                                  .duration_ns = call->duration_ns,
-                                  .hold = host->threads[thread].hold});
+    int node = device_add(
+        device,
+        (Node){.operation = host->schedule->operation_count - 1,
+               .waking = holds_host(call) ? thread : SCHEDULE_NONE,
+               .priority = call->operation == OPERATION_KERNEL ? stream->priority : 0,
+               .duration_ns = call->duration_ns,
+               .wave_ns = call->share > 1 ? MAX(call->duration_ns / (int64_t)ceil(call->share), 1) : 0,
+               .hold = host->threads[thread].hold});
     if (device->features->late_kernel_signals && call->operation == OPERATION_KERNEL &&
         stream->kind != STREAM_LEGACY)
         stream->batch = device_batch(device, node, stream->batch != (int)device->batch_count - 1);

@@ -28,7 +28,8 @@ typedef struct {
     ContextGates *contexts;
     Gate *events; // by id in `event_names`
     Interner *event_names;
-    int *last_block; // by thread: its latest call that an operation held up
+    int *last_block;    // by thread: its latest call that an operation held up
+    bool *has_function; // by stream: a host function since its last operation
 } WaitInference;
 
 static int64_t end_of(const Schedule *schedule, Gate gate)
@@ -79,7 +80,10 @@ static Gate replay_enqueue(WaitInference *inference, int call_index)
     operation->cause = gate->rule == WAIT_NOTHING ? SCHEDULE_NONE : gate->operation;
     operation->wait_event = gate->event;
     operation->cause_call = inference->last_block[call->thread];
-    *gate = (Gate){WAIT_STREAM, call->operation, NULL};
+    operation->follows_function = inference->has_function[operation->stream];
+    inference->has_function[operation->stream] = false;
+    *gate = (Gate){WAIT_STREAM,
+                   call->last_operation == SCHEDULE_NONE ? call->operation : call->last_operation, NULL};
     publish(inference, operation->stream);
     return operation->kind == OPERATION_KERNEL ? (Gate){0} : *gate; // a copy may hold its caller
 }
@@ -92,12 +96,18 @@ static Gate replay_call(WaitInference *inference, int index)
         &inference->events[call->event ? interner_add_text(inference->event_names, call->event) : 0];
     if (call->kind == HOST_ENQUEUE && call->operation != SCHEDULE_NONE)
         return replay_enqueue(inference, index);
+    // PyTorch's profiler by default says that the host waited, but not for what.
+    Gate any = inference->contexts[call->context].any;
+    if ((call->kind == HOST_SYNC_EVENT && !call->event) ||
+        (call->kind == HOST_SYNC_STREAM && call->stream == SCHEDULE_NONE))
+        return end_of(inference->schedule, any) <= call->end_ns ? any : (Gate){0};
     if (call->kind == HOST_SYNC_EVENT)
         return *event;
     if (call->kind == HOST_SYNC_DEVICE)
-        return inference->contexts[call->context].any;
+        return any;
     if (call->stream == SCHEDULE_NONE)
         return (Gate){0};
+    inference->has_function[call->stream] |= call->kind == HOST_FUNCTION;
     if (call->kind == HOST_SYNC_STREAM)
         return *gate_of_stream(inference, call->stream);
     if (call->kind == HOST_RECORD && call->event) {
@@ -122,6 +132,7 @@ static void replay_calls(Schedule *schedule)
         .events = alloc_new(count + 1, sizeof(Gate)),
         .event_names = interner_new(),
         .last_block = alloc_new((size_t)schedule->thread_count, sizeof(int)),
+        .has_function = alloc_new((size_t)schedule->stream_count, sizeof(bool)),
     };
     for (int i = 0; i < schedule->thread_count; i++)
         inference.last_block[i] = SCHEDULE_NONE;
@@ -138,7 +149,12 @@ static void replay_calls(Schedule *schedule)
             inference.last_block[call->thread] = order[i].value;
         }
     }
-    void *arrays[] = {order, inference.streams, inference.contexts, inference.events, inference.last_block};
+    void *arrays[] = {order,
+                      inference.streams,
+                      inference.contexts,
+                      inference.events,
+                      inference.last_block,
+                      inference.has_function};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     interner_free(inference.event_names);
@@ -162,7 +178,9 @@ static void blame_host(const Schedule *schedule, Operation *operation, int block
 }
 
 // `in_stream` and `on_engine` are the last of its stream and of its engine to have ended by its start.
-static void settle_wait(const Schedule *schedule, Operation *operation, Gate in_stream, Gate on_engine)
+// `anywhere` is the last of all, if some stream waited for an event of which the input says nothing.
+static void settle_wait(const Schedule *schedule, Operation *operation, Gate in_stream, Gate on_engine,
+                        Gate anywhere)
 {
     bool was_asked = operation->call != SCHEDULE_NONE;
     int64_t asked_ns = was_asked ? schedule->calls[operation->call].start_ns : -1;
@@ -178,6 +196,16 @@ static void settle_wait(const Schedule *schedule, Operation *operation, Gate in_
         gate =
             later(schedule, gate, on_engine, operation->kind == OPERATION_KERNEL ? WAIT_ROOM : WAIT_ENGINE);
 
+    int64_t ready_ns =
+        MAX(end_of(schedule, gate), was_asked ? schedule->calls[operation->call].end_ns : INT64_MAX / 2);
+    if (operation->follows_function && operation->start_ns - ready_ns > HANDOVER_NS) {
+        operation->wait = WAIT_HOST_FUNCTION;
+        operation->cause = gate.rule == WAIT_NOTHING ? SCHEDULE_NONE : gate.operation;
+        return;
+    }
+    if (operation->start_ns - ready_ns > HANDOVER_NS &&
+        operation->start_ns - end_of(schedule, anywhere) <= HANDOVER_NS)
+        gate = later(schedule, gate, anywhere, WAIT_EVENT);
     int64_t end = end_of(schedule, gate);
     if (end <= asked_ns || (!was_asked && operation->start_ns - end > HANDOVER_NS)) {
         blame_host(schedule, operation, blocking_call);
@@ -211,14 +239,19 @@ void schedule_infer_waits(Schedule *schedule)
     Gate *streams = alloc_new((size_t)schedule->stream_count, sizeof *streams);
     Gate *engines = alloc_new((size_t)schedule->engine_count, sizeof *engines);
     Heap running = {0};
+    Gate anywhere = {0};
+    bool has_blind_waits = false;
+    for (int i = 0; i < schedule->call_count; i++)
+        has_blind_waits |= schedule->calls[i].kind == HOST_WAIT && !schedule->calls[i].event;
     for (int i = 0; i < schedule->operation_count; i++) {
         Operation *operation = &schedule->operations[schedule->by_start[i]];
         while (running.count && running.entries[0].key <= operation->start_ns) {
             int ended = heap_pop(&running).value;
             streams[schedule->operations[ended].stream] = (Gate){WAIT_STREAM, ended, NULL};
             engines[schedule->operations[ended].engine] = (Gate){WAIT_ENGINE, ended, NULL};
+            anywhere = (Gate){has_blind_waits ? WAIT_EVENT : WAIT_NOTHING, ended, NULL};
         }
-        settle_wait(schedule, operation, streams[operation->stream], engines[operation->engine]);
+        settle_wait(schedule, operation, streams[operation->stream], engines[operation->engine], anywhere);
         heap_push(&running, (HeapEntry){operation->end_ns, 0, schedule->by_start[i]});
     }
     heap_free(&running);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "streams/schedule_index.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,6 +96,11 @@ int schedule_stream(Schedule *schedule, int device, const char *name)
     return place;
 }
 
+char *schedule_stream_name(const char *number, int64_t context)
+{
+    return context < 0 ? text_copy(number) : text_format("%s of context %" PRId64, number, context);
+}
+
 int schedule_engine(Schedule *schedule, int device, const char *name)
 {
     Engine engine = {.name = schedule_text(schedule, name), .device = device};
@@ -138,6 +144,7 @@ HostCall *schedule_add_call(Schedule *schedule, HostCallKind kind, int thread)
                      .thread = thread,
                      .stream = SCHEDULE_NONE,
                      .operation = SCHEDULE_NONE,
+                     .last_operation = SCHEDULE_NONE,
                      .cause = SCHEDULE_NONE};
     return APPEND(schedule->calls, schedule->call_count, schedule->index->call_capacity, call);
 }
@@ -170,5 +177,16 @@ const char *operation_kind_name(OperationKind kind)
 {
     static const char *const names[OPERATION_KIND_COUNT] = {"kernel",   "copy h2d", "copy d2h",
                                                             "copy d2d", "copy",     "memset"};
+    return names[kind];
+}
+
+const char *operation_nsys_name(OperationKind kind)
+{
+    static const char *const names[OPERATION_KIND_COUNT] = {"",
+                                                            "[CUDA memcpy Host-to-Device]",
+                                                            "[CUDA memcpy Device-to-Host]",
+                                                            "[CUDA memcpy Device-to-Device]",
+                                                            "[CUDA memcpy]",
+                                                            "[CUDA memset]"};
     return names[kind];
 }

@@ -27,14 +27,15 @@ typedef enum {
 
 // The last thing to hold an operation back.
 typedef enum {
-    WAIT_NOTHING,        // it started as soon as it could be asked for, or nothing is known
-    WAIT_STREAM,         // `cause` came before it in its stream
-    WAIT_EVENT,          // its stream waited for the event `wait_event`, recorded after `cause`
+    WAIT_NOTHING, // it started as soon as it could be asked for, or nothing is known
+    WAIT_STREAM,  // `cause` came before it in its stream
+    WAIT_EVENT,   // its stream waited for the event `wait_event` (NULL if not known), recorded after `cause`
     WAIT_DEFAULT_STREAM, // it or `cause` is on the legacy default stream
     WAIT_ENGINE,         // `cause` held the copy engine
     WAIT_ROOM,           // `cause` filled the GPU
     WAIT_QUEUE,          // `cause` was ahead of it in an in-order hardware queue
     WAIT_SIGNAL,         // its stream's kernel had ended, but signalled only together with `cause`
+    WAIT_HOST_FUNCTION,  // a host function lay before it in its stream, behind `cause` if there is one
     WAIT_HOST_BLOCKED,   // the host was held in the call `cause_call` until `cause` ended
     WAIT_HOST_BUSY,      // the host asked late, after the call `cause_call` if that is known
 } WaitKind;
@@ -46,14 +47,16 @@ typedef struct {
     int64_t start_ns, end_ns;
     int64_t bytes; // of a copy or memset
     bool pageable;
-    bool memory_unknown; // the input does not say whether it is pageable
-    int line;            // in the input; 0 if none
+    bool memory_unknown;                    // the input does not say whether it is pageable
+    int line;                               // in the input; 0 if none
+    const char *operator_name, *annotation; // within which the host asked for it, or NULL
 
     // A kernel's launch. grid[0] and block[0] are 0 where unknown.
     uint32_t grid[3], block[3];
     int registers;
     int64_t shared_bytes;
     double share;              // of the GPU that a modelled kernel fills; 0 where unknown
+    int64_t yielded_ns;        // of its time, what it gave to more urgent kernels
     const char *code_path;     // the file that holds its code; NULL if there is none
     const char *code_settings; // see schedule_add_setting
 
@@ -64,7 +67,8 @@ typedef struct {
     int cause;      // an operation, or SCHEDULE_NONE
     int cause_call; // a host call, or SCHEDULE_NONE
     const char *wait_event;
-    bool critical; // on the critical path
+    bool follows_function; // in its stream, a host function came just before it
+    bool critical;         // on the critical path
 } Operation;
 
 typedef enum {
@@ -76,6 +80,7 @@ typedef enum {
     HOST_SYNC_DEVICE,
     HOST_CREATE,
     HOST_DESTROY,
+    HOST_FUNCTION, // queues a host function on `stream`
     HOST_BUSY,
     HOST_JOIN, // waits for the thread that `event` names
     HOST_CALL_KIND_COUNT
@@ -83,11 +88,12 @@ typedef enum {
 
 typedef struct {
     HostCallKind kind;
-    int thread;        // index into Schedule.threads
-    int stream;        // or SCHEDULE_NONE
-    const char *event; // or NULL
-    int context;       // as a stream's
-    int operation;     // that a HOST_ENQUEUE asked for, or SCHEDULE_NONE
+    int thread;         // index into Schedule.threads
+    int stream;         // or SCHEDULE_NONE
+    const char *event;  // or NULL
+    int context;        // as a stream's
+    int operation;      // that a HOST_ENQUEUE asked for, or SCHEDULE_NONE
+    int last_operation; // of a graph, the one that ends last; SCHEDULE_NONE stands for `operation`
     int64_t start_ns, end_ns;
     int line;
     int cause; // the operation whose end released a blocked call, or SCHEDULE_NONE; set as Operation.cause is
@@ -165,6 +171,8 @@ const char *schedule_text(Schedule *schedule, const char *text);
 int schedule_device(Schedule *schedule, const char *name);
 int schedule_thread(Schedule *schedule, const char *name);
 int schedule_stream(Schedule *schedule, int device, const char *name);
+// A measured stream's name, which the caller frees. `context` is SCHEDULE_UNKNOWN for its device's first.
+char *schedule_stream_name(const char *number, int64_t context);
 
 // Adds an entry whose other fields are none or unknown, for the caller to fill. The pointer holds until the
 // next entry is added; its index is the count less one. NULL past SCHEDULE_MAX_OPERATIONS. A NULL `name`
@@ -201,3 +209,5 @@ Operation operation_blank(OperationKind kind);
 
 // "kernel", "copy h2d", ...
 const char *operation_kind_name(OperationKind kind);
+// What nsys calls a copy or memset of that kind.
+const char *operation_nsys_name(OperationKind kind);

@@ -8,7 +8,7 @@ enum { STREAM_PROGRAM_MAX_CALLS = 200000 };
 
 typedef struct {
     int64_t duration_ns;
-    double share; // of the GPU's room for blocks that the grid fills: above 0, at most 1
+    double share; // of the GPU's room for blocks that the grid fills: above 0; above 1, its waves
 } KernelTime;
 
 // Times a kernel that has code. `path` is already relative to the working folder. `settings` holds the

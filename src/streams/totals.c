@@ -53,7 +53,8 @@ static void add_up(Schedule *schedule)
             schedule->idle[schedule->idle_count++] = (Interval){covered, operation->start_ns};
         schedule->busy_ns += MAX(0, operation->end_ns - MAX(covered, operation->start_ns));
         schedule->last_end_ns = MAX(covered, operation->end_ns);
-        if (__builtin_add_overflow(schedule->serial_ns, operation->end_ns - operation->start_ns,
+        if (__builtin_add_overflow(schedule->serial_ns,
+                                   operation->end_ns - operation->start_ns - operation->yielded_ns,
                                    &schedule->serial_ns))
             schedule->serial_ns = INT64_MAX;
     }

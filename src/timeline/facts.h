@@ -75,6 +75,7 @@ typedef struct LaunchFacts {
     uint32_t sms, busy_sms, blocks_per_sm;
     bool is_uneven; // its blocks do unequal work
     bool is_extrapolated;
+    bool has_shared_fp64;                 // see gpu/timing.h
     double clock_hz;                      // 0 for a machine without one
     double dram_bytes_a_cycle;            // at its peak; 0 is no limit
     double flops_a_cycle[RESOURCE_COUNT]; // of each pipe, on all SMs; 0 if it does none

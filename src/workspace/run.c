@@ -119,8 +119,7 @@ static bool time_kernel(void *context, const char *path, const Settings *setting
                          facts->deadlock ? facts->deadlock : "it reaches the `cycles` limit");
     if (timed) {
         time->duration_ns = MAX(1, llround(run_modelled_ns(run)));
-        time->share =
-            MIN(1.0, (double)run->launch.blocks / ((double)run->machine.sms * run->launch.blocks_per_sm));
+        time->share = (double)run->launch.blocks / ((double)run->machine.sms * run->launch.blocks_per_sm);
     }
     run_release(run);
     return timed;

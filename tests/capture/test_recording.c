@@ -101,10 +101,9 @@ START_TEST(processes_share_a_gpu_but_not_its_order)
 END_TEST
 
 static const char *const devices[][2] = {
-    {"NVIDIA H100 80GB HBM3,sm_90", "gpu h100\n"},
-    {"NVIDIA GeForce RTX 4090,sm_89", "gpu rtx4090\n"},
-    {"NVIDIA A100-SXM4-80GB,sm_80", "gpu a100\n"},
-    {"NVIDIA A40,sm_86", "gpu sm_86\n"},
+    {"NVIDIA H100 80GB HBM3,sm_90", "gpu h100\n"}, {"NVIDIA GeForce RTX 4090,sm_89", "gpu rtx4090\n"},
+    {"NVIDIA A100-SXM4-80GB,sm_80", "gpu a100\n"}, {"NVIDIA A40,sm_86", "gpu a40\n"},
+    {"NVIDIA RTX A2000,sm_86", "gpu sm_86\n"},
 };
 
 START_TEST(a_kernel_keeps_its_launch)

@@ -12,14 +12,37 @@
 // without its ending, and a file belongs to the longest name that fits it. "exec/*" stands for the subfolders
 // that are not named elsewhere; those know nothing of each other.
 static const char *const parts[] = {
-    "base",         "gpu",           "settings",    "program/script",
-    "program",      "program/*",     "timeline",    "exec",
-    "exec/*",       "model",         "model/chip",  "model/sm",
-    "model/steady", "model/model.c", "streams",     "analysis",
-    "formats/csv",  "formats",       "formats/*",   "formats/document formats/formats",
-    "workspace",    "report",        "view/canvas", "view/paper",
-    "view/shell",   "view/*",        "view",        "host",
-    "tui",          "cli",
+    "base",
+    "gpu",
+    "settings",
+    "program/script",
+    "program",
+    "program/*",
+    "timeline",
+    "exec",
+    "exec/*",
+    "model",
+    "model/chip",
+    "model/sm",
+    "model/steady",
+    "model/model.c",
+    "streams",
+    "analysis",
+    "formats/csv",
+    "formats",
+    "formats/recording",
+    "formats/*",
+    "formats/document formats/formats",
+    "workspace",
+    "report",
+    "view/canvas",
+    "view/paper",
+    "view/shell",
+    "view/*",
+    "view",
+    "host",
+    "tui",
+    "cli",
 };
 
 // The capture library is loaded into the user's program, and takes along only what this allows.
@@ -34,7 +57,8 @@ static const char pure_symbols[] =
     "|(a?cos|a?sin|sincos|a?tan|atan2|tanh|exp|exp2|log|log2|log10|pow|sqrt|hypot|fma|fmax|fmin|fmod|ceil|"
     "floor"
     "|trunc|l?l?round|l?l?rint|nearbyint|nextafter|ldexp|frexp|ilogb)f?|fe[gs]etround"
-    "|iconv(_open|_close)?|cplus_demangle_v3|csv_(init|parse|fini|free|write|[gs]et_[a-z_]+)"
+    "|lzma_(code|end|stream_decoder)|yajl_[a-z_]+|iconv(_open|_close)?|cplus_demangle_v3|csv_(init|parse|"
+    "fini|free|write|[gs]et_[a-z_]+)"
     "|json_(array|object|string|integer|real|number|true|false|null|pack|sprintf|delete|deep_copy|equal"
     "|dump_callback)[a-z_]*|(u8|u32|uc)_[a-z0-9_]+"
     // What compilers and sanitizers add.

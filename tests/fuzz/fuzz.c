@@ -74,12 +74,15 @@ static void fuzz_reader(const InputFormat *format, const uint8_t *bytes, size_t 
     Error error;
     Input *input = input_from_memory("fuzz", bytes, length);
     Document *document = document_new(&posix_host, "fuzz");
+    input = format->convert ? format->convert(input) : input;
+    const InputFormat *detected = format_detect(&input, &error);
+    format = format->convert && detected ? detected : format;
     document->kind = format->kind;
-    const InputFormat *detected = format_detect(input, &error);
     // The rest of a binary is for the CUDA tools to read.
     if (detected == format && cubin_detect((const char *)bytes, length))
         cubin_find_symbol((const char *)bytes, length, "loop");
-    if ((detected == format || !format->is_binary) && format->read(input, document, progress, &error)) {
+    if (format->read && (detected == format || !format->is_binary) &&
+        format->read(input, document, progress, &error)) {
         document->is_whole = true;
         // Drawing costs far more than reading, so only some inputs get it.
         show(document, length % 16 == 0, progress);

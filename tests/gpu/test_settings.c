@@ -60,7 +60,7 @@ static const struct {
     {"grid", "2000000000x2000000000x2000000000", "out of range"},
     {"grid", "16,384", "reads two ways"},
     {"smem", "1TB", "smem"},
-    {"gpu", "h10", "did you mean 'h100'"},
+    {"gpu", "h1000", "did you mean 'h100'"},
     {"policy", "round-robbin", "did you mean 'round-robin'"},
     {"registers", "many", "did you mean 'regs'"},
     {"regsiters", "many", "did you mean 'regs'"},

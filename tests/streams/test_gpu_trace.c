@@ -84,10 +84,9 @@ static const char *const UNUSABLE[][3] = {
     {"Start (ns),Duration (ns),Name,Result,CorrID\n1,2,cudaMalloc,0,1\n", "lacks the column 'Strm'",
      "cuda_gpu_trace"},
     {"Time (%),Total Time (ns),Instances,Name\n100,5,1,k\n", "summary", "cuda_gpu_trace"},
-    {" Start (ns)  Duration (ns)  Strm  Name\n ----------  ---\n 1,000  20  7  k\n", "without --format csv",
-     "nsys stats"},
+
     {"==7== Profiling result:\n   Start  Duration     Grid Size   Name\n1.0ms  2us (1 1 1) k\n",
-     "without --csv", "nvprof --print-gpu-trace --csv"},
+     "lacks its Stream column", "nvprof --print-gpu-trace --csv"},
     {"==7== Profiling result:\n\"Type\",\"Time(%)\",\"Time\",\"Calls\",\"Name\"\n", "summary",
      "--print-gpu-trace"},
     {"Start,Duration,Stream,Name\n1,2,7,k\n", "t:2: Start and Duration have no units", "nvprof"},
@@ -100,7 +99,8 @@ static const char *const UNUSABLE[][3] = {
     {HEADER "1,2,7,k\nsoon,2,7,k\n", "t:3: Start (ns)", "soon"},
     {HEADER "1,2,7,k\n3,4\n5,6,7,k\n", "t:3: ", "2 fields"},
     {HEADER "10,5,7,k\n20,5,7,\"k<a, ", "t:3: an open quote", "cut off"},
-    {" Start(sec)  Duration(nsec)  Strm  Name\n", "saved as a table", "--format csv"},
+    {" Start(sec)  Duration(nsec)  Strm  Name\n ----------  --------------  ----  ----\n", "holds no rows",
+     "nsys profile"},
     {"[\n  {\n    \"Start (ns)\": 13,\n", "saved as JSON", "--format csv"},
     {"Total (MB),Count,Avg (MB),StdDev (MB),Operation\n", "summary", "cuda_gpu_trace"},
     {"\"Start\",\"Duration\",\"Name\",\"Correlation_ID\"\nus,us,,\n", "host's calls", "--print-gpu-trace"},
@@ -136,7 +136,7 @@ START_TEST(a_report_goes_through_nsys)
     Outcome outcome = run_warpstep("report", "my run; x.nsys-rep");
     ck_assert_int_eq(outcome.status, 1);
     assert_contains(outcome.err, "too new a report");
-    assert_contains(outcome.err, "nsys stats --report cuda_gpu_trace");
+    assert_contains(outcome.err, "nsys export");
 }
 END_TEST
 

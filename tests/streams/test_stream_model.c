@@ -159,7 +159,7 @@ static const char *const REFUSALS[][2] = {
     {"launch k 2\n", "with its unit"},
     {"launch k -2ms\n", "is not a time"},
 
-    {"launch k 1ms share=150%\n", "up to 100%"},
+    {"launch k 1ms share=0%\n", "share"},
     {"launch k 1ms shar=50%\n", "did you mean 'share'"},
     {"launch k 1ms priority=-1\n", "s.warp:1: there is no setting 'priority'"},
     {"launch k 1ms gird=4\n", "did you mean 'grid'"},

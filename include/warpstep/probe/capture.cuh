@@ -45,6 +45,7 @@ class Capture
 #include "warpstep/probe/trace_writer.hpp"
 
 #include <cstdio>
+#include <filesystem>
 #include <fstream>
 #include <locale>
 #include <memory>
@@ -59,6 +60,8 @@ enum : size_t { SITE_BYTES = 512 };
 
 inline void require_success(cudaError_t status)
 {
+    if (status == cudaErrorMemoryAllocation)
+        cudaGetLastError(); // the failure is the capture's, and not for the program's next check
     if (status != cudaSuccess)
         throw std::runtime_error(cudaGetErrorString(status));
 }
@@ -240,7 +243,10 @@ class Capture
         file.imbue(std::locale::classic());
         detail::TraceWriter(file, harvest).write();
         file.close();
-        if (!file || std::rename(partial.c_str(), path.c_str()) != 0) {
+        std::error_code fault;
+        if (file)
+            std::filesystem::rename(partial, path, fault); // on Windows, std::rename does not replace a file
+        if (!file || fault) {
             std::remove(partial.c_str());
             throw std::runtime_error("the file cannot be written");
         }

@@ -53,12 +53,13 @@ struct Tally {
     uint32_t stamps;
 };
 
-static __device__ __forceinline__ uint32_t warp_in_block()
+__device__ __forceinline__ uint32_t warp_in_block()
 {
     return ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) / LANES;
 }
 
-static __device__ __forceinline__ Tally &warp_tally()
+// Not static: with -rdc=true, a kernel and its functions in other files must share the one array.
+__device__ __forceinline__ Tally &warp_tally()
 {
     __shared__ Tally tallies[MAX_BLOCK_WARPS];
     return tallies[warp_in_block()];

@@ -72,6 +72,7 @@ typedef struct {
 typedef struct Profile {
     ProfileKernel *kernels; // at least one, a launch each
     size_t kernel_count;
+    const char *profiler; // the tool's name
     Notes assumptions;
 } Profile;
 

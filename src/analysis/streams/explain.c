@@ -91,6 +91,10 @@ void explain_details(const Operation *operation, Buffer *out)
         buffer_printf(out, ", %s shared", units_bytes(operation->shared_bytes).text);
     if (operation->share > 0 && operation->share < 1)
         buffer_printf(out, ", %s of the GPU", units_percent(operation->share).text);
+    if (operation->operator_name)
+        buffer_printf(out, ", for %s", operation->operator_name);
+    if (operation->annotation)
+        buffer_printf(out, ", in '%s'", operation->annotation);
 }
 
 void explain_call_name(const Schedule *schedule, int index, Buffer *out)
@@ -99,7 +103,7 @@ void explain_call_name(const Schedule *schedule, int index, Buffer *out)
         [HOST_ENQUEUE] = "launch",   [HOST_RECORD] = "record",           [HOST_WAIT] = "wait",
         [HOST_SYNC_STREAM] = "sync", [HOST_SYNC_DEVICE] = "sync device", [HOST_SYNC_EVENT] = "sync",
         [HOST_CREATE] = "create",    [HOST_DESTROY] = "destroy",         [HOST_BUSY] = "host work",
-        [HOST_JOIN] = "join",
+        [HOST_JOIN] = "join",        [HOST_FUNCTION] = "host function",
     };
     const HostCall *call = &schedule->calls[index];
     if (call->operation != SCHEDULE_NONE) {
@@ -162,7 +166,9 @@ static void add_device_wait(const Schedule *schedule, const Operation *operation
         return;
     }
     bool is_guess = operation->wait == WAIT_ROOM && operation->call == SCHEDULE_NONE;
-    if (operation->wait == WAIT_EVENT)
+    if (operation->wait == WAIT_EVENT && !operation->wait_event)
+        buffer_add(out, "an event, which the trace does not name, after ");
+    else if (operation->wait == WAIT_EVENT)
         buffer_printf(out, "event %s, which was recorded after ", operation->wait_event);
     else if (operation->wait == WAIT_ENGINE)
         buffer_add(out, "the copy engine, which was busy with ");
@@ -187,6 +193,8 @@ bool explain_wait(const Schedule *schedule, int index, Buffer *out)
     buffer_add(out, schedule->inferred ? "It seems to have waited for " : "It waited for ");
     if (operation->wait == WAIT_HOST_BLOCKED || operation->wait == WAIT_HOST_BUSY)
         add_host_wait(schedule, operation, out);
+    else if (operation->wait == WAIT_HOST_FUNCTION)
+        buffer_add(out, "a host function, which is before it in its stream");
     else
         add_device_wait(schedule, operation, out);
     buffer_add(out, schedule->inferred ? " (inferred)." : ".");
@@ -204,10 +212,17 @@ void explain_call(const Schedule *schedule, int index, Buffer *out)
         [HOST_SYNC_DEVICE] = "The GPU had no work left.",
         [HOST_CREATE] = "Creating a stream takes the host's time, not the GPU's.",
         [HOST_DESTROY] = "It returns at once, and work that is pending still runs.",
+        [HOST_FUNCTION] = "The stream's later work waits until the function has run on the host.",
         [HOST_BUSY] = "The host asks for nothing meanwhile.",
         [HOST_JOIN] = "It returns when that thread has made its last call.",
     };
     const HostCall *call = &schedule->calls[index];
+    bool is_blind = call->kind == HOST_SYNC_STREAM ? call->stream == SCHEDULE_NONE
+                                                   : call->kind == HOST_SYNC_EVENT && !call->event;
+    if (call->cause == SCHEDULE_NONE && is_blind) {
+        buffer_add(out, "The trace does not say what it waited for, if for anything.");
+        return;
+    }
     if (call->cause == SCHEDULE_NONE || call->kind == HOST_JOIN) {
         buffer_add(out, meanings[call->kind]);
         return;

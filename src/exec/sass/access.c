@@ -7,8 +7,6 @@
 
 enum {
     WINDOW_OFFSET_MASK = 0xffffff, // above it, a shared address names a block of the cluster
-    MATRIX_ROWS = 8,
-    MATRIX_ROW_BYTES = 16,
 };
 
 void access_read_addresses(const SassWarp *warp, const Address *address, uint64_t *restrict addresses,
@@ -185,14 +183,13 @@ void access_load_constant(SassStep *step)
     }
 }
 
-// LDSM and STSM: eight lanes give the rows of each matrix.
 void access_matrices(SassStep *step)
 {
     const Instruction *instruction = step->operation->instruction;
-    unsigned rows = CLAMP(instruction->access_bytes / 4u, 1, 4) * MATRIX_ROWS;
+
     bool stores = instruction->class == CLASS_STORE;
     const Access *access = access_describe(step, 0, stores ? ACCESS_STORE : ACCESS_LOAD,
-                                           step->enabled & ALL_LANES >> (WARP_LANES - rows));
+                                           step->enabled & instruction_matrix_lanes(instruction));
     if (stores)
         forget_bytes(step, access);
     step_forget(step);

@@ -68,7 +68,11 @@ bool sketch_access(const SketchExecutor *sketch, SketchWarp *warp, Effect *effec
     access->kind = access_kind_of(instruction);
     access->width = MAX(1, instruction->access_bytes);
     access->lanes = warp->mask;
-    access->assumed = step->value || access->space == ACCESS_LOCAL ? 0 : warp->mask;
+    if (instruction->opcode == OP_LDSM || instruction->opcode == OP_STSM) {
+        access->lanes &= instruction_matrix_lanes(instruction);
+        access->width = MATRIX_ROW_BYTES;
+    }
+    access->assumed = step->value || access->space == ACCESS_LOCAL ? 0 : access->lanes;
     if (!step->value) {
         coalesce(sketch->launch, warp, step, effect);
         return true;
@@ -84,7 +88,7 @@ bool sketch_access(const SketchExecutor *sketch, SketchWarp *warp, Effect *effec
     if (!(all_bits & (access->width - 1)) && (access->space == ACCESS_GLOBAL || all_bits < CONSTANT_BYTES))
         return true;
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
-        if (warp->mask >> lane & 1 &&
+        if (access->lanes >> lane & 1 &&
             !check_address(access, warp, lane, offsets[lane], instruction->mnemonic, error))
             return false;
     return true;

@@ -74,3 +74,14 @@ void csv_row_end(CsvRow *row)
     buffer_add_char(row->out, '\n');
     row->started = false;
 }
+
+void csv_row_of(Buffer *out, const char *const *fields, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t length = strlen(fields[i]), size = csv_write(NULL, 0, fields[i], length);
+        char *quoted = alloc_new(size, 1);
+        buffer_add(out, i ? "," : "");
+        buffer_append(out, quoted, csv_write(quoted, size, fields[i], length));
+        free(quoted);
+    }
+}

@@ -19,3 +19,5 @@ void csv_row_real(CsvRow *row, double value);
 void csv_row_end(CsvRow *row);
 // Whether csv_row_text puts this text behind an apostrophe.
 bool csv_needs_guard(const char *text);
+// For a reader and not a spreadsheet: the fields exactly as they are, and no line end.
+void csv_row_of(Buffer *out, const char *const *fields, size_t count);

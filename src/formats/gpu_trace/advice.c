@@ -15,10 +15,7 @@ typedef struct {
 
 // The more telling come first.
 static const OutputSign SIGNS[] = {
-    {"SKIPPED:", "", false, "nsys skipped this report: the profile holds no CUDA GPU trace data"},
     {"ERROR: Report '", "could not be found", false, "this nsys has no report of that name"},
-    {"Start (", "  Duration (", false, "this nsys report was saved as a table, without --format csv"},
-    {"Start(", "  Duration(", false, "this nsys report was saved as a table, without --format csv"},
     {"Start (", ")\": ", false, "this nsys report was saved as JSON, without --format csv"},
     {"<th>Start (", "", false, "this nsys report was saved as HTML, without --format csv"},
     {"Total (", "StdDev (", false,
@@ -27,13 +24,16 @@ static const OutputSign SIGNS[] = {
      "this nsys report is a summary, without each operation's start and stream"},
     {"Time(%)", "Total Time", false,
      "this nsys report is a summary, without each operation's start and stream"},
-    {"Start  ", "Duration  ", true, "this nvprof trace was saved as a table, without --csv"},
+    {"Start  ", "Grid Size", true, "this nvprof trace lacks its Stream column"},
+    {"Start  ", "Duration  ", true, "this is nvprof's trace of the host's calls, not of the GPU"},
     {"Type", "Time(%)", true, "this is nvprof's summary, without each operation's start and stream"},
     {"Time(%)", "Calls", true, "this is nvprof's summary, without each operation's start and stream"},
     {"Device", "Kernel\",\"", true, "these are nvprof's metrics, without each operation's start"},
     {"Start\",", "Name", true, "this is nvprof's trace of the host's calls, not of the GPU"},
     {"No kernels were profiled", "", true, "nvprof saw no kernels, so there are no rows"},
     {"Warning: nvprof is not supported", "", false, "nvprof cannot profile this GPU; nsys can"},
+    {"Start (", "  Duration (", false, "this nsys report is a trace, but not of the GPU's streams"},
+    {"SKIPPED:", "", false, "nsys skipped a report here, and printed no CUDA GPU trace"},
     {"Processing [", "] with [", false, "this nsys output holds no CUDA GPU trace"},
     {"NVPROF is profiling process", "", true, "this nvprof output holds no GPU trace"},
 };
@@ -44,7 +44,7 @@ bool advice_add_command(Error *error, bool is_nvprof)
         return error_append(error, "\nThis gives a usable file:\n"
                                    "  nvprof --print-gpu-trace --csv --log-file trace.csv ./PROGRAM");
     return error_append(error, "\nThis gives a usable file:\n"
-                               "  nsys profile --trace=cuda -o run ./PROGRAM\n"
+                               "  nsys profile --trace=cuda,nvtx --cuda-graph-trace=node -o run ./PROGRAM\n"
                                "  nsys stats --report cuda_gpu_trace --format csv run.nsys-rep > trace.csv");
 }
 

@@ -26,6 +26,7 @@ static const struct {
     [COLUMN_FROM_MEMORY] = {"SrcMemKd", "SrcMemType"},
     [COLUMN_TO_MEMORY] = {"DstMemKd", "DstMemType"},
     [COLUMN_DEVICE] = {"Device", "Device"},
+    [COLUMN_CONTEXT] = {"Ctx", "Context"},
 };
 
 // A KB is 1000 bytes to nsys, and 1024 to nvprof.

@@ -22,6 +22,7 @@ typedef enum {
     COLUMN_FROM_MEMORY,
     COLUMN_TO_MEMORY,
     COLUMN_DEVICE,
+    COLUMN_CONTEXT,
     COLUMN_COUNT
 } GpuTraceColumn;
 

@@ -70,12 +70,6 @@ static void add_known(CsvRow *row, int64_t value, bool is_known)
 
 static void write_operation(const Schedule *schedule, int index, CsvRow *row)
 {
-    static const char *const names[OPERATION_KIND_COUNT] = {NULL,
-                                                            "[CUDA memcpy Host-to-Device]",
-                                                            "[CUDA memcpy Device-to-Host]",
-                                                            "[CUDA memcpy Device-to-Device]",
-                                                            "[CUDA memcpy]",
-                                                            "[CUDA memset]"};
     const Operation *operation = &schedule->operations[index];
     const Stream *stream = &schedule->streams[operation->stream];
     csv_row_integer(row, schedule->origin_ns + operation->start_ns);
@@ -91,7 +85,8 @@ static void write_operation(const Schedule *schedule, int index, CsvRow *row)
     csv_row_text(row, operation->kind == OPERATION_COPY_D2H ? host : "");
     csv_row_text(row, schedule->devices[stream->device]);
     csv_row_text(row, stream->name);
-    csv_row_text(row, names[operation->kind] ? names[operation->kind] : operation->name);
+    csv_row_text(row, operation->kind == OPERATION_KERNEL ? operation->name
+                                                          : operation_nsys_name(operation->kind));
     Buffer wait = {0};
     explain_wait(schedule, index, &wait);
     csv_row_text(row, buffer_text(&wait));

@@ -9,17 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The extension by which nsys knows this kind of file; NULL for any other.
-static const char *report_extension(const char *head)
+static bool is_report(const char *head)
 {
-    if (text_starts(head, "NVIDIA Tegra Profiler Report"))
-        return ".nsys-rep";
-    return text_starts(head, "SQLite format 3") ? ".sqlite" : NULL;
+    return text_starts(head, "NVIDIA Tegra Profiler Report");
 }
 
 bool gpu_trace_detect(const char *head, size_t length)
 {
-    if (report_extension(head))
+    if (is_report(head))
         return true;
     length = strlen(head); // the reader says where a NUL byte is
     bool mentions_time = text_find(head, "start") || text_find(head, "duration");
@@ -28,20 +25,15 @@ bool gpu_trace_detect(const char *head, size_t length)
 }
 
 // nsys writes a database on its way, which goes to the scratch folder and not beside the user's file.
-static ToolOutcome run_nsys(const Host *host, Input *input, const char *extension, Buffer *csv,
-                            Progress *progress, Error *error)
+static ToolOutcome run_nsys(const Host *host, Input *input, Buffer *csv, Progress *progress, Error *error)
 {
     char *scratch = host->make_scratch(error);
     if (!scratch)
         return TOOL_FAILED;
-    char *report = tool_input_path(host, input, extension, scratch, error);
+    char *report = tool_input_path(host, input, ".nsys-rep", scratch, error);
     char *database = text_format("--sqlite=%s/export.sqlite", scratch);
     const char *argv[] = {"nsys",   "stats", "--report", "cuda_gpu_trace", "--format", "csv:mem=B",
                           database, report,  NULL};
-    if (text_same(extension, ".sqlite")) {
-        argv[6] = report;
-        argv[7] = NULL;
-    }
     ToolOutcome outcome = report ? host->run_tool(scratch, argv, csv, progress, error) : TOOL_FAILED;
     // nsys echoes a report that it knows as a path. In CUDA 11's versions this one has another name.
     if (report && strstr(buffer_text(csv), "with [cuda_gpu_trace]")) {
@@ -55,12 +47,12 @@ static ToolOutcome run_nsys(const Host *host, Input *input, const char *extensio
     return outcome;
 }
 
-static bool read_through_nsys(const Host *host, Input *input, const char *extension, Schedule *schedule,
-                              Progress *progress, Error *error)
+static bool read_through_nsys(const Host *host, Input *input, Schedule *schedule, Progress *progress,
+                              Error *error)
 {
     const char *name = input_name(input);
     Buffer csv = {0};
-    ToolOutcome outcome = run_nsys(host, input, extension, &csv, progress, error);
+    ToolOutcome outcome = run_nsys(host, input, &csv, progress, error);
     bool read = outcome == TOOL_DONE;
     if (read) {
         char *title = text_format("%s (as nsys exports it)", name);
@@ -74,7 +66,7 @@ static bool read_through_nsys(const Host *host, Input *input, const char *extens
         error_locate(error, name, 0);
         error_append(error,
                      "\nWhere Nsight Systems is installed, this gives a usable file:\n"
-                     "  nsys stats --report cuda_gpu_trace --format csv %s > trace.csv",
+                     "  nsys export --type sqlite %s",
                      input_path(input) ? name : "REPORT.nsys-rep");
     }
     buffer_free(&csv);
@@ -87,10 +79,10 @@ Schedule *gpu_trace_read(Input *input, const Host *host, Progress *progress, Err
     size_t length;
     if (!input_peek(input, &head, &length, error))
         return NULL;
-    const char *extension = report_extension(head);
+
     Schedule *schedule = schedule_new(true);
-    if (extension ? read_through_nsys(host, input, extension, schedule, progress, error)
-                  : gpu_trace_read_rows(input, schedule, progress, error)) {
+    if (is_report(head) ? read_through_nsys(host, input, schedule, progress, error)
+                        : gpu_trace_read_rows(input, schedule, progress, error)) {
         schedule_finish(schedule);
         return schedule;
     }

@@ -10,3 +10,7 @@ bool gpu_trace_detect(const char *head, size_t length);
 
 // A finished, measured schedule, or NULL. A .nsys-rep goes through the user's nsys.
 Schedule *gpu_trace_read(Input *input, const Host *host, Progress *progress, Error *error);
+
+// The same traces as tables for people, which formats/converted.h turns into CSV. Takes over the input.
+bool gpu_trace_printed_detect(const char *head, size_t length);
+Input *gpu_trace_printed_convert(Input *input);

@@ -29,6 +29,8 @@ json_t *streams_operation_json(const Schedule *schedule, int index)
     json_object_set_new(json, "device", report_json_text(schedule->devices[stream->device]));
     json_object_set_new(json, "engine", json_string(schedule->engines[operation->engine].name));
     json_object_set_new(json, "critical", json_boolean(operation->critical));
+    json_object_set_new(json, "operator", report_json_text(operation->operator_name));
+    json_object_set_new(json, "annotation", report_json_text(operation->annotation));
     if (operation->kind == OPERATION_KERNEL) {
         json_object_set_new(json, "grid", known_shape(operation->grid));
         json_object_set_new(json, "block", known_shape(operation->block));

@@ -20,6 +20,8 @@ typedef struct {
     GpuTraceColumns columns;
     Schedule *schedule;
     bool in_other_report;
+    int64_t *first_contexts; // by device
+    size_t device_count, device_capacity;
     int64_t skipped, first_skipped_line;
     Error *error;
 } GpuTraceReader;
@@ -170,17 +172,28 @@ static char *name_of(const char *text)
     return name;
 }
 
-static int stream_of(const GpuTraceReader *reader, const Row *row)
+// A stream's number counts within its context.
+static int stream_of(GpuTraceReader *reader, const Row *row)
 {
     const char *device = text_at(reader, row, COLUMN_DEVICE), *stream = text_at(reader, row, COLUMN_STREAM);
-    int64_t number;
-    char digits[24];
-    if (number_integer(stream, table_number_style(reader->table), &number, NULL))
-        stream = text_print(digits, sizeof digits, "%" PRId64, number); // a spreadsheet's 7.0 is stream 7
     int index = schedule_device(reader->schedule, is_absent(device) ? "an unnamed GPU" : device);
-    return index == SCHEDULE_NONE
-               ? index
-               : schedule_stream(reader->schedule, index, is_absent(stream) ? "none" : stream);
+    if (index == SCHEDULE_NONE)
+        return index;
+    NumberStyle style = table_number_style(reader->table);
+    int64_t number, context = SCHEDULE_UNKNOWN;
+    char digits[24];
+    if (number_integer(stream, style, &number, NULL))
+        stream = text_print(digits, sizeof digits, "%" PRId64, number); // a spreadsheet's 7.0 is stream 7
+    number_integer(text_at(reader, row, COLUMN_CONTEXT), style, &context, NULL);
+    while (reader->device_count <= (size_t)index)
+        ARRAY_PUSH(reader->first_contexts, reader->device_count, reader->device_capacity, SCHEDULE_UNKNOWN);
+    int64_t *first = &reader->first_contexts[index];
+    *first = *first < 0 ? context : *first;
+    char *name = schedule_stream_name(is_absent(stream) ? "none" : stream,
+                                      context == *first ? SCHEDULE_UNKNOWN : context);
+    index = schedule_stream(reader->schedule, index, name);
+    free(name);
+    return index;
 }
 
 static bool read_operation(GpuTraceReader *reader, const Row *row)
@@ -290,6 +303,10 @@ static bool take_comment(void *context, const char *text, int64_t line, Error *e
     GpuTraceReader *reader = context;
     if (text_starts(text, "# source: model"))
         reader->schedule->measured = false;
+    if (text_same(text, GPU_TRACE_ROUNDED))
+        notes_add(&reader->schedule->assumptions,
+                  "nvprof prints times to five digits, so a gap or an overlap in the last of "
+                  "them may not be real; --csv keeps them exact.");
     if (text_starts(text, "==") && text_find(text, "= Warning:") && text_find(text, " records "))
         notes_add(&reader->schedule->warnings, "%s:%" PRId64 ": nvprof said %.200s",
                   input_name(reader->input), line, text_find(text, "Warning:"));
@@ -337,6 +354,7 @@ bool gpu_trace_read_rows(Input *input, Schedule *schedule, Progress *progress, E
         table_open(input, usable ? columns_are_usable : columns_are_near, take_comment, &reader, error);
     bool read = reader.table && read_table(&reader, progress);
     table_close(reader.table);
+    free(reader.first_contexts);
     if (read && reader.skipped) {
         notes_add(&schedule->warnings,
                   "%s:%" PRId64 ": this line holds no kernel, copy or memset, and is left out (%" PRId64

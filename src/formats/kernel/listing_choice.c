@@ -95,8 +95,10 @@ static bool explain_absence(const Listing *listing, Error *error)
         unsigned architecture = listing->functions[i].architecture;
         if (architecture && architecture < LISTING_FIRST_ARCHITECTURE)
             return error_at(error, listing->name, 1,
-                            "this code is for sm_%u; warpstep reads machine code from sm_%d on", architecture,
-                            LISTING_FIRST_ARCHITECTURE);
+                            "this code is for sm_%u; warpstep reads machine code from sm_%d on.\n"
+                            "Open its source or PTX, or make a usable listing with:\n  nvcc -arch=sm_90 "
+                            "-cubin kernel.cu && nvdisasm -hex kernel.cubin",
+                            architecture, LISTING_FIRST_ARCHITECTURE);
     }
     return error_at(error, listing->name, 1,
                     "there is no kernel's code in it (a template kernel has none until it is instantiated; "

@@ -1,5 +1,6 @@
 #include "formats/kernel/toolchain.h"
 
+#include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/kernel/tool_job.h"
@@ -170,6 +171,43 @@ static bool list_fat_binary(const ListingJob *job, const char *path)
     return listed;
 }
 
+static unsigned target_of(const char *module, size_t length)
+{
+    const char *target = memmem(module, length, ".target sm_", strlen(".target sm_"));
+    return target && memmem(module, length, ".entry", strlen(".entry"))
+               ? (unsigned)MIN(strtoul(target + strlen(".target sm_"), NULL, 10), 1000)
+               : 0;
+}
+
+// The next module's PTX in what cuobjdump -ptx printed, or NULL.
+static const char *next_module(const char *at, size_t *length)
+{
+    const char *module = strstr(at, "\n.version "), *end = module ? strstr(module, "\nFatbin ") : NULL;
+    *length = end ? (size_t)(end - module) : module ? strlen(module) : 0;
+    return module;
+}
+
+static bool list_source(const ListingJob *job)
+{
+    const char *text = buffer_text(&job->code->bytes);
+    if (job->code->kind != CODE_PTX || !strstr(text, "Fatbin ptx code:"))
+        return job_compile(job, job->code->kind, &job->code->bytes);
+    unsigned best = 0;
+    size_t length;
+    for (const char *at = text; (at = next_module(at, &length)); at += length)
+        if (target_of(at, length) &&
+            architecture_is_better(target_of(at, length), best, job->request->capability))
+            best = target_of(at, length);
+    bool listed = true;
+    for (const char *at = text; listed && best && (at = next_module(at, &length)); at += length) {
+        Buffer module = {0};
+        buffer_append(&module, at, length);
+        listed = target_of(at, length) != best || job_compile(job, CODE_PTX, &module);
+        buffer_free(&module);
+    }
+    return listed;
+}
+
 static bool list_binary(const ListingJob *job)
 {
     const CodeFile *code = job->code;
@@ -185,8 +223,7 @@ Listing *toolchain_list(const CodeFile *code, const ListingRequest *request, Pro
     ListingJob job = {code,     request, code->host->make_scratch(&fault), listing_new(code->name),
                       progress, &fault};
     bool is_source = code->kind == CODE_CUDA || code->kind == CODE_PTX;
-    bool listed =
-        job.scratch && (is_source ? job_compile(&job, code->kind, &code->bytes) : list_binary(&job));
+    bool listed = job.scratch && (is_source ? list_source(&job) : list_binary(&job));
     code->host->remove_scratch(job.scratch);
     if (listed)
         return job.listing;

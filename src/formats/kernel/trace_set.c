@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/kernel/accelsim.h"
+#include "formats/xz.h"
 #include "program/demangle.h"
 
 #include <stdlib.h>
@@ -20,10 +21,19 @@ struct TraceSet {
     Notes warnings;
 };
 
+static Input *open_trace(const Host *host, const char *path, Progress *progress, Error *error)
+{
+    Input *input = host->open(path, progress, error);
+    const char *head;
+    size_t length;
+    return input && input_peek(input, &head, &length, NULL) && xz_detect(head, length) ? xz_unpack(input)
+                                                                                       : input;
+}
+
 // From the first line of its trace; a file that cannot be read is reported only if it is picked.
 static char *kernel_name_in(const Host *host, const char *path)
 {
-    Input *input = host->open(path, NULL, NULL);
+    Input *input = open_trace(host, path, NULL, NULL);
     Line line;
     bool is_named = input && input_next_line(input, &line, NULL) == READ_ITEM &&
                     text_starts(line.text, "-kernel name = ");
@@ -80,7 +90,7 @@ static bool load(TraceSet *set, size_t index, Progress *progress, Error *error)
 {
     if (set->kernel && set->loaded == index)
         return true;
-    Input *input = set->host->open(set->paths.items[index], progress, error);
+    Input *input = open_trace(set->host, set->paths.items[index], progress, error);
     if (!input)
         return false;
     set->loaded = index;

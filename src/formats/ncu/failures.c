@@ -49,7 +49,9 @@ static FailureSign sign_of(const char *line, bool follows_rule)
         return SIGN_SESSION;
     if (follows_rule && ((text_starts(line, "Metric Name") && line_has(line, "Metric Value")) ||
                          (line_has(line, "__") && (line_has(line, ".avg") || line_has(line, ".sum"))) ||
-                         text_starts(line, "device__attribute") || text_starts(line, "DRAM Frequency")))
+                         text_starts(line, "device__attribute") || text_starts(line, "DRAM Frequency") ||
+                         text_starts(line, "Memory Frequency") || text_starts(line, "Block Limit ") ||
+                         text_starts(line, "Block Size ") || text_starts(line, "One or More Eligible")))
         return SIGN_TABLE;
     if (is_banner && line_has(line, "Report: "))
         return SIGN_REPORT;
@@ -79,7 +81,12 @@ bool ncu_failure_detect(const char *head, size_t length)
     return examine(head, length).sign != SIGN_NONE;
 }
 
-bool ncu_source_table_detect(const char *head, size_t length)
+bool ncu_printed_details_detect(const char *head, size_t length)
+{
+    return examine(head, length).sign == SIGN_TABLE;
+}
+
+bool ncu_printed_source_detect(const char *head, size_t length)
 {
     return examine(head, length).sign == SIGN_SOURCE_TABLE;
 }
@@ -116,13 +123,6 @@ Profile *ncu_failure_read(Input *input, Notes *warnings, Progress *progress, Err
     int quoted = found.text ? (int)MIN(strcspn(found.text, "\n"), 400) : 0;
     if (found.sign == SIGN_FORBIDDEN)
         ncu_refuse_forbidden(file, found.line, error);
-    else if (found.sign == SIGN_SOURCE_TABLE)
-        error_at(
-            error, file, found.line,
-            "this is Nsight Compute's source page saved without --csv." AGAIN(NCU_SOURCE_COMMAND, "source"));
-    else if (found.sign == SIGN_TABLE)
-        error_at(error, file, found.line,
-                 "this is Nsight Compute's output saved without --csv." AGAIN(NCU_RAW_COMMAND, "raw"));
     else if (found.sign == SIGN_SESSION)
         error_at(
             error, file, found.line,

@@ -1,4 +1,4 @@
-// The names under which Nsight Compute has printed each metric, from 2019 on.
+// The names under which Nsight Compute has printed each metric, from 2019 on, and a few of nvprof's.
 #include "formats/ncu/reader.h"
 
 #include "base/alloc.h"
@@ -35,16 +35,19 @@ static const struct {
     {"smsp__issue_active.avg.per_cycle_active", METRIC_ISSUE_EFFICIENCY, AS_IS},
     {"smsp__issue_active_avg_per_active_cycle", METRIC_ISSUE_EFFICIENCY, AS_IS},
     {"Issued Warp Per Scheduler", METRIC_ISSUE_EFFICIENCY, AS_IS},
+    {"issue_slot_utilization", METRIC_ISSUE_EFFICIENCY, PERCENT},
     {"smsp__issue_inst0.avg.pct_of_peak_sustained_active", METRIC_BUBBLE_SHARE, PERCENT},
     {"No Eligible", METRIC_BUBBLE_SHARE, PERCENT},
     {"sm__warps_active.avg.pct_of_peak_sustained_active", METRIC_OCCUPANCY, PERCENT},
     {"sm__active_warps_avg_per_active_cycle_pct", METRIC_OCCUPANCY, PERCENT},
     {"Achieved Occupancy", METRIC_OCCUPANCY, PERCENT},
+    {"achieved_occupancy", METRIC_OCCUPANCY, AS_IS},
     {"sm__maximum_warps_per_active_cycle_pct", METRIC_THEORETICAL_OCCUPANCY, PERCENT},
     {"Theoretical Occupancy", METRIC_THEORETICAL_OCCUPANCY, PERCENT},
     {"smsp__thread_inst_executed_per_inst_executed.ratio", METRIC_LANE_UTILISATION, LANES},
     {"smsp__thread_inst_executed_per_inst_executed", METRIC_LANE_UTILISATION, LANES},
     {"Avg. Active Threads Per Warp", METRIC_LANE_UTILISATION, LANES},
+    {"warp_execution_efficiency", METRIC_LANE_UTILISATION, PERCENT},
     {"l1tex__average_t_sectors_per_request_pipe_lsu_mem_global_op_ld.ratio", METRIC_SECTORS_PER_REQUEST,
      AS_IS},
     {"gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed", METRIC_DRAM_THROUGHPUT, PERCENT},
@@ -72,6 +75,7 @@ static const struct {
     {"sm__inst_executed.sum", METRIC_GRID_INSTRUCTIONS, AS_IS},
     {"smsp__inst_executed_sum", METRIC_GRID_INSTRUCTIONS, AS_IS},
     {"Executed Instructions", METRIC_GRID_INSTRUCTIONS, AS_IS},
+    {"inst_executed", METRIC_GRID_INSTRUCTIONS, AS_IS},
     {"launch__grid_size", NCU_BLOCKS, AS_IS},
     {"Grid Size", NCU_BLOCKS, AS_IS},
     {"launch__block_size", NCU_BLOCK_THREADS, AS_IS},
@@ -106,6 +110,7 @@ static const struct {
     {"smsp__sass_inst_executed_op_shared_st.sum", NCU_SHARED_STORES, AS_IS},
     {"smsp__inst_executed_op_shared_st.sum", NCU_SHARED_STORES, AS_IS},
     {"sass__inst_executed_shared_stores", NCU_SHARED_STORES, AS_IS},
+    {"smsp__sass_inst_executed_op_ldsm.sum", NCU_SHARED_MATRIX_LOADS, AS_IS},
     {"smsp__inst_executed_op_ldsm.sum", NCU_SHARED_MATRIX_LOADS, AS_IS},
     {"l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum", NCU_SHARED_LOAD_PASSES, AS_IS},
     {"l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum", NCU_SHARED_STORE_PASSES, AS_IS},

@@ -106,6 +106,8 @@ static bool note_aside(void *context, const char *text, int64_t line, Error *err
     (void)error;
     NcuReader *reader = context;
     reader->is_forbidden |= strstr(text, "ERR_NVGPUCTRPERM") != NULL;
+    if (text_same(text, NCU_BY_NVPROF))
+        reader->profile->profiler = "nvprof";
     if (text_starts(text, "==ERROR=="))
         notes_add(reader->warnings, "%s:%lld: ncu said %.300s", reader->file, (long long)line, text);
     return true;
@@ -164,8 +166,10 @@ static bool says_anything(const ProfileKernel *kernel)
 static bool finish(NcuReader *reader, Progress *progress)
 {
     Profile *profile = reader->profile;
-    notes_add(&profile->assumptions, "These are Nsight Compute's averages and samples over a whole launch. "
-                                     "They do not say what any warp did in any cycle.");
+    notes_add(&profile->assumptions,
+              "These are %s's averages and samples over a whole launch. "
+              "They do not say what any warp did in any cycle.",
+              profile->profiler);
     bool is_usable = false;
     bool has_source = false;
     for (size_t i = 0; i < profile->kernel_count; i++) {
@@ -202,6 +206,7 @@ Profile *ncu_read(Input *input, Notes *warnings, Progress *progress, Error *erro
                         .warnings = warnings,
                         .style = NUMBER_UNSURE,
                         .error = error};
+    reader.profile->profiler = "Nsight Compute";
     reader.table = table_open(input, starts_page, note_aside, &reader, error);
     bool is_good = reader.table && read_pages(&reader, input, progress) && finish(&reader, progress);
     table_close(reader.table);

@@ -37,13 +37,19 @@ typedef enum RecordingColumn {
     RECORDING_CODE,
     RECORDING_ARGUMENTS,
     RECORDING_UUID,
+    RECORDING_CONTEXT,
+    RECORDING_SMS,
+    RECORDING_CLOCK_KHZ,
+    RECORDING_BANDWIDTH,
+    RECORDING_L2_BYTES,
     RECORDING_COLUMN_COUNT
 } RecordingColumn;
 
 static const char *const recording_column_names[RECORDING_COLUMN_COUNT] = {
-    "kind",   "process", "thread", "call",         "device",   "stream",    "start_ns",
-    "end_ns", "name",    "detail", "event",        "priority", "bytes",     "grid",
-    "block",  "regs",    "smem",   "dynamic_smem", "code",     "arguments", "uuid",
+    "kind",    "process", "thread",    "call",         "device",   "stream",    "start_ns",
+    "end_ns",  "name",    "detail",    "event",        "priority", "bytes",     "grid",
+    "block",   "regs",    "smem",      "dynamic_smem", "code",     "arguments", "uuid",
+    "context", "sms",     "clock_khz", "bandwidth",    "l2_bytes",
 };
 
 typedef enum RecordingKind {
@@ -62,6 +68,7 @@ typedef enum RecordingKind {
     RECORDED_SYNC_STREAM,
     RECORDED_SYNC_EVENT,
     RECORDED_SYNC_DEVICE,
+    RECORDED_HOST_FUNCTION,
     RECORDED_CREATE,
     RECORDED_DESTROY,
     // Facts without a time.
@@ -72,13 +79,14 @@ typedef enum RecordingKind {
 } RecordingKind;
 
 static const char *const recording_kind_names[RECORDED_KIND_COUNT] = {
-    "kernel",      "copy_h2d", "copy_d2h", "copy_d2d", "copy_other",  "memset",
-    "launch",      "enqueue",  "record",   "wait",     "sync_stream", "sync_event",
-    "sync_device", "create",   "destroy",  "device",   "stream",      "warning",
+    "kernel",  "copy_h2d", "copy_d2h", "copy_d2d",    "copy_other", "memset",      "launch",
+    "enqueue", "record",   "wait",     "sync_stream", "sync_event", "sync_device", "host_function",
+    "create",  "destroy",  "device",   "stream",      "warning",
 };
 
 // The `detail` of a copy, and of a stream.
 #define RECORDING_PAGEABLE "pageable"
+#define RECORDING_UNKNOWN_MEMORY "unknown"
 #define RECORDING_LEGACY "legacy"
 #define RECORDING_BLOCKING "blocking"
 #define RECORDING_NON_BLOCKING "non-blocking"

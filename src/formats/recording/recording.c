@@ -9,6 +9,7 @@
 #include "formats/builtin.h"
 #include "formats/recording/rows.h"
 #include "gpu/machine.h"
+#include "gpu/machine_table.h"
 #include "program/demangle.h"
 
 #include <inttypes.h>
@@ -18,11 +19,21 @@
 enum { ROWS_A_TICK = 512, NAME_CHARS = 320 };
 
 // What is known of a thing that rows name by a number within their process.
-typedef enum { TOPIC_DEVICE, TOPIC_STREAM, TOPIC_CALL, TOPIC_THREAD, TOPIC_EVENT, TOPIC_COUNT } Topic;
+typedef enum {
+    TOPIC_DEVICE,
+    TOPIC_FIRST_USE, // of a device, or with no number of any: its first operation
+    TOPIC_CONTEXT,
+    TOPIC_STREAM,
+    TOPIC_CALL,
+    TOPIC_THREAD,
+    TOPIC_EVENT,
+    TOPIC_COUNT
+} Topic;
 
 typedef struct Known {
     const RecordedRow *row; // that describes it
     int number;             // from 1; 0 until it is used. Of a call: 1 + its first operation
+    int last;               // of a call: the operation that ends last
 } Known;
 
 typedef struct RecordingBuilder {
@@ -33,7 +44,7 @@ typedef struct RecordingBuilder {
     Known *known; // by key
     size_t known_count, known_capacity;
     int used[TOPIC_COUNT];
-    bool several_processes;
+    bool several_processes, keeps_numbers;
     int64_t untimed_launches;
 } RecordingBuilder;
 
@@ -48,7 +59,7 @@ static const HostCallKind call_kinds[] = {
     [RECORDED_RECORD] = HOST_RECORD,           [RECORDED_WAIT] = HOST_WAIT,
     [RECORDED_SYNC_STREAM] = HOST_SYNC_STREAM, [RECORDED_SYNC_EVENT] = HOST_SYNC_EVENT,
     [RECORDED_SYNC_DEVICE] = HOST_SYNC_DEVICE, [RECORDED_CREATE] = HOST_CREATE,
-    [RECORDED_DESTROY] = HOST_DESTROY,
+    [RECORDED_DESTROY] = HOST_DESTROY,         [RECORDED_HOST_FUNCTION] = HOST_FUNCTION,
 };
 
 // The pointer holds until the next call.
@@ -70,43 +81,80 @@ static int ordinal(RecordingBuilder *builder, Topic topic, const RecordedRow *ro
     return thing->number;
 }
 
+// A profiler's calls name no device.
+static int64_t device_number(RecordingBuilder *builder, const RecordedRow *row)
+{
+    const RecordedRow *first = known(builder, TOPIC_FIRST_USE, row, SCHEDULE_UNKNOWN)->row;
+    return MAX(row->device < 0 && first ? first->device : row->device, 0);
+}
+
+// The row's context, unless that is its device's first.
+static int64_t other_context(RecordingBuilder *builder, const RecordedRow *row)
+{
+    const RecordedRow *first = known(builder, TOPIC_FIRST_USE, row, device_number(builder, row))->row;
+    return first && first->context != row->context ? row->context : SCHEDULE_UNKNOWN;
+}
+
+// A device's or a stream's number counts within its context.
+static int64_t in_context(RecordingBuilder *builder, const RecordedRow *row, int64_t number)
+{
+    return (int64_t)((uint64_t)number ^ (uint64_t)(other_context(builder, row) + 1) << 32);
+}
+
+static Known *known_stream(RecordingBuilder *builder, const RecordedRow *row)
+{
+    return known(builder, TOPIC_STREAM, row, in_context(builder, row, row->stream));
+}
+
+static void note_first_use(RecordingBuilder *builder, const RecordedRow *row, int64_t device)
+{
+    Known *use = known(builder, TOPIC_FIRST_USE, row, device);
+    use->row = use->row ? use->row : row;
+}
+
 static void index_rows(RecordingBuilder *builder, const RecordedRows *rows)
 {
-    const RecordedRow *first = NULL;
-    for (size_t i = 0; i < rows->count; i++) {
-        const RecordedRow *row = &rows->items[i];
+    const RecordedRow *first = NULL, *end = rows->items + rows->count;
+    for (const RecordedRow *row = rows->items; row < end; row++) {
+        if (!recorded_is_operation(row->kind))
+            continue;
+        first = first ? first : row;
+        builder->several_processes |= row->process != first->process;
+        note_first_use(builder, row, SCHEDULE_UNKNOWN);
+        note_first_use(builder, row, MAX(row->device, 0));
+    }
+    for (const RecordedRow *row = rows->items; row < end; row++) {
         if (row->kind == RECORDED_DEVICE)
             known(builder, TOPIC_DEVICE, row, row->device)->row = row;
         else if (row->kind == RECORDED_STREAM)
-            known(builder, TOPIC_STREAM, row, row->stream)->row = row;
-        else if (row->kind == RECORDED_LAUNCH && row->call >= 0)
+            known_stream(builder, row)->row = row;
+        else if ((row->kind == RECORDED_LAUNCH || row->kind == RECORDED_ENQUEUE) && row->call >= 0)
             known(builder, TOPIC_CALL, row, row->call)->row = row;
         if (recorded_is_operation(row->kind) || row->kind == RECORDED_RECORD || row->kind == RECORDED_WAIT)
-            ordinal(builder, TOPIC_STREAM, row, row->stream);
-        if (recorded_is_operation(row->kind)) {
-            first = first ? first : row;
-            builder->several_processes |= row->process != first->process;
-        }
+            ordinal(builder, TOPIC_STREAM, row, in_context(builder, row, row->stream));
     }
 }
 
 static int context_of(RecordingBuilder *builder, const RecordedRow *row)
 {
-    return ordinal(builder, TOPIC_DEVICE, row, MAX(row->device, 0)) - 1;
+    return ordinal(builder, TOPIC_CONTEXT, row, in_context(builder, row, device_number(builder, row))) - 1;
 }
 
 // Processes number their GPUs each in its own way, so without a UUID none is known to be shared.
 static int device_of(RecordingBuilder *builder, const RecordedRow *row)
 {
-    const RecordedRow *device = known(builder, TOPIC_DEVICE, row, row->device)->row;
+    int64_t number = device_number(builder, row);
+    const RecordedRow *own = known(builder, TOPIC_DEVICE, row, number)->row;
+    // A profiler lists the machine's GPUs once, for all processes.
+    const RecordedRow *device =
+        own ? own : known(builder, TOPIC_DEVICE, &(RecordedRow){.process = SCHEDULE_UNKNOWN}, number)->row;
     char name[NAME_CHARS], process[40] = "";
     if (builder->several_processes && device && *device->uuid)
         return schedule_device(builder->schedule, text_print(name, sizeof name, "%.200s (GPU-%.8s)",
                                                              device->name, device->uuid));
-    if (builder->several_processes)
+    if (builder->several_processes && !(device && !own))
         text_print(process, sizeof process, ", process %" PRId64, row->process);
-    text_print(name, sizeof name, "%.200s (%" PRId64 ")%s", device ? device->name : "GPU",
-               MAX(row->device, 0), process);
+    text_print(name, sizeof name, "%.200s (%" PRId64 ")%s", device ? device->name : "GPU", number, process);
     return schedule_device(builder->schedule, name);
 }
 
@@ -120,15 +168,20 @@ static StreamKind stream_kind(const char *detail)
 
 static int stream_of(RecordingBuilder *builder, const RecordedRow *row)
 {
-    const RecordedRow *about = known(builder, TOPIC_STREAM, row, row->stream)->row;
+    const RecordedRow *about = known_stream(builder, row)->row;
     StreamKind kind = about ? stream_kind(about->detail) : STREAM_UNKNOWN;
     char number[24], name[NAME_CHARS], process[24] = "";
     if (builder->several_processes)
         text_print(process, sizeof process, "%" PRId64 "/", row->process);
     text_print(number, sizeof number, "%" PRId64, row->stream);
-    text_print(name, sizeof name, "%s%s", process, kind == STREAM_LEGACY ? "default" : number);
+    text_print(name, sizeof name, "%s%s", process,
+               about && *about->name                              ? about->name
+               : kind == STREAM_LEGACY && !builder->keeps_numbers ? "default"
+                                                                  : number);
+    char *whole = schedule_stream_name(name, other_context(builder, row));
     int device = device_of(builder, row);
-    int index = device == SCHEDULE_NONE ? SCHEDULE_NONE : schedule_stream(builder->schedule, device, name);
+    int index = device == SCHEDULE_NONE ? SCHEDULE_NONE : schedule_stream(builder->schedule, device, whole);
+    free(whole);
     if (index != SCHEDULE_NONE)
         builder->schedule->streams[index].context = context_of(builder, row);
     if (index != SCHEDULE_NONE && about) {
@@ -156,21 +209,27 @@ static const char *find_code(RecordingBuilder *builder, const char *code)
     return found;
 }
 
-// The model that the GPU's name holds ("NVIDIA GeForce RTX 4090"), else its architecture.
+// The longest run of words in the GPU's name that is a model of its architecture ("NVIDIA GeForce RTX 4060
+// Ti"), else the architecture.
 static const char *gpu_setting(const RecordedRow *device)
 {
-    for (const char *word = device->name; *word; word += strspn(word, " -")) {
-        size_t first = strcspn(word, " -"),
-               second = word[first] ? first + 1 + strcspn(word + first + 1, " -") : first;
-        char one[NAME_CHARS], two[NAME_CHARS];
-        int index = machine_find(text_print(two, sizeof two, "%.*s", (int)second, word));
-        if (index < 0)
-            index = machine_find(text_print(one, sizeof one, "%.*s", (int)first, word));
-        if (index >= 0 && text_is_letter(*word))
-            return machine_name(index);
-        word += first;
+    enum { MOST_WORDS = 3 };
+    int architecture = machine_find(device->detail);
+    for (const char *word = device->name; *word; word += strcspn(word, " -"), word += strspn(word, " -")) {
+        const char *found = NULL, *end = word;
+        for (int count = 0; count < MOST_WORDS && *end && text_is_letter(*word); count++) {
+            char words[NAME_CHARS];
+            end += strspn(end, " -");
+            end += strcspn(end, " -");
+            int index = machine_find(text_print(words, sizeof words, "%.*s", (int)(end - word), word));
+            if (index >= 0 && (architecture < 0 || machine_as_built(index).capability ==
+                                                       machine_as_built(architecture).capability))
+                found = machine_name(index);
+        }
+        if (found)
+            return found;
     }
-    return machine_find(device->detail) >= 0 ? device->detail : NULL;
+    return architecture >= 0 ? device->detail : NULL;
 }
 
 static void add_number_setting(Schedule *schedule, Operation *operation, const char *name, int64_t value)
@@ -183,7 +242,8 @@ static void add_number_setting(Schedule *schedule, Operation *operation, const c
 static void describe_kernel(RecordingBuilder *builder, const RecordedRow *row, Operation *operation)
 {
     Schedule *schedule = builder->schedule;
-    const RecordedRow *launch = known(builder, TOPIC_CALL, row, row->call)->row;
+    const RecordedRow *call = known(builder, TOPIC_CALL, row, row->call)->row;
+    const RecordedRow *launch = call && call->kind == RECORDED_LAUNCH ? call : NULL;
     const RecordedRow *device = known(builder, TOPIC_DEVICE, row, row->device)->row;
     memcpy(operation->grid, &row->grid, sizeof operation->grid);
     memcpy(operation->block, &row->block, sizeof operation->block);
@@ -196,6 +256,19 @@ static void describe_kernel(RecordingBuilder *builder, const RecordedRow *row, O
     const char *gpu = device ? gpu_setting(device) : NULL;
     if (gpu)
         schedule_add_setting(schedule, operation, "gpu", gpu);
+    if (device && device->sms < 0)
+        notes_add(&schedule->assumptions,
+                  "This recording lacks its GPU's SMs, clock and memory, so the model takes those of %s.",
+                  gpu ? gpu : "an H100");
+    if (device) {
+        add_number_setting(schedule, operation, "sms", device->sms);
+        add_number_setting(schedule, operation, "clock-mhz", device->clock_khz / 1000);
+        add_number_setting(schedule, operation, "l2-size", device->l2_bytes);
+        char rate[32];
+        if (device->bandwidth > 0)
+            schedule_add_setting(schedule, operation, "memory-bandwidth",
+                                 text_print(rate, sizeof rate, "%" PRId64 "B/s", device->bandwidth));
+    }
     add_number_setting(schedule, operation, "regs", row->regs);
     add_number_setting(schedule, operation, "smem", row->smem);
     add_number_setting(schedule, operation, "dynamic-smem", row->dynamic_smem);
@@ -220,11 +293,18 @@ static bool add_operation(RecordingBuilder *builder, const RecordedRow *row)
     operation->end_ns = row->end_ns;
     operation->bytes = row->bytes;
     operation->pageable = text_same(row->detail, RECORDING_PAGEABLE);
+    operation->memory_unknown = text_same(row->detail, RECORDING_UNKNOWN_MEMORY);
     operation->line = row->line;
     if (row->kind == RECORDED_KERNEL)
         describe_kernel(builder, row, operation);
     // A graph's launch asks for many operations; the first to start stands for them.
     Known *call = known(builder, TOPIC_CALL, row, row->call);
+    if (call->row) {
+        operation->operator_name = call->row->operator_name;
+        operation->annotation = call->row->annotation;
+    }
+    if (!call->number || row->end_ns > schedule->operations[call->last].end_ns)
+        call->last = schedule->operation_count - 1;
     if (row->call >= 0 && (!call->number || row->start_ns < schedule->operations[call->number - 1].start_ns))
         call->number = schedule->operation_count;
     return true;
@@ -238,7 +318,7 @@ static bool add_call(RecordingBuilder *builder, const RecordedRow *row)
         kind == HOST_ENQUEUE ? known(builder, TOPIC_CALL, row, row->call)->number - 1 : SCHEDULE_NONE;
     builder->untimed_launches += row->kind == RECORDED_LAUNCH && operation < 0;
     // Libraries make pools of streams that they never use.
-    bool stream_is_used = row->stream >= 0 && known(builder, TOPIC_STREAM, row, row->stream)->number;
+    bool stream_is_used = row->stream >= 0 && known_stream(builder, row)->number;
     if (kind == HOST_ENQUEUE ? operation < 0 : row->stream >= 0 && !stream_is_used)
         return true;
     char name[24];
@@ -251,6 +331,7 @@ static bool add_call(RecordingBuilder *builder, const RecordedRow *row)
     call->end_ns = row->end_ns;
     call->line = row->line;
     call->operation = operation;
+    call->last_operation = operation < 0 ? operation : known(builder, TOPIC_CALL, row, row->call)->last;
     call->context = context_of(builder, row);
     if (operation >= 0)
         call->stream = schedule->operations[operation].stream;
@@ -271,7 +352,7 @@ static bool add_all(RecordingBuilder *builder, const RecordedRows *rows, bool op
                                 : !recorded_is_call(row->kind) || add_call(builder, row);
         if (!added)
             return error_at(error, builder->file, row->line,
-                            "a recording may have at most %d operations or calls, and %d streams or threads",
+                            "there may be at most %d operations or calls, and %d streams or threads",
                             SCHEDULE_MAX_OPERATIONS, SCHEDULE_MAX_STREAMS);
         if (i % ROWS_A_TICK == 0 && !progress_tick(progress, "ordering", (double)i / (double)rows->count))
             return error_cancelled(error);
@@ -290,36 +371,40 @@ static bool check_not_empty(const RecordingBuilder *builder, Error *error)
     return false;
 }
 
-static void add_notes(const RecordingBuilder *builder)
+bool recorded_rows_tie(const RecordedRows *rows, Schedule *schedule, const Host *host, const char *file,
+                       Progress *progress, Error *error)
 {
-    notes_add(&builder->schedule->assumptions,
-              "Streams and launches were recorded; a kernel's warps, once opened, are modelled.");
-    if (!builder->untimed_launches)
-        return;
-    notes_add(&builder->schedule->warnings,
-              "Left out: %s launched kernel%s whose end the recorder never saw.",
-              units_count(builder->untimed_launches).text, text_plural(builder->untimed_launches));
+    RecordingBuilder builder = {.schedule = schedule,
+                                .host = host,
+                                .file = file,
+                                .keys = interner_new(),
+                                .keeps_numbers = rows->is_profilers};
+    index_rows(&builder, rows);
+    bool is_tied = add_all(&builder, rows, true, progress, error) &&
+                   add_all(&builder, rows, false, progress, error) && check_not_empty(&builder, error);
+    free(builder.known);
+    interner_free(builder.keys);
+    if (!is_tied)
+        return false;
+    if (builder.untimed_launches)
+        notes_add(&schedule->warnings, "Left out: %s launched kernel%s whose end the recorder never saw.",
+                  units_count(builder.untimed_launches).text, text_plural(builder.untimed_launches));
+    schedule->context_count = builder.used[TOPIC_CONTEXT];
+    schedule_finish(schedule);
+    return true;
 }
 
 Schedule *recording_read(Input *input, const Host *host, Progress *progress, Error *error)
 {
-    RecordingBuilder builder = {
-        .schedule = schedule_new(true), .host = host, .file = input_name(input), .keys = interner_new()};
+    Schedule *schedule = schedule_new(true);
     RecordedRows rows = {0};
-    bool read = recorded_rows_read(input, builder.schedule, &rows, progress, error);
-    if (read)
-        index_rows(&builder, &rows);
-    read = read && add_all(&builder, &rows, true, progress, error) &&
-           add_all(&builder, &rows, false, progress, error) && check_not_empty(&builder, error);
+    notes_add(&schedule->assumptions,
+              "Streams and launches were recorded; a kernel's warps, once opened, are modelled.");
+    bool read = recorded_rows_read(input, schedule, &rows, progress, error) &&
+                recorded_rows_tie(&rows, schedule, host, input_name(input), progress, error);
     free(rows.items);
-    free(builder.known);
-    interner_free(builder.keys);
-    if (!read) {
-        schedule_free(builder.schedule);
-        return NULL;
-    }
-    add_notes(&builder);
-    builder.schedule->context_count = builder.used[TOPIC_DEVICE];
-    schedule_finish(builder.schedule);
-    return builder.schedule;
+    if (read)
+        return schedule;
+    schedule_free(schedule);
+    return NULL;
 }

@@ -39,6 +39,11 @@ static const NumberColumn number_columns[] = {
     {RECORDING_REGS, offsetof(RecordedRow, regs), 0, UINT16_MAX},
     {RECORDING_SMEM, offsetof(RecordedRow, smem), 0, INT_MAX},
     {RECORDING_DYNAMIC_SMEM, offsetof(RecordedRow, dynamic_smem), 0, INT_MAX},
+    {RECORDING_CONTEXT, offsetof(RecordedRow, context), 0, INT_MAX},
+    {RECORDING_SMS, offsetof(RecordedRow, sms), 0, INT_MAX},
+    {RECORDING_CLOCK_KHZ, offsetof(RecordedRow, clock_khz), 0, INT_MAX},
+    {RECORDING_BANDWIDTH, offsetof(RecordedRow, bandwidth), 0, INT64_MAX},
+    {RECORDING_L2_BYTES, offsetof(RecordedRow, l2_bytes), 0, INT_MAX},
 };
 
 static bool is_header(const Row *row)

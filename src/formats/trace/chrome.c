@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/json.h"
 #include "formats/perfetto.h"
+#include "formats/trace/about.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -20,6 +21,21 @@ static PerfettoTrack track_of(const RunFacts *facts, SlotId slot)
     return (PerfettoTrack){slot.scheduler + 1, TIMELINE_MAX_SCHEDULERS + 1 + facts_row(facts, slot)};
 }
 
+// As the CSV's columns have them. NULL if the label has no such thing.
+static json_t *pc_json(const InstructionLabel *label)
+{
+    return label->has_pc ? json_sprintf("0x%04" PRIx64, label->pc) : NULL;
+}
+
+static json_t *place_json(const InstructionLabel *label)
+{
+    char *place =
+        text_format("%s%s%" PRIu32, label->file ? label->file : "", label->file ? ":" : "", label->line);
+    json_t *json = label->line ? report_json_text(place) : NULL;
+    free(place);
+    return json;
+}
+
 static json_t *span_args(const RunFacts *facts, const WarpCell *cell)
 {
     const InstructionLabel *own = facts_instruction(facts, cell->instruction);
@@ -35,7 +51,13 @@ static json_t *span_args(const RunFacts *facts, const WarpCell *cell)
         json_object_set_new(args, "line", json_integer(own->line));
     if (awaited)
         json_object_set_new(args, "waits_for", report_json_text(awaited->text));
-    if (cell->has_mask && cell->mask != UINT32_MAX)
+    if (own) {
+        json_object_set_new(args, "pc", pc_json(own));
+        json_object_set_new(args, "place", place_json(own));
+    }
+    if (awaited)
+        json_object_set_new(args, "waits_for_at", awaited->has_pc ? pc_json(awaited) : place_json(awaited));
+    if (cell->has_mask && (cell->mask != UINT32_MAX || cell->state == STATE_SELECTED))
         json_object_set_new(args, "mask", json_sprintf("0x%08" PRIx32, cell->mask));
     if (cell->evidence != EVIDENCE_UNSTATED)
         json_object_set_new(args, "evidence", json_string(evidence_name(cell->evidence)));
@@ -67,7 +89,8 @@ static void name_tracks(SpanWriter *writer, const Timeline *timeline)
             if (slot == 0)
                 perfetto_name_process(&writer->perfetto, track.process,
                                       text_print(name, sizeof name,
-                                                 "SM %" PRIu32 " scheduler %" PRIu32 " (%s; 1 us = 1 cycle)",
+                                                 "SM %" PRIu32 " scheduler %" PRIu32
+                                                 " (%s; " PERFETTO_CYCLE_UNIT ")",
                                                  facts->sm, facts_scheduler_number(facts, scheduler),
                                                  provenance_name(facts->provenance)));
             perfetto_name_thread(
@@ -87,6 +110,11 @@ bool trace_write_chrome(Timeline *timeline, Output *output, Progress *progress)
     if (facts->credit)
         json_object_set_new(about, "credit", report_json_text(facts->credit));
     SpanWriter writer = {perfetto_begin(output, about), facts, timeline_start(timeline)};
+    Buffer header = {0};
+    trace_about_write(timeline, &header);
+    perfetto_add_about(&writer.perfetto, json_pack("{so sO}", "header", report_json_text(header.data),
+                                                   "first_cycle", json_object_get(about, "first_cycle")));
+    buffer_free(&header);
     name_tracks(&writer, timeline);
     bool visited = timeline_visit(timeline, 0, CYCLE_NONE, write_span, &writer, progress);
     return perfetto_end(&writer.perfetto) && visited;

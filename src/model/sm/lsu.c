@@ -88,7 +88,8 @@ static Service access_shared(Lsu *lsu, const LsuRequest *request, AccessCost *co
     const Access *access = request->access;
     bool is_serial = access->kind == ACCESS_ATOMIC &&
                      !plan->program->instructions[request->instruction].modifiers.merges_lanes;
-    *cost = shape_banks(access, plan->timing->array.banks, is_serial);
+    *cost = plan->timing->has.double_width_banks ? shape_double_width_banks(access, is_serial)
+                                                 : shape_banks(access, plan->timing->array.banks, is_serial);
     // An access whose guard is false in every lane still takes its pass.
     Service service = take_passes(lsu, request, false, MAX(cost->actual, 1U));
     service.done = service.turn + plan->costs[request->instruction].latency + later_passes(plan, *cost);

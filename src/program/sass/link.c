@@ -271,7 +271,7 @@ static bool add_instruction(Linker *linker, const ListedInstruction *listed, uin
     Instruction *instruction = program_append(program, opcode, statement.mnemonic, shown);
     free(shown);
     instruction->pc = (uint32_t)(base + listed->address);
-    if (listed->words == 2)
+    if (listed->has_control)
         set_control_bits(listed->control, &instruction->control);
     else if (opcode != OP_NOP || listed->words == 0) // a file may be cut off inside its padding
         program->has_control_bits = false;

@@ -34,6 +34,7 @@ typedef struct {
     uint32_t immediate; // bits 32 to 63 of the encoding
     uint32_t control;   // bits 105 to 125
     uint8_t words;      // of the encoding's two, those that were given
+    bool has_control;
 } ListedInstruction;
 
 typedef struct {
@@ -44,7 +45,7 @@ typedef struct {
     TextId name;
     uint32_t module;       // which cubin of the listing it is in
     unsigned architecture; // 0 if the listing does not say
-    bool is_kernel;
+    bool is_kernel, is_unlinked;
     size_t first, count; // its instructions
     ProgramLaunch launch;
     bool has_layout; // `parameters` is known, even if empty

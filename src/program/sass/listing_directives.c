@@ -145,7 +145,10 @@ static bool enter_part(ListingState *state, const char *name, size_t length, con
 static void begin_section(ListingState *state, const char *name)
 {
     Listing *listing = state->listing;
-    size_t length = strcspn(name, ", \t");
+    // A demangled name has commas and spaces of its own.
+    const char *flags = strstr(name, ",\"");
+    size_t length = flags ? (size_t)(flags - name) : strcspn(name, ", \t");
+    state->has_headings = true;
     listing_begin_attribute(state, "");
     state->function = SIZE_MAX;
     state->place = 0;
@@ -158,6 +161,7 @@ static void begin_section(ListingState *state, const char *name)
         function->launch.shared_bytes = MAX(function->launch.shared_bytes, 0);
     } else if (enter_part(state, name, length, ".nv.shared.", PART_SHARED)) {
         current_function(state)->launch.shared_bytes = 0;
+        current_function(state)->is_unlinked = state->is_relocatable;
     } else if (text_starts(name, ".nv.global") ||
                (text_starts(name, ".nv.constant") && !text_starts(name, ".nv.constant0"))) {
         state->part = PART_DATA;
@@ -176,7 +180,8 @@ static void add_attribute_value(ListingState *state, const char *text, unsigned 
     if (attribute->count < ATTRIBUTE_MAX_VALUES)
         attribute->values[attribute->count++] = value;
     if (text_same(attribute->name, "EIATTR_REGCOUNT") && text_starts(text, "index@("))
-        listing_enter_function(state, text + strlen("index@("), strcspn(text, ")") - strlen("index@("));
+        listing_enter_function(state, text + strlen("index@("),
+                               strlen(text) - strlen("index@(") - text_ends(text, ")"));
 }
 
 static void add_data(ListingState *state, const char *text, unsigned item_bytes)
@@ -213,8 +218,8 @@ static void add_gap(ListingState *state, uint64_t bytes)
 
 static void describe_code(ListedFunction *function, const char *text)
 {
-    if (text_find(text, "SHI_REGISTERS="))
-        function->launch.registers = number_after(text, "SHI_REGISTERS=");
+    // Linking raises EIATTR_REGCOUNT to what the callees need, and leaves this count as it was.
+    function->launch.registers = MAX(function->launch.registers, number_after(text, "SHI_REGISTERS="));
     if (text_find(text, "SHF_BARRIERS="))
         function->launch.barriers = number_after(text, "SHF_BARRIERS=");
     // Each function has a `.size`, and a kernel then has `.other` too.
@@ -231,6 +236,8 @@ void listing_directive(ListingState *state, const char *text)
         begin_section(state, rest);
     else if (text_starts(text, ".target") || text_starts(text, ".headerflags"))
         listing_begin_module(state, rest);
+    else if (text_starts(text, ".elftype"))
+        state->is_relocatable = text_find(rest, "ET_REL") != NULL;
     else if (text_starts(text, ".zero"))
         add_gap(state, MIN(strtoull(rest, NULL, 0), UINT32_MAX));
     else if (text_starts(text, "....") && state->part == PART_CODE)

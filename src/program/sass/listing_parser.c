@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "program/sass/dialects.h"
 #include "program/sass/listing_state.h"
 
 #include <stdlib.h>
@@ -26,26 +27,34 @@ static bool starts_with_opcode(const char *text)
     return opcode_find(text, strcspn(text, " \t;\n")) != OP_UNKNOWN;
 }
 
-static bool line_marks_listing(const char *line, size_t length)
+static bool line_marks_listing(const char *line, size_t length, bool follows_label)
 {
-    static const char *const OPENINGS[] = {"code for sm_", ".headerflags", ".elftype", "Fatbin elf code",
-                                           ".text."};
+    static const char *const OPENINGS[] = {"code for sm_", ".headerflags", ".elftype", ".text."};
     for (size_t i = 0; i < COUNT_OF(OPENINGS); i++)
         if (text_starts(line, OPENINGS[i]))
             return true;
-    size_t address = address_length(line);
-    // A sketch may end its lines in semicolons too, but has no addresses and no parameter bank.
-    return memchr(line, ';', length) && (address || memmem(line, length, "c[0x0][", 7)) &&
-           starts_with_opcode(line + address + strspn(line + address, " \t"));
+    char start[256];
+    LinePrefix prefix =
+        dialect_read_prefix(text_print(start, sizeof start, "%.*s", (int)MIN(length, sizeof start), line));
+    const char *code = line + prefix.length + strspn(line + prefix.length, " \t");
+    size_t address = address_length(code);
+    // A sketch may end its lines in semicolons too, but has no addresses and no labels.
+    bool is_ended = memchr(line, ';', length);
+    return (prefix.length || (address && is_ended) ||
+            ((is_ended || follows_label) && memmem(line, length, "c[0x0][", 7))) &&
+           starts_with_opcode(code + address + strspn(code + address, " \t"));
 }
 
 bool listing_detect(const char *head, size_t length)
 {
+    bool follows_label = false;
     for (const char *line = head; line < head + length && *line;) {
         line += strspn(line, " \t\n");
         size_t line_length = strcspn(line, "\n");
-        if (line_marks_listing(line, line_length))
+        if (line_marks_listing(line, line_length, follows_label))
             return true;
+        follows_label |= line_length && line[line_length - 1] == ':' && !memchr(line, '#', line_length) &&
+                         !memmem(line, line_length, "//", 2);
         line += line_length;
     }
     return false;
@@ -103,6 +112,7 @@ static void take_encoding(ListingState *state, const char *text)
             instruction->immediate = (uint32_t)(word >> 32);
         else
             instruction->control = (uint32_t)(word >> CONTROL_SHIFT) & CONTROL_MASK;
+        instruction->has_control |= instruction->words == 2;
     }
 }
 
@@ -128,30 +138,44 @@ static void enter_code(ListingState *state, const char *name, size_t length)
     listing_enter_function(state, name, length);
 }
 
-static bool add_instruction(ListingState *state, char *text, int64_t address, const Line *line, Error *error)
+static bool add_instruction(ListingState *state, const char *text, LinePrefix prefix, const Line *line,
+                            Error *error)
 {
     Listing *listing = state->listing;
     size_t length = strcspn(text, ";");
-    if (!text[length] && line->cut) {
+    int64_t address = prefix.offset;
+    if (!text[length] && line->cut && state->has_semicolons) {
         notes_add(&listing->warnings, "%s:%lld: the last line is cut off, and was left out", listing->name,
                   (long long)line->number);
         return true;
     }
-    if (!text[length])
+    if (!text[length] && state->has_semicolons)
         return error_set(error, "an instruction must end in a semicolon");
+    state->has_semicolons = text[length] != '\0';
     if (length > LISTING_MAX_STATEMENT || listing->instruction_count == LISTING_MAX_INSTRUCTIONS)
         return error_set(error, "a listing holds at most %d instructions, each of at most %d bytes",
                          LISTING_MAX_INSTRUCTIONS, LISTING_MAX_STATEMENT);
-    if (state->part != PART_CODE)
-        enter_code(state, "", 0);
+    // Compiler Explorer heads a function with its label alone.
+    const char *label = listing_text(listing, state->label);
+    bool is_heading =
+        *label && (state->part != PART_CODE || address == 0 || strchr(label, '(') ||
+                   text_starts(label, "_Z") || (strstr(text, "R1, c[0x0]") && !text_starts(text, "@")));
+    if (state->part != PART_CODE || is_heading)
+        enter_code(state, label, strlen(label));
+    if (is_heading)
+        listing_add_symbol(state, SYMBOL_CODE, label, strlen(label));
+    state->label = 0;
     ListedFunction *function = &listing->functions[state->function];
     int64_t previous = function->count ? listing->instructions[listing->instruction_count - 1].address
                                        : -(int64_t)INSTRUCTION_BYTES;
     if (address >= 0 && address <= previous)
         return error_set(error, "the address 0x%llx does not follow 0x%llx; is a 'Function :' line missing?",
                          (long long)address, (long long)previous);
+    char *plain = dialect_plain_statement(text, prefix);
     ListedInstruction instruction = {
-        .text = interner_add(listing->texts, text, tidy_statement(text, length)),
+        .text = interner_add(listing->texts, plain, tidy_statement(plain, strlen(plain))),
+        .control = prefix.control,
+        .has_control = prefix.has_control,
         .address = (uint32_t)(address >= 0 ? address : previous + INSTRUCTION_BYTES),
         .listing_line = (uint32_t)line->number,
         .place = settle_place(state),
@@ -163,7 +187,8 @@ static bool add_instruction(ListingState *state, char *text, int64_t address, co
     }
     ARRAY_PUSH(listing->instructions, listing->instruction_count, listing->instruction_capacity, instruction);
 
-    take_encoding(state, text + length + 1);
+    free(plain);
+    take_encoding(state, text + length);
     return true;
 }
 
@@ -175,6 +200,8 @@ static void take_label(ListingState *state, const char *text, size_t length)
         enter_code(state, text + prefix, length - prefix);
     else if (state->part == PART_OUTSIDE && text_starts(text, ".L"))
         enter_code(state, "", 0);
+    else if (!state->has_headings && *text != '.' && *text != '$' && !text_starts(text, "LBB"))
+        state->label = interner_add(state->listing->texts, text, length);
     if (*text == '$')
         state->place = 0; // a subroutine, which may have no lines of its own
     if (state->part == PART_CODE || state->part == PART_DATA)
@@ -197,8 +224,14 @@ static void take_function_line(ListingState *state, char *rest)
 // Lines that are neither directives nor instructions. False if this one is none of them.
 static bool take_heading(ListingState *state, char *text)
 {
-    size_t word = strcspn(text, " \t");
-    if (text_starts(text, "Function") && strchr(" \t:", text[strlen("Function")])) {
+    static const char dump[] = "Dump of assembler code for function ";
+    size_t length = strlen(text);
+    if (text_starts(text, dump)) {
+        enter_code(state, text + strlen(dump), length - strlen(dump) - (text[length - 1] == ':'));
+    } else if (text_starts(text, "End of assembler dump")) {
+        state->part = PART_OUTSIDE;
+    } else if (text_starts(text, "Function") && strchr(" \t:", text[strlen("Function")])) {
+        state->has_headings = true;
         take_function_line(state, text + strlen("Function"));
     } else if (text_starts(text, "code for") || text_starts(text, "Fatbin ") ||
                text_starts(text, "Resource usage")) {
@@ -206,12 +239,22 @@ static bool take_heading(ListingState *state, char *text)
         state->part = text_starts(text, "Fatbin ptx") ? PART_SKIPPED : state->part;
     } else if (text_starts(text, "REG:")) {
         listing_resource_usage(state, text);
-    } else if (!text[word] && text[word - 1] == ':') {
-        take_label(state, text, word - 1);
+    } else if (text[length - 1] == ':' && (!strpbrk(text, " \t") || strchr(text, '('))) {
+        take_label(state, text, length - 1);
     } else {
         return false;
     }
     return true;
+}
+
+// Without semicolons, only its capitals tell an instruction from prose.
+static bool is_statement(const ListingState *state, const char *text)
+{
+    if (strchr(text, ';'))
+        return state->part == PART_CODE || starts_with_opcode(text);
+    size_t capitals = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    return !state->has_semicolons && (state->part == PART_CODE || state->label || strstr(text, "c[0x0][")) &&
+           (*text == '@' || (capitals > 1 && strchr(". \t", text[capitals])));
 }
 
 static bool take_line(ListingState *state, const Line *line, Error *error)
@@ -225,8 +268,10 @@ static bool take_line(ListingState *state, const Line *line, Error *error)
     char *comment = strstr(text, "//");
     if (comment)
         *comment = '\0';
+    LinePrefix prefix = dialect_read_prefix(text);
+    text = text_trim(text + prefix.length);
     size_t skip = address_length(text);
-    int64_t address = skip ? (int64_t)strtoul(text + 2, NULL, 16) : -1;
+    prefix.offset = skip ? (int64_t)strtoul(text + 2, NULL, 16) : prefix.offset;
     text = text_trim(text + skip);
     if (!*text || take_heading(state, text))
         return true;
@@ -236,9 +281,8 @@ static bool take_line(ListingState *state, const Line *line, Error *error)
         listing_directive(state, text);
     else if (text_starts(text, "/*") && may_be_code)
         take_encoding(state, text);
-    else if (may_be_code &&
-             (skip || (strchr(text, ';') && (state->part == PART_CODE || starts_with_opcode(text)))))
-        return add_instruction(state, text, address, line, error);
+    else if (may_be_code && (skip || prefix.length || is_statement(state, text)))
+        return add_instruction(state, text, prefix, line, error);
     else if (may_be_code && state->part == PART_CODE)
         notes_add(&state->listing->warnings, "%s:%lld: this line is no instruction, and was left out",
                   state->listing->name, (long long)line->number);

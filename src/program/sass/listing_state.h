@@ -28,6 +28,10 @@ typedef struct {
     size_t data_bytes;
     PlaceId place;
     uint32_t ptx_line;
+    TextId label;                      // since the last instruction, where that may be a function's name
+    bool has_headings;                 // the listing names its functions by more than labels
+    bool has_semicolons;               // its instructions so far
+    bool is_relocatable;               // an object that is yet to be linked
     ListedPlace levels[INLINE_LEVELS]; // named since the last instruction, innermost first
     size_t level_count;
 } ListingState;

@@ -4,7 +4,7 @@
 #include "program/sass/code.h"
 
 enum {
-    RESERVED_SHARED_BYTES = 1024, // from sm_90 on, a cubin counts the system's part among the kernel's
+    RESERVED_SHARED_BYTES = 1024, // from sm_90 on, linked code counts the system's part among the kernel's
     SPARE_REGISTERS = 2,          // ptxas reports this many more than the code names
     BLOCK_BARRIERS = 16,
 };
@@ -78,7 +78,7 @@ void resources_describe(Program *program, const ListedFunction *kernel)
         launch->registers = count_registers(program);
     if (launch->barriers == PROGRAM_UNKNOWN)
         launch->barriers = count_barriers(program, code);
-    if (program->architecture >= 90 && launch->shared_bytes >= RESERVED_SHARED_BYTES)
+    if (program->architecture >= 90 && !kernel->is_unlinked && launch->shared_bytes >= RESERVED_SHARED_BYTES)
         launch->shared_bytes -= RESERVED_SHARED_BYTES;
     code->parameter_base = kernel->parameter_base
                                ? kernel->parameter_base

@@ -101,14 +101,13 @@ void lines_draw_row(Canvas *canvas, Rect row, const SourceLook *look, size_t ind
     bool is_own = look->cell.state != STATE_UNUSED &&
                   index == source_table_row_of(look->table, warp_cell_place(&look->cell));
     bool is_producer = !is_own && index == source_table_row_of(look->table, warp_cell_producer(&look->cell));
-    char tag[32];
+    char tag[32] = "";
     canvas_printf(canvas, columns.number.x, row.y, ROLE_MUTED, "%4" PRIu32, source->line);
     canvas_text(canvas, columns.number.x + NUMBER_COLUMNS - 2, row.y, STYLE_BOLD, is_own ? "▸" : "");
     if (is_producer)
         text_assign(tag, sizeof tag, cause_mark(look->cell.state));
-    else
-        text_print(tag, sizeof tag, isnan(source->loop_blame) || look->hides_blame ? "" : "loop %s",
-                   units_percent(source->loop_blame).text);
+    else if (!isnan(source->loop_blame) && !look->hides_blame)
+        text_print(tag, sizeof tag, "loop %s", units_percent(source->loop_blame).text);
     Rect beside = rect_take_right(&columns.text, *tag ? canvas_text_width(tag) + 1 : 0);
     Buffer code = {0};
     add_code(source->text, &code);

@@ -47,6 +47,7 @@ static const char *why_stop(const StreamScene *scene, StreamStops stops, const O
         [WAIT_QUEUE] = "waited in a queue",
         [WAIT_SIGNAL] = "waited for a signal",
         [WAIT_HOST_BLOCKED] = "waited for the host",
+        [WAIT_HOST_FUNCTION] = "waited for a host function",
         [WAIT_HOST_BUSY] = "waited for the host",
     };
     const char *search = scene->place->search;

@@ -77,6 +77,32 @@ class Recording(unittest.TestCase):
         self.assertEqual(len(kernels), KERNELS)
         self.assertRegex(kernels[0]["arguments"], r"^val:01 pad:0{14} val:\w{16}30000000\w{8} ptr:\w{16}$")
 
+    def test_other_waits(self) -> None:
+        sources = [HERE / "waits.cu", HERE / "namesake.cu"]
+        subprocess.run(["nvcc", "-arch=native", "-rdc=true", "-I", ROOT / "include", *sources, "-o", "waits"], check=True)
+        self.record("./waits")
+        rows = rows_of("test_other_waits/recording.csv")
+        self.assertGreater(int(next(row for row in rows if row["kind"] == "device")["sms"]), 0)
+        self.assertIn("cuMemFree", "".join(row["name"] for row in rows if row["kind"] == "sync_device"))
+        self.assertIn("managed memory", "".join(row["name"] + row["detail"] for row in rows))
+        self.assertIn("a host function", json.dumps(report("test_other_waits")))
+        subprocess.run(["./waits", "probes"], check=True)
+        stamps = [row["instruction"] for row in rows_of("two-files.csv") if row["state"] == "selected"]
+        self.assertEqual([label for label in stamps if label.endswith("here")], ["here", "there"])
+
+    def test_namesakes(self) -> None:
+        for name in ("first", "second"):
+            Path(f"{name}.cu").write_text(
+                f"static __global__ void work(float *x) {{ *x = {len(name)}; }}\n"
+                f"void {name}(float *x) {{ work<<<1, 1>>>(x); }}\n")
+        Path("both.cu").write_text(
+            "#include <cstdio>\nvoid first(float *), second(float *);\n"
+            "int main() { float *x; cudaMalloc(&x, 4); first(x); second(x); first(x); second(x);"
+            ' cudaDeviceSynchronize(); puts("worked"); }\n')
+        subprocess.run(["nvcc", "-arch=native", "first.cu", "second.cu", "both.cu", "-o", "both"], check=True)
+        codes = [kernel["code"] for kernel in self.record("./both")]
+        self.assertEqual((codes[2:], len(set(codes))), (codes[:2], 2))
+
     def test_threads(self) -> None:
         kernels = self.record("./workload", "threads")
         self.assertEqual(len(kernels), 4 * KERNELS)
