@@ -36,7 +36,7 @@ static bool check_tool(const ListingJob *job, ToolOutcome outcome, const char *n
             "%s is needed to %s, and is neither on PATH nor in $CUDA_HOME/bin.\n"
             "This gets all of NVIDIA's tools that warpstep uses, without root or a GPU:\n"
             "  micromamba create -y -p ~/cuda -c conda-forge cuda-nvcc-impl cuda-nvdisasm cuda-cuobjdump "
-            "cuda-version=13.0 gxx=14 && export CUDA_HOME=~/cuda PATH=$PATH:~/cuda/bin\n"
+            "cuda-version=13.0 gxx=14 && export CUDA_HOME=~/cuda PATH=~/cuda/bin:$PATH\n"
             "A listing that cuobjdump -sass made on another machine opens without them.",
             name, purpose);
     return outcome == TOOL_DONE;
