@@ -51,7 +51,7 @@ subdir('cli')
 
 embed = executable('embed', 'tools/embed.c', dependencies: dependency('zlib', native: true), native: true)
 builtin_files = custom_target(
-  input: shipped,
+  input: shipped + files('program/cuda/library/maths.cuh', 'program/cuda/library/runtime.cuh'),
   output: 'builtin_files.c',
   command: [embed, '@OUTPUT@', '@INPUT@'],
 )

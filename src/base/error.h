@@ -7,7 +7,7 @@
 #define PRINTF_LIKE(format_index, first_argument)                                                            \
     __attribute__((format(printf, format_index, first_argument)))
 
-typedef enum ErrorKind { ERROR_NONE, ERROR_INPUT, ERROR_USAGE, ERROR_CANCELLED } ErrorKind;
+typedef enum ErrorKind { ERROR_NONE, ERROR_INPUT, ERROR_USAGE, ERROR_CANCELLED, ERROR_NO_TOOL } ErrorKind;
 
 typedef struct Error {
     ErrorKind kind;

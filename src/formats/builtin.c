@@ -38,3 +38,16 @@ Input *builtin_open(const Host *host, const char *path, Progress *progress, Erro
     const BuiltinFile *file = builtin_find(path);
     return file ? input_from_memory(path, file->bytes, file->length) : host->open(path, progress, error);
 }
+
+bool source_file_read(const Host *host, const char *path, Buffer *text)
+{
+    enum { SOURCE_FILE_LIMIT = 8 << 20 };
+    if (!builtin_find(path) && (host->look(path).kind != FILE_PLAIN || strcmp(path, "-") == 0))
+        return false;
+    Input *input = builtin_open(host, path, NULL, NULL);
+    bool read = input && input_read_all(input, SOURCE_FILE_LIMIT, text, NULL) && !input_is_binary(input);
+    input_close(input);
+    if (!read)
+        buffer_free(text);
+    return read;
+}

@@ -23,3 +23,7 @@ extern const size_t builtin_file_count;
 const BuiltinFile *builtin_find(const char *path);
 // The host's `open` that also takes built-in paths. Readers that open further files use this.
 Input *builtin_open(const Host *host, const char *path, Progress *progress, Error *error);
+
+// Source text that another file names, built in or not. Only plain files are opened: a pipe or a device could
+// block.
+bool source_file_read(const Host *host, const char *path, Buffer *text);

@@ -12,6 +12,7 @@ sources += files(
   'gpu_trace/printed.c',
   'json.c',
   'kernel/compile.c',
+  'kernel/cuda_file.c',
   'lesson.c',
   'ncu/bare_source.c',
   'ncu/nvprof_metrics.c',

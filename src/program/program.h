@@ -125,12 +125,13 @@ typedef enum { PROGRAM_SKETCH, PROGRAM_SASS, PROGRAM_TRACE } ProgramKind;
 // What the input itself says about the launch. Settings win over it.
 enum { PROGRAM_UNKNOWN = -1 };
 typedef struct {
-    int32_t registers;    // per thread, or PROGRAM_UNKNOWN
-    int32_t shared_bytes; // static, per block, or PROGRAM_UNKNOWN
-    int32_t barriers;     // or PROGRAM_UNKNOWN
-    uint32_t grid[3];     // all 0 if unknown
-    uint32_t block[3];    // all 0 if unknown
-    uint32_t max_threads; // of a block, by __launch_bounds__; 0 if there are none
+    int32_t registers;            // per thread, or PROGRAM_UNKNOWN
+    int32_t shared_bytes;         // static, per block, or PROGRAM_UNKNOWN
+    int32_t barriers;             // or PROGRAM_UNKNOWN
+    int32_t dynamic_shared_bytes; // 0 if there are none, or they are unknown
+    uint32_t grid[3];             // all 0 if unknown
+    uint32_t block[3];            // all 0 if unknown
+    uint32_t max_threads;         // of a block, by __launch_bounds__; 0 if there are none
 } ProgramLaunch;
 
 ProgramLaunch program_unknown_launch(void);
@@ -142,6 +143,7 @@ typedef struct {
     const char *name;      // demangled; "" if it has none
     unsigned architecture; // 90 for sm_90 and sm_90a; 0 for a sketch
     bool has_control_bits; // otherwise dependences come from `reads` and `writes`
+    const char *compiler;  // "nvcc" or "builtin", where warpstep had the source compiled; else NULL
     ProgramLaunch launch;
 
     Instruction *instructions;

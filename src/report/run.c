@@ -71,13 +71,6 @@ static void compare_schedules(const Run *first, const Run *second, Buffer *out)
                   b->operation_count - a->operation_count);
 }
 
-// "saxpy(int, float *)" is "saxpy": one tool prints the parameters and another does not.
-static bool is_same_kernel(const char *a, const char *b)
-{
-    size_t length = strcspn(a, "(");
-    return length == strcspn(b, "(") && strncmp(a, b, length) == 0;
-}
-
 // `other` is the name of the kernel that it is set beside, or NULL.
 static ComparedRun compared(const Run *run, const char *other)
 {
@@ -89,7 +82,7 @@ static ComparedRun compared(const Run *run, const char *other)
         profile_pick(run->profile, &run->settings, &index, NULL);
     else
         for (size_t i = run->profile->kernel_count; i-- > 0;)
-            index = is_same_kernel(run->profile->kernels[i].name, other) ? i : index;
+            index = kernel_names_agree(run->profile->kernels[i].name, other) ? i : index;
     const ProfileKernel *kernel = &run->profile->kernels[index];
     return (ComparedRun){run->name, kernel->name, kernel->grid, kernel->block, profile_metrics(kernel)};
 }

@@ -51,6 +51,19 @@ static bool is_instance(const char *name, const char *wanted)
     return strchr(wanted, '<') && has_word(plain_name, plain_wanted);
 }
 
+bool kernel_names_agree(const char *a, const char *b)
+{
+    static const char UNNAMED[] = "(anonymous namespace)::";
+    char plain[2][SETTING_TEXT_MAX];
+    for (int i = 0; i < 2; i++) {
+        const char *name = i ? b : a;
+        name += text_starts(name, "void ") ? strlen("void ") : 0;
+        write_plainly(name + (text_starts(name, UNNAMED) ? strlen(UNNAMED) : 0), plain[i], sizeof plain[i]);
+        plain[i][strcspn(plain[i], "(")] = '\0';
+    }
+    return strcmp(plain[0], plain[1]) == 0;
+}
+
 static bool list_kernels(const char *const *names, size_t count, Error *error)
 {
     for (size_t i = 0; i < MIN(count, MOST_LISTED); i++)

@@ -23,6 +23,7 @@ typedef enum {
     SETTING_BARRIERS,
     SETTING_KERNEL,
     SETTING_ARGS,
+    SETTING_COMPILER,
     SETTING_GPU,
     SETTING_POLICY,
     SETTING_CYCLES,
@@ -72,6 +73,8 @@ typedef enum {
     VALUE_CHOICE,    // its number is the index for setting_choice
     VALUE_TEXT,
 } ValueType;
+
+typedef enum { COMPILER_NVCC, COMPILER_BUILTIN, COMPILER_COUNT } CompilerChoice;
 
 // What a setting has an effect on.
 typedef enum {
@@ -216,3 +219,6 @@ bool settings_format(const Settings *settings, const char *name, char *text, siz
 // Without the setting it is the first. The error lists what there is.
 bool settings_pick_kernel(const Settings *settings, const char *const *names, size_t count, size_t *index,
                           Error *error);
+
+// Whether two tools mean one kernel, as far as the names tell without their parameters.
+bool kernel_names_agree(const char *a, const char *b);

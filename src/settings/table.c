@@ -47,6 +47,9 @@ static const SettingInfo table[SETTING_COUNT] = {
                         VALUE_TEXT, SCOPE_LISTING | SCOPE_TRACE | SCOPE_PROFILE, 0, 0, .step = 0},
     [SETTING_ARGS] = {"args", "Launch", "LIST", "the kernel's arguments: 'ptr ptr:zeros i32:1024'",
                       VALUE_TEXT, SCOPE_LISTING, 0, 0, .step = 0},
+    [SETTING_COMPILER] = {"compiler", "Launch", "NAME",
+                          "for CUDA source: nvcc, where it is found, or builtin", VALUE_CHOICE, SCOPE_LISTING,
+                          0, 0, 1, .yields_to_let = true},
     [SETTING_GPU] = {"gpu", "Run", "NAME", "the machine: toy, a GPU's name, or sm_XX", VALUE_CHOICE,
                      SCOPE_MODEL | SCOPE_STREAMS, 0, 0, .step = 1},
     [SETTING_POLICY] = {"policy", "Run", "NAME", "how a scheduler picks among eligible warps", VALUE_CHOICE,
@@ -142,6 +145,8 @@ const char *setting_choice(SettingId id, int index)
         return NULL;
     if (id == SETTING_GPU)
         return machine_name(index);
+    if (id == SETTING_COMPILER && index < COMPILER_COUNT)
+        return index == COMPILER_NVCC ? "nvcc" : "builtin";
     if (id == SETTING_POLICY && index < POLICY_COUNT)
         return policies[index];
     if (id == SETTING_DEFAULT_STREAM && index < (int)COUNT_OF(default_streams))

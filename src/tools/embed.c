@@ -6,7 +6,8 @@
 
 static const char *path_below_traces(const char *path)
 {
-    const char *below = path;
+    const char *below =
+        strstr(path, "library/") && !strstr(path, "traces/") ? strstr(path, "library/") : path;
     for (const char *at = path; (at = strstr(at, "traces/")); at++)
         below = at + strlen("traces/");
     return below;

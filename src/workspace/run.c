@@ -56,6 +56,8 @@ static void take_program_defaults(const Program *program, Settings *settings)
         settings_set_number(settings, SETTING_SMEM, launch->shared_bytes);
     if (launch->barriers != PROGRAM_UNKNOWN)
         settings_set_number(settings, SETTING_BARRIERS, launch->barriers);
+    if (launch->dynamic_shared_bytes)
+        settings_set_number(settings, SETTING_DYNAMIC_SMEM, launch->dynamic_shared_bytes);
     if (launch->grid[0])
         settings_set_shape(settings, SETTING_GRID, (Dim3){launch->grid[0], launch->grid[1], launch->grid[2]});
     if (launch->block[0])

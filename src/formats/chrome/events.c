@@ -34,8 +34,8 @@ struct ChromeReader {
 
 const char *chrome_text(const ChromeReader *event, const char *key)
 {
-    const char *at = event->members.data, *end = at + event->members.length;
-    while (at && at < end) {
+    const char *at = buffer_text(&event->members), *end = at + event->members.length;
+    while (at < end) {
         const char *text = at + strlen(at) + 1;
         if (*at == *key && strcmp(at, key) == 0)
             return text;

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "formats/kernel/cubin.h"
+#include "formats/kernel/cuda_file.h"
 #include "formats/kernel/listing_choice.h"
 #include "formats/kernel/toolchain.h"
 #include "formats/kernel/trace_set.h"
@@ -26,6 +27,7 @@ typedef struct {
 struct KernelFile {
     CodeFile code;
     bool fits_all; // one listing serves every GPU
+    bool lacks_tools;
     MadeListing *made;
     size_t made_count, made_capacity;
     TraceSet *traces;
@@ -164,7 +166,8 @@ static void note_launch(Program *program, const Settings *settings, unsigned cap
     bool uses_shared = false;
     for (size_t i = 0; i < program->instruction_count; i++)
         uses_shared |= program->instructions[i].space == SPACE_SHARED;
-    bool is_sized = settings_has(settings, SETTING_SMEM) || settings_has(settings, SETTING_DYNAMIC_SMEM);
+    bool is_sized = settings_has(settings, SETTING_SMEM) || settings_has(settings, SETTING_DYNAMIC_SMEM) ||
+                    program->launch.dynamic_shared_bytes;
     if (uses_shared && !is_sized && program->launch.shared_bytes <= 0)
         program_doubt(
             program, CONFIDENCE_MEDIUM,
@@ -173,25 +176,72 @@ static void note_launch(Program *program, const Settings *settings, unsigned cap
             program->launch.shared_bytes ? "smem" : "dynamic-smem");
 }
 
+static Program *program_by_tools(KernelFile *file, ListingRequest request, Notes *kernels, Notes *warnings,
+                                 Progress *progress, Error *error)
+{
+    const char *instance = request.instance;
+    request.instance = NULL;
+    Listing *listing = listing_for(file, request, progress, error);
+    request.instance = instance;
+    if (listing && instance && !listing_has_kernel(listing, request.settings))
+        listing = listing_for(file, request, progress, error);
+    if (!listing)
+        return NULL;
+    bool is_source = file->code.kind == CODE_CUDA;
+    CudaFile *source = is_source ? cuda_file_open(&file->code, &request, NULL) : NULL;
+    Program *program =
+        listing_choose_program(listing, &file->code, cuda_file_unit(source), &request, kernels, error);
+    cuda_file_close(source);
+    if (!program)
+        return NULL;
+    notes_add_all(warnings, &listing->warnings);
+    program->compiler = is_source ? setting_choice(SETTING_COMPILER, COMPILER_NVCC) : NULL;
+    return program;
+}
+
+static Program *program_by_builtin(const KernelFile *file, const ListingRequest *request, Notes *kernels,
+                                   Notes *warnings, Error *error)
+{
+    CudaFile *source = cuda_file_open(&file->code, request, error);
+    Program *program = source ? unit_choose_program(cuda_file_unit(source), &file->code, request->settings,
+                                                    kernels, warnings, error)
+                              : NULL;
+    cuda_file_close(source);
+    if (program) {
+        program->compiler = setting_choice(SETTING_COMPILER, COMPILER_BUILTIN);
+        program_doubt(program, CONFIDENCE_MEDIUM,
+                      "The built-in compiler made this code. It is like nvcc's, but its instructions, "
+                      "registers and times differ.");
+    } else if (file->lacks_tools && strstr(error->message, "nvcc")) {
+        error_append(error, "\n");
+        toolchain_say_how_to_get(error);
+    }
+    return program;
+}
+
 Program *kernel_file_program(KernelFile *file, const Settings *settings, Notes *kernels, Notes *warnings,
                              Progress *progress, Error *error)
 {
     if (file->traces)
         return trace_set_program(file->traces, settings, kernels, warnings, progress, error);
-    ListingRequest request = {.capability = wanted_capability(settings), .settings = settings};
-    Listing *listing = listing_for(file, request, progress, error);
-    if (listing && names_instance(file, settings) && !listing_has_kernel(listing, settings)) {
-        request.instance = settings->kernel;
-        listing = listing_for(file, request, progress, error);
+    ListingRequest request = {wanted_capability(settings), 0, settings,
+                              names_instance(file, settings) ? settings->kernel : NULL};
+    bool is_source = file->code.kind == CODE_CUDA;
+    int64_t choice = settings_number(settings, SETTING_COMPILER, COMPILER_COUNT);
+    Error fault = {0};
+    Program *program = NULL;
+    if (!is_source || choice == COMPILER_NVCC || (choice != COMPILER_BUILTIN && !file->lacks_tools)) {
+        program = program_by_tools(file, request, kernels, warnings, progress, &fault);
+        file->lacks_tools = !program && fault.kind == ERROR_NO_TOOL;
     }
-    Program *program =
-        listing ? listing_choose_program(listing, &file->code, request.capability, settings, kernels, error)
-                : NULL;
-    if (!program)
+    if (is_source && (choice == COMPILER_BUILTIN || (choice != COMPILER_NVCC && file->lacks_tools)))
+        program = program_by_builtin(file, &request, kernels, warnings, &fault);
+    if (!program) {
+        if (error)
+            *error = fault;
         return NULL;
-    notes_add_all(warnings, &listing->warnings);
-    notes_add_all(&program->inputs, &listing->headers);
-    if ((settings->macro_count || *settings->includes) && file->code.kind != CODE_CUDA)
+    }
+    if ((settings->macro_count || *settings->includes) && !is_source)
         notes_add(warnings, "-D and -I have no effect on code that is compiled already.");
     note_launch(program, settings, request.capability);
     return program;

@@ -17,6 +17,14 @@ bool architecture_is_better(unsigned candidate, unsigned best, unsigned capabili
     return runs ? !best_runs || candidate > best : !best_runs && (!best || candidate < best);
 }
 
+void toolchain_say_how_to_get(Error *error)
+{
+    error_append(
+        error, "This gets all of NVIDIA's tools that warpstep uses, without root or a GPU:\n"
+               "  micromamba create -y -p ~/cuda -c conda-forge cuda-nvcc-impl cuda-nvdisasm cuda-cuobjdump "
+               "cuda-version=13.0 gxx=14 && export CUDA_HOME=~/cuda PATH=~/cuda/bin:$PATH");
+}
+
 static ToolOutcome run_tool(const ListingJob *job, const char *const argv[], Buffer *out)
 {
     Buffer ignored = {0};
@@ -30,16 +38,14 @@ static ToolOutcome run_tool(const ListingJob *job, const char *const argv[], Buf
 
 static bool check_tool(const ListingJob *job, ToolOutcome outcome, const char *name, const char *purpose)
 {
-    if (outcome == TOOL_MISSING)
-        error_at(
-            job->error, job->code->name, 0,
-            "%s is needed to %s, and is neither on PATH nor in $CUDA_HOME/bin.\n"
-            "This gets all of NVIDIA's tools that warpstep uses, without root or a GPU:\n"
-            "  micromamba create -y -p ~/cuda -c conda-forge cuda-nvcc-impl cuda-nvdisasm cuda-cuobjdump "
-            "cuda-version=13.0 gxx=14 && export CUDA_HOME=~/cuda PATH=~/cuda/bin:$PATH\n"
-            "A listing that cuobjdump -sass made on another machine opens without them.",
-            name, purpose);
-    return outcome == TOOL_DONE;
+    if (outcome != TOOL_MISSING)
+        return outcome == TOOL_DONE;
+    error_at(job->error, job->code->name, 0,
+             "%s is needed to %s, and is neither on PATH nor in $CUDA_HOME/bin.\n", name, purpose);
+    job->error->kind = ERROR_NO_TOOL;
+    toolchain_say_how_to_get(job->error);
+    return error_append(job->error,
+                        "\nA listing that cuobjdump -sass made on another machine opens without them.");
 }
 
 bool job_run_tool(const ListingJob *job, const char *const argv[], const char *purpose, Buffer *out)

@@ -25,9 +25,12 @@ typedef struct {
     const char *instance;     // of a template, to add to the source: "scan<32>"; or NULL
 } ListingRequest;
 
-// Compiles or extracts the code, and disassembles it with encodings and line information.
+// Compiles or extracts the code, and disassembles it with encodings and line information. If a tool is
+// missing, the error is an ERROR_NO_TOOL.
 Listing *toolchain_list(const CodeFile *code, const ListingRequest *request, Progress *progress,
                         Error *error);
 
 // Whether code for `candidate` suits that GPU better than code for `best` (0: none yet) does.
 bool architecture_is_better(unsigned candidate, unsigned best, unsigned capability);
+
+void toolchain_say_how_to_get(Error *error);

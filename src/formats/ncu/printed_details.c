@@ -113,8 +113,9 @@ static char *take_last_word(char *text)
 static bool ends_in_unit(const char *text)
 {
     const char *word = strrchr(text, ' ');
-    if (!word++)
+    if (!word)
         return false;
+    word++;
     return text_ends(text, "hz") || text_find(word, "byte") || (*word >= 'a' && *word <= 'z') ||
            *word == '%' || (text_starts(text, "# SMs ") && strcmp(word, "SM") == 0);
 }

@@ -18,7 +18,8 @@ typedef struct {
     SassCode *code;
     const ListedFunction *kernel;
     const Signature *signature;
-    size_t parameter; // of the kernel's layout, the one that `offset` is in
+    const ParameterNames *declared; // or NULL
+    size_t parameter;               // of the kernel's layout, the one that `offset` is in
     uint32_t offset;
     uint32_t alignment; // of the structure so far: the size of its largest field
     bool skips_padding; // at the end of a structure
@@ -235,7 +236,8 @@ static bool put_by_name(Packer *packer, const ParameterNames *names, const char 
     char *copy = text_copy(args);
     bool is_good = sort_by_name(copy, names, values, error);
     for (size_t index = 0; is_good && index < names->count; index++) {
-        const char *kind = kind_of(packer, names, index), *value = values[index];
+        const char *kind = kind_of(packer, names, index),
+                   *value = values[index] ? values[index] : names->items[index].value;
         bool is_pointer = kind && strcmp(kind, "ptr") == 0;
         packer->parameter = index;
         packer->offset = packer->signature->parameters[index].place.offset;
@@ -254,10 +256,18 @@ static bool put_by_name(Packer *packer, const ParameterNames *names, const char 
     return is_good;
 }
 
+static bool find_names(const Program *program, const Packer *packer, ParameterNames *names)
+{
+    if (!packer->declared)
+        return parameter_names_find(program, packer->signature->count, names);
+    *names = *packer->declared;
+    return true;
+}
+
 static bool bind_by_name(Program *program, Packer *packer, const char *args, Error *error)
 {
     ParameterNames names;
-    if (!parameter_names_find(program, packer->signature->count, &names))
+    if (!find_names(program, packer, &names))
         return error_set(error, "args: the parameters' names are in the kernel's source, which is not at "
                                 "hand; give the values in order");
     Buffer missing = {0};
@@ -273,7 +283,7 @@ static void note_missing(Program *program, const Packer *packer, const char *exp
 {
     const Signature *signature = packer->signature;
     ParameterNames names;
-    bool has_names = parameter_names_find(program, signature->count, &names), lacks_numbers = false;
+    bool has_names = find_names(program, packer, &names), lacks_numbers = false;
     Buffer named = {0};
     for (size_t index = 0; index < signature->count; index++) {
         const GuessedParameter *guess = &signature->parameters[index];
@@ -293,18 +303,20 @@ static void note_missing(Program *program, const Packer *packer, const char *exp
     buffer_free(&named);
 }
 
-bool arguments_bind(Program *program, const ListedFunction *kernel, const char *args, Error *error)
+bool arguments_bind(Program *program, const ListedFunction *kernel, KernelArguments arguments, Error *error)
 {
     Signature signature = signature_guess(program, kernel);
     Packer packer = {.code = program->behaviour, .kernel = kernel, .signature = &signature};
     char *expected = signature_text(&signature);
-    args = args ? args : "";
-    packer.skips_padding = !is_named(args) && leaves_out_padding(&packer, args);
-    bool bound =
-        is_named(args) ? bind_by_name(program, &packer, args, error) : put_arguments(&packer, args, error);
+    const char *args = arguments.text ? arguments.text : "";
+    packer.declared =
+        arguments.declared && arguments.declared->count == signature.count ? arguments.declared : NULL;
+    bool by_name = is_named(args) || (!arguments.text && packer.declared && arguments.is_launched);
+    packer.skips_padding = !by_name && leaves_out_padding(&packer, args);
+    bool bound = by_name ? bind_by_name(program, &packer, args, error) : put_arguments(&packer, args, error);
     if (!bound && signature.count)
         error_append(error, "\nThis kernel seems to take --args '%s'.", expected);
-    if (bound && !is_named(args) && packer.offset < signature.bytes_read) {
+    if (bound && !by_name && packer.offset < signature.bytes_read) {
         note_missing(program, &packer, expected);
         assume_pointers(&packer, &signature);
     }

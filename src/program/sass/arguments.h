@@ -3,11 +3,18 @@
 
 #include "base/host.h"
 #include "program/sass/listing.h"
+#include "program/sass/parameter_names.h"
 
 enum { ARGUMENT_FILE_LIMIT = 256 << 20 };
 
-// Writes the parameters into the program's constant bank 0. With `args` NULL, pointers get buffers of unknown
+typedef struct {
+    const char *text;               // the setting, or NULL
+    const ParameterNames *declared; // where the source has been read; else NULL
+    bool is_launched; // its host code launches the kernel, so `declared` has what values it gives
+} KernelArguments;
+
+// Writes the parameters into the program's constant bank 0. With none given, pointers get buffers of unknown
 // content, the rest stays unknown, and an assumption says what to supply. Errors name no place.
-bool arguments_bind(Program *program, const ListedFunction *kernel, const char *args, Error *error);
+bool arguments_bind(Program *program, const ListedFunction *kernel, KernelArguments arguments, Error *error);
 // Then fills the buffers for which `args` named a file.
 bool arguments_load_files(Program *program, const Host *host, Error *error);

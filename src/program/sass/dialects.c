@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "program/sass/listing.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -26,8 +27,8 @@ static uint32_t scoreboard_of(char digit)
 static LinePrefix with_control(size_t length, unsigned long waits, char read, char write, char yield,
                                unsigned long stall)
 {
-    uint32_t control = (uint32_t)(waits & 63) << 11 | scoreboard_of(read) << 8 | scoreboard_of(write) << 5 |
-                       (uint32_t)(yield != 'Y') << 4 | (uint32_t)(stall & 15);
+    uint32_t control = listed_control((unsigned)stall, yield == 'Y', scoreboard_of(write),
+                                      scoreboard_of(read), (unsigned)waits);
     return (LinePrefix){.length = (unsigned)length, .offset = -1, .has_control = true, .control = control};
 }
 

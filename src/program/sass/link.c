@@ -66,9 +66,11 @@ static bool find_symbol(void *context, const char *name, size_t length, uint64_t
     TextId id = interner_add(linker->listing->texts, name, length);
     const ListedSymbol *symbol = id < linker->name_count ? linker->symbols[id] : NULL;
     if (!symbol) {
-        bool is_malloc = strcmp(listing_text(linker->listing, id), "malloc") == 0;
-        *address = is_malloc ? ADDRESS_MALLOC : ADDRESS_ASSERT;
-        return is_malloc || strcmp(listing_text(linker->listing, id), "__assertfail") == 0;
+        const char *text = listing_text(linker->listing, id);
+        *address = strcmp(text, "malloc") == 0    ? ADDRESS_MALLOC
+                   : strcmp(text, "vprintf") == 0 ? ADDRESS_PRINTF
+                                                  : ADDRESS_ASSERT;
+        return *address != ADDRESS_ASSERT || strcmp(text, "__assertfail") == 0;
     }
     if (symbol->kind == SYMBOL_DATA)
         *address = linker->section_addresses[symbol->owner] + symbol->offset;
@@ -344,7 +346,7 @@ static bool link_code(Linker *linker, size_t kernel, Error *error)
     return true;
 }
 
-Program *sass_link(Listing *listing, size_t kernel, const char *args, const SourceLoader *sources,
+Program *sass_link(Listing *listing, size_t kernel, KernelArguments arguments, const SourceLoader *sources,
                    Error *error)
 {
     Program *program = program_new(PROGRAM_SASS);
@@ -368,7 +370,8 @@ Program *sass_link(Listing *listing, size_t kernel, const char *args, const Sour
         flow_analyse(program);
         place_subroutines(program, linker.code);
         resources_describe(program, linker.kernel);
-        linked = arguments_bind(program, linker.kernel, args, error) || error_locate(error, listing->name, 0);
+        linked =
+            arguments_bind(program, linker.kernel, arguments, error) || error_locate(error, listing->name, 0);
     }
     free(linker.symbols);
     free(linker.calls);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "program/sass/arguments.h"
 #include "program/sass/listing.h"
 
 enum { LINK_MAX_INSTRUCTIONS = 1000000 };
@@ -12,6 +13,6 @@ typedef struct {
     const void *context;
 } SourceLoader;
 
-// `kernel` indexes the listing's functions. `args` is the setting of that name, or NULL.
-Program *sass_link(Listing *listing, size_t kernel, const char *args, const SourceLoader *sources,
+// `kernel` indexes the listing's functions.
+Program *sass_link(Listing *listing, size_t kernel, KernelArguments arguments, const SourceLoader *sources,
                    Error *error);

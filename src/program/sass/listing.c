@@ -27,6 +27,7 @@ void listing_free(Listing *listing)
     free(listing->functions);
     free(listing->sections);
     free(listing->symbols);
+    free(listing->arrays);
     notes_free(&listing->warnings);
     notes_free(&listing->headers);
     interner_free(listing->texts);

@@ -72,6 +72,13 @@ typedef struct {
     uint64_t offset; // instructions or bytes into it
 } ListedSymbol;
 
+// The shared array that an instruction means, where its compiler says.
+typedef struct {
+    uint32_t instruction;
+    TextId name;
+    uint32_t start, size;
+} ListedArray;
+
 typedef struct {
     char *name; // for messages
     Interner *texts, *places;
@@ -83,6 +90,8 @@ typedef struct {
     size_t section_count, section_capacity;
     ListedSymbol *symbols;
     size_t symbol_count, symbol_capacity;
+    ListedArray *arrays;
+    size_t array_count, array_capacity;
     uint32_t module_count;
     Notes warnings;
     Notes headers; // the user's own files that its source included
@@ -99,3 +108,10 @@ static inline const char *listing_text(const Listing *listing, TextId id)
 // The line inside `call`. A line of the toolkit's headers gives `call` itself, as users know only their own.
 PlaceId listing_add_place(Listing *listing, const char *file, size_t length, uint32_t line, PlaceId call);
 ListedPlace listing_place(const Listing *listing, PlaceId id);
+
+// Bits 105 to 125 of an encoding.
+static inline uint32_t listed_control(unsigned stall, bool yields, unsigned write, unsigned read,
+                                      unsigned waits)
+{
+    return (waits & 63) << 11 | read << 8 | write << 5 | (unsigned)!yields << 4 | (stall & 15);
+}

@@ -8,6 +8,7 @@ enum { PARAMETER_NAME_SIZE = 48, NAMED_PARAMETERS_MAX = 64 };
 typedef struct {
     char name[PARAMETER_NAME_SIZE]; // empty if it has none
     const char *kind;               // "ptr", "f32" or "f64" where the type says so; else NULL
+    const char *value;              // as `args` spells it, where the host's code gives one; else NULL
 } NamedParameter;
 
 typedef struct {

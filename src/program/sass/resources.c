@@ -16,6 +16,11 @@ DriverConstants resources_driver_constants(unsigned architecture)
     return (DriverConstants){0x0, 0xc, 0x18, 0x20, 0x28, 0x2c, architecture >= 90 ? 0x210 : 0x160};
 }
 
+uint32_t resources_reserved_shared(unsigned architecture)
+{
+    return architecture >= 90 ? RESERVED_SHARED_BYTES : 0;
+}
+
 // Each generation keeps the stack pointer, the memory descriptor and the parameters elsewhere in bank 0.
 static unsigned guess_architecture(const SassCode *code)
 {

@@ -15,3 +15,6 @@ typedef struct {
 } DriverConstants;
 
 DriverConstants resources_driver_constants(unsigned architecture);
+
+// The bytes of shared memory that lie below a kernel's own, in the addresses that its code uses.
+uint32_t resources_reserved_shared(unsigned architecture);

@@ -1,0 +1,117 @@
+// The back end: from the graph to SASS. Its passes are declared in the order in which they run.
+#pragma once
+
+#include "program/cuda/graph.h"
+#include "program/sass/listing.h"
+
+typedef enum {
+    SLOT_NONE,
+    SLOT_REGISTER,
+    SLOT_PREDICATE,
+    SLOT_INTEGER,
+    SLOT_REAL,
+    SLOT_BANK,
+    SLOT_BLOCK
+} SlotKind;
+
+// An operand. Until they are allocated, registers are numbered as `MachineCode.words` are.
+typedef struct {
+    SlotKind kind;
+    uint8_t words;
+    bool negate, absolute;
+    uint64_t value; // of a bank: bank << 16 | offset
+} Slot;
+
+enum { MOST_SLOTS = 6, PREDICATE_REGISTERS = 7, CALL_REGISTERS = 10 };
+
+typedef struct {
+    const char *format; // each % takes a slot
+    Slot slots[MOST_SLOTS], guard;
+    uint8_t count, results;
+    const Node *effect; // if it must keep its order among some
+    bool is_fixed;      // nothing moves past it
+    Origin origin;
+} Emitted;
+typedef LIST(Emitted) Code;
+
+typedef struct {
+    uint32_t from, to; // instruction N reads at 2N and writes at 2N + 1
+} LiveRange;
+
+typedef struct {
+    uint32_t position, source; // the word that it copies, or NO_WORD
+} Writing;
+#define NO_WORD UINT32_MAX
+
+// One virtual register. Those of a group get consecutive, aligned real ones.
+typedef struct {
+    uint32_t first, width; // of its group
+    uint32_t same_as;
+    LIST(LiveRange) ranges;
+    LIST(Writing) writings;
+    uint32_t weight;  // its uses, those in loops counting more
+    bool is_reloaded; // it only carries a spilled value to one instruction
+} Word;
+
+// Lanes that part after `open` wait for each other at `join`.
+typedef struct {
+    Block *open, *join;
+    unsigned barrier;
+} Region;
+
+typedef struct {
+    Compiler *compiler;
+    Graph *graph;
+    unsigned architecture;
+    Nodes nodes;            // those that are needed, in order
+    LIST(Object *) objects; // that they use
+    uint32_t space_bytes[SPACE_COUNT];
+    LIST(Region) regions;
+    Code *code; // by block
+    LIST(Word) words;
+    uint64_t **live_out; // by block, a bit for each word
+    bool calls;
+    unsigned most_registers, registers;
+} MachineCode;
+
+// layout.c: gives objects their addresses, and pointers of unknown origin their space.
+void lay_out_objects(MachineCode *machine);
+// vectorise.c: neighbouring accesses become wide ones.
+void vectorise(MachineCode *machine);
+// placement.c: drops dead code, and puts each pure node in a block, outside loops where it can.
+void place_nodes(MachineCode *machine);
+bool block_only_exits(const Block *block);
+// convergence.c
+void find_regions(MachineCode *machine);
+bool region_is_left(const Region *region, Block *from, const Block *to);
+// selection.c
+void select_instructions(MachineCode *machine);
+Slot new_register(MachineCode *machine, unsigned words);
+extern const char COPY_FORMAT[];
+// liveness.c: it also drops instructions whose results nobody wants.
+void find_liveness(MachineCode *machine);
+// coalescing.c: removes copies.
+void coalesce(MachineCode *machine);
+// schedule.c: issues loads early, as far as registers allow.
+void schedule(MachineCode *machine);
+// allocation.c
+void allocate_registers(MachineCode *machine);
+// output.c: adds the kernel's instructions and data to the listing's last function.
+void write_listing(MachineCode *machine, Listing *listing);
+// control_bits.c: for the instructions that output.c has listed.
+void set_control_bits(MachineCode *machine, Listing *listing);
+
+static inline bool bit_is_set(const uint64_t *bits, size_t index)
+{
+    return bits[index / 64] >> index % 64 & 1;
+}
+
+static inline const OpcodeInfo *emitted_info(const Emitted *emitted)
+{
+    return opcode_info(opcode_find(emitted->format, strcspn(emitted->format, " ")));
+}
+
+// Runs the statement that follows with `word` at each virtual register of a slot.
+#define FOR_EACH_WORD(word, slot)                                                                            \
+    for (uint32_t word = (uint32_t)(slot).value;                                                             \
+         (slot).kind == SLOT_REGISTER && (word) < (slot).value + (slot).words; (word)++)
