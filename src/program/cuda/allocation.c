@@ -153,17 +153,29 @@ static void add_spill_code(Allocator *allocator, Code *code)
     *code = with;
 }
 
+static Allocator start_allocating(MachineCode *machine)
+{
+    find_liveness(machine);
+    Allocator allocator = {
+        machine, .assigned = compiler_allocate(machine->compiler, machine->words.count, sizeof(uint32_t)),
+        .spill_offsets = compiler_allocate(machine->compiler, machine->words.count, sizeof(uint32_t))};
+    for (size_t i = 0; i < machine->graph->blocks.count; i++)
+        allocator.positions += 2 * machine->code[i].count;
+    return allocator;
+}
+
+unsigned registers_needed(MachineCode *machine)
+{
+    Allocator allocator = start_allocating(machine);
+    return assign_all(&allocator, by_start, false) ? machine->registers : machine->most_registers + 1;
+}
+
 void allocate_registers(MachineCode *machine)
 {
     size_t count = machine->graph->blocks.count;
     Allocator allocator;
     for (;;) {
-        find_liveness(machine);
-        allocator = (Allocator){
-            machine, .assigned = compiler_allocate(machine->compiler, machine->words.count, sizeof(uint32_t)),
-            .spill_offsets = compiler_allocate(machine->compiler, machine->words.count, sizeof(uint32_t))};
-        for (size_t i = 0; i < count; i++)
-            allocator.positions += 2 * machine->code[i].count;
+        allocator = start_allocating(machine);
         if (assign_all(&allocator, by_start, false) || assign_all(&allocator, by_density, true))
             break;
         for (size_t i = 0; i < count; i++)

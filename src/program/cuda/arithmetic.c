@@ -84,6 +84,12 @@ static Node *convert_scalar(Translator *t, Value value, const Type *to)
         if (to->size >= 4)
             return node;
     }
+    // A signed counter does not overflow, so unrolled passes share its widened value.
+    int64_t term;
+    Node *rest = to->size == 8 && from->size == 4 && from->is_signed ? node_split_sum(node, &term) : NULL;
+    if (rest && rest->kind == NODE_PHI && rest->most <= INT32_MAX)
+        return node_add(t->graph, node_extend(t->graph, ARITHMETIC_SIGNED, rest),
+                        node_constant(t->graph, 2, (uint64_t)term));
     if (to->size == 8)
         return from->size == 8 ? node : node_extend(t->graph, arithmetic_of(from), node);
     return node_part(t->graph, arithmetic_of(to), node, 0, to->size);

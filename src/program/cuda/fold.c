@@ -223,6 +223,6 @@ Node *node_address_in_space(Graph *graph, Node *pointer)
 
 Node *node_pure(Graph *graph, const char *format, unsigned words, Node *a)
 {
-    return node_make(graph,
-                     &(Node){NODE_PURE, .words = (uint8_t)words, .format = format, .in = &a, .count = 1});
+    return node_make(graph, &(Node){NODE_PURE, .words = (uint8_t)words, .format = format, .in = &a,
+                                    .count = 1, .has_result = true});
 }

@@ -173,8 +173,10 @@ bool read_intrinsic(Translator *t, Value *result)
     if (index == COUNT_OF(intrinsics))
         return false;
     advance(t);
-    IntrinsicCall use = {
-        .type = at(t, "<") ? type_decay(t->compiler, read_template_arguments(t).items[0].type) : &type_void};
+    IntrinsicCall use = {.type = at(t, "<")
+                                     ? type_decay(t->compiler, read_template_arguments(t).items[0].type)
+                                 : intrinsics[index].make == is ? &type_bool
+                                                                : &type_void};
     use.arguments = read_arguments(t);
     const Node *first = argument(&use, 0);
     if (use.arguments.items[0].type->kind == TYPE_ARRAY) {

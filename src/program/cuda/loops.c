@@ -19,7 +19,7 @@ typedef struct {
 } Loop;
 
 // How far a cell changes from pass to pass.
-typedef enum { CELL_FIXED, CELL_IN_OBJECT, CELL_IN_SPACE, CELL_ANY } Change;
+typedef enum { CELL_FIXED, CELL_NOT_NEGATIVE, CELL_IN_OBJECT, CELL_IN_SPACE, CELL_ANY } Change;
 
 // `cell` goes by `step` for as long as it stands in `relation` to `limit`.
 typedef struct {
@@ -141,8 +141,9 @@ static void open_loop(Translator *t, RolledLoop *rolled)
         if (!entering)
             continue;
         Node *phi = rolled->phis[cell] = new_phi(t, (Node *[]){entering, entering}, 2);
+        phi->most = change == CELL_NOT_NEGATIVE ? INT32_MAX : phi->most;
         t->cells.items[cell] =
-            change == CELL_ANY
+            change == CELL_ANY || change == CELL_NOT_NEGATIVE
                 ? phi
                 : node_pointer(t->graph, first->space, change == CELL_IN_OBJECT ? first->object : NULL, phi);
     }
@@ -187,6 +188,19 @@ static void hoist_loads(Translator *t, Block *head, uint32_t order)
     head->nodes.count = kept;
 }
 
+// A signed counter that grows does not overflow, and one that shrinks is held by the test.
+static bool stays_not_negative(const Node *next, const Node *test)
+{
+    if (!next || next->words != 1)
+        return false;
+    if (next->most <= INT32_MAX || test->kind != NODE_COMPARE || test->in[0] != next ||
+        test->arithmetic != ARITHMETIC_SIGNED)
+        return next->most <= INT32_MAX;
+    bool grows = (next->kind == NODE_ADD || next->kind == NODE_MULTIPLY) && next->in[0]->kind == NODE_PHI &&
+                 next->in[0]->most <= INT32_MAX && next->in[1]->most <= INT32_MAX;
+    return grows || (!(test->value & RELATION_LESS) && test->in[1]->most <= INT32_MAX);
+}
+
 // It assumes that no cell changes, and reads the loop again whenever one does. Leaves the loop to be closed.
 static void read_rolled(Translator *t, const Loop *loop, RolledLoop *rolled, const Mark *start)
 {
@@ -200,6 +214,11 @@ static void read_rolled(Translator *t, const Loop *loop, RolledLoop *rolled, con
         for (size_t cell = 0; t->graph->block && !node_equals(rolled->again, 0) && cell < t->cells.count;
              cell++) {
             Change change = change_between(start->cells.items[cell], t->cells.items[cell]);
+            bool is_first_reading = rolled->changes[cell] == CELL_FIXED;
+            const Node *first = start->cells.items[cell];
+            if (change == CELL_ANY && first && first->words == 1 && first->most <= INT32_MAX &&
+                (is_first_reading || stays_not_negative(t->cells.items[cell], rolled->again)))
+                change = CELL_NOT_NEGATIVE;
             has_grown |= change > rolled->changes[cell];
             rolled->changes[cell] = MAX(rolled->changes[cell], change);
         }
@@ -267,14 +286,18 @@ static Node *has_passes(Translator *t, const Counter *counter, unsigned passes)
                                    node_constant(graph, stride->words, LARGEST_STEP)));
 }
 
-static bool only_runs_to_its_end(Translator *t, const RolledLoop *rolled)
+// Barriers and shuffles need all lanes in the same copy of a pass.
+static bool only_runs_to_its_end(Translator *t, const RolledLoop *rolled, const Counter *counter,
+                                 const Mark *start)
 {
+    const Node *first = start->cells.items[counter->cell];
+    bool is_uniform = first && !first->varies && !counter->limit->varies && !counter->step->varies;
     for (size_t i = rolled->head->index; i < t->graph->blocks.count; i++) {
         const Block *block = t->graph->blocks.items[i];
         if (block != t->graph->block && !block->next[0])
             return false;
         for (size_t at = 0; at < block->nodes.count; at++)
-            if (block->nodes.items[at]->kind == NODE_EFFECT)
+            if (block->nodes.items[at]->kind == NODE_EFFECT && !is_uniform)
                 return false;
     }
     return t->graph->block && !t->is_host;
@@ -310,7 +333,8 @@ static void read_passes(Translator *t, const Loop *loop)
                       : cost <= LONGEST_BY_FOUR && t->loops_made == loops_made ? 4
                                                                                : 1;
     Counter counter;
-    if (passes > 1 && only_runs_to_its_end(t, &rolled) && find_counter(t, &rolled, &start, &counter) &&
+    if (passes > 1 && find_counter(t, &rolled, &start, &counter) &&
+        only_runs_to_its_end(t, &rolled, &counter, &start) &&
         (loop->unroll > 0 || node_is_constant(counter.step))) {
         go_back(t, &start);
         if (loop->unroll <= 0 && cost <= LONGEST_BY_SIXTEEN)

@@ -96,6 +96,8 @@ void coalesce(MachineCode *machine);
 void schedule(MachineCode *machine);
 // allocation.c
 void allocate_registers(MachineCode *machine);
+// What that would take without spills; one more than the limit if it needs some.
+unsigned registers_needed(MachineCode *machine);
 // output.c: adds the kernel's instructions and data to the listing's last function.
 void write_listing(MachineCode *machine, Listing *listing);
 // control_bits.c: for the instructions that output.c has listed.

@@ -5,7 +5,7 @@
 enum { WINDOW = 192 }; // how far an instruction may move up
 // Rough latencies, which only order the instructions.
 enum { NEAR = 4, PREDICATE = 13, SPECIAL = 20, SHARED = 30, FAR = 400 };
-enum { SPARE = 4 }; // registers that ptxas keeps, and that alignment wastes
+enum { MOST_TRIES = 3, SPARE = 4 }; // registers that ptxas keeps, and that alignment wastes
 
 typedef struct {
     uint32_t to, latency;
@@ -187,6 +187,23 @@ static int *find_pressures(const MachineCode *machine, size_t positions, int *mo
     return pressures;
 }
 
+static void schedule_within(MachineCode *machine, const int *pressures, int budget)
+{
+    ListScheduler list = {machine, .budget = budget,
+                          .traffic = compiler_allocate(machine->compiler,
+                                                       machine->words.count + PREDICATE_REGISTERS + 1,
+                                                       sizeof(Traffic))};
+    for (; list.block < machine->graph->blocks.count; list.block++) {
+        list.code = &machine->code[list.block];
+        list.tasks = compiler_allocate(machine->compiler, list.code->count, sizeof(Task));
+        for (size_t at = 0; at < list.code->count; at++, pressures += 2)
+            list.tasks[at].pressure = MAX(pressures[0], pressures[1]);
+        schedule_block(&list);
+    }
+}
+
+// What alignment wastes shows only once registers are allocated, so a schedule that takes too many is made
+// again.
 void schedule(MachineCode *machine)
 {
     static const int steps[] = {32, 40, 48,  56,  64, 72,
@@ -196,17 +213,17 @@ void schedule(MachineCode *machine)
     for (size_t i = 0; i < count; i++)
         positions += 2 * machine->code[i].count;
     int most, *pressures = find_pressures(machine, positions, &most);
-    while (step + 1 < COUNT_OF(steps) && steps[step] < most + SPARE)
+    // Once full occupancy is out of reach, ptxas spends about a third more on issuing loads early; fitted.
+    int wanted = most + SPARE > steps[0] ? most + SPARE + most / 3 : 0;
+    while (step + 1 < COUNT_OF(steps) && steps[step] < wanted)
         step++;
-    ListScheduler list = {machine, .budget = MIN(steps[step], (int)machine->most_registers) - SPARE,
-                          .traffic = compiler_allocate(machine->compiler,
-                                                       machine->words.count + PREDICATE_REGISTERS + 1,
-                                                       sizeof(Traffic))};
-    for (; list.block < count; list.block++) {
-        list.code = &machine->code[list.block];
-        list.tasks = compiler_allocate(machine->compiler, list.code->count, sizeof(Task));
-        for (size_t at = 0; at < list.code->count; at++, pressures += 2)
-            list.tasks[at].pressure = MAX(pressures[0], pressures[1]);
-        schedule_block(&list);
+    int limit = MIN(steps[step], (int)machine->most_registers);
+    const Code *written = machine->code;
+    for (int budget = limit - SPARE, excess = 1, tries = 0; excess > 0 && tries < MOST_TRIES;
+         budget -= excess + 1, tries++) {
+        machine->code =
+            memcpy(compiler_allocate(machine->compiler, count, sizeof(Code)), written, count * sizeof(Code));
+        schedule_within(machine, pressures, budget);
+        excess = budget > most ? (int)registers_needed(machine) - limit : 0;
     }
 }

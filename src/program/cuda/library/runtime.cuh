@@ -124,7 +124,7 @@ int __quotient(int n, int d)
         int bits = 0;
         while (1L << bits < d) bits++;
         if (1L << bits == d)
-            return bits ? n + (int)((unsigned)(n >> 31) >> 32 - bits) >> bits : n;
+            return bits ? n + (int)((unsigned)(bits > 1 ? n >> 31 : n) >> 32 - bits) >> bits : n;
         return (n + __mulhi(n, (1UL << 31 + bits) / d + 1) >> bits - 1) - (n >> 31);
     }
     int q = (unsigned)abs(n) / (unsigned)abs(d);
