@@ -1,5 +1,7 @@
 # Embedded in the program; see src/formats/builtin.h.
 shipped = files(
+  'cuda/hello.cu',
+  'cuda/new.cu',
   'h100/banks.csv',
   'h100/chase-few.csv',
   'h100/chase-many.csv.gz',

@@ -56,6 +56,8 @@ typedef struct Metrics {
 
     // What else the verdict weighs. An unknown text is empty.
     bool is_deadlocked, hit_cycle_limit;
+    MistakeKind mistake_kind;
+    char mistake[400];            // a sentence on the first
     bool has_only_advised_states; // of a profile, the one or two that its advice names
     bool has_idle_sms;
     uint32_t idle_schedulers;

@@ -180,6 +180,10 @@ Metrics timeline_metrics(const Timeline *timeline)
     if (facts->program)
         launch_metrics(timeline, &metrics);
     metrics.is_deadlocked = facts->deadlock;
+    if (facts->findings.mistake_count) {
+        metrics.mistake_kind = facts->findings.mistakes[0].kind;
+        text_assign(metrics.mistake, sizeof metrics.mistake, facts->findings.mistakes[0].sentence);
+    }
     metrics.hit_cycle_limit = facts->hit_cycle_limit;
     if (facts->busiest_unit && metrics.cycles > 0) {
         text_assign(metrics.busiest_unit, sizeof metrics.busiest_unit, facts->busiest_unit);

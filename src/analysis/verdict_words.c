@@ -63,7 +63,11 @@ static void say_bound(const Metrics *metrics, Buffer *out)
 
 void verdict_headline(const Metrics *metrics, Buffer *out)
 {
-    if (metrics->confidence == CONFIDENCE_LOW)
+    if (*metrics->mistake)
+        buffer_printf(out, "The kernel has a mistake: %s %s.",
+                      metrics->mistake_kind == MISTAKE_OUT_OF_BOUNDS ? "an" : "a",
+                      mistake_name(metrics->mistake_kind));
+    else if (metrics->confidence == CONFIDENCE_LOW)
         buffer_add(out, "Low confidence: a guess may decide this answer.");
     else
         say_bound(metrics, out);
@@ -207,10 +211,13 @@ void verdict_explanation(const Metrics *metrics, const char *deadlock, Buffer *o
 {
     Verdict verdict = verdict_decide(metrics);
     bool is_trusted = metrics->confidence != CONFIDENCE_LOW;
-    if (!is_trusted) {
+    if (*metrics->mistake)
+        sentence_add(out, "%s Mend that first: what follows is the speed of a wrong program. ",
+                     metrics->mistake);
+    if (!is_trusted)
         sentence_add(out, "%s What follows rests on that. ", metrics->doubts);
+    if (!is_trusted || *metrics->mistake)
         say_bound(metrics, out);
-    }
     if (deadlock)
         sentence_add(out, "%s", deadlock);
     if (verdict.bound == BOUND_NO_WARPS || verdict.bound == BOUND_DEADLOCK)

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "cli/command.h"
 #include "formats/builtin.h"
 
@@ -6,7 +7,8 @@
 int command_new(const Arguments *arguments)
 {
     const char *path = arguments->inputs[0];
-    const BuiltinFile *sketch = builtin_find(BUILTIN_PREFIX "sketches/new.warp");
+    const BuiltinFile *sketch = builtin_find(text_ends(path, ".cu") ? BUILTIN_PREFIX "cuda/new.cu"
+                                                                    : BUILTIN_PREFIX "sketches/new.warp");
     Error error;
     if (path_exists(path) && !arguments->options[OPTION_FORCE]) {
         error_at(&error, path, 0, "it exists already; --force replaces it");

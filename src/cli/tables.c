@@ -83,7 +83,7 @@ static const Command commands[] = {
     {"record", "-o DIR -- PROGRAM [ARGS]", "measure the streams and launches of a CUDA program",
      command_record, 0, 0, OUTPUT | FORCE, OUTPUT, .takes_child = true},
     {"lessons", "", "list the built-in lessons", command_lessons, .most_inputs = 0},
-    {"new", "FILE", "write a commented sketch to start from", command_new, 1, 1, .options = FORCE},
+    {"new", "FILE", "write a sketch, or a .cu file, to start from", command_new, 1, 1, .options = FORCE},
     {"manual", "", "print the manual page, for man(1)", command_manual, .options = OUTPUT},
     {"completions", "bash|zsh", "print a shell's completion script", command_completions, 1, 1,
      .options = OUTPUT},

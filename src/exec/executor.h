@@ -45,6 +45,7 @@ typedef enum {
     EFFECT_BARRIER,          // arrives at a block barrier and waits there
     EFFECT_BARRIER_ARRIVE,   // arrives and goes on
     EFFECT_SLEEP,
+    EFFECT_PRINT,         // the lanes in `access` call printf
     EFFECT_COPIES_ARRIVE, // the mbarrier at the address in `access` is to wait for the warp's cp.async so far
     EFFECT_COPIES_WAIT,   // the warp tests that mbarrier
 } EffectKind;
@@ -110,6 +111,8 @@ struct Executor {
                     Error *error);
     // Adds what only the executor knows of a resident warp, such as its known registers. May be NULL.
     void (*describe)(const Executor *executor, const Pages *pages, uint32_t slot, WarpDetail *detail);
+    // Appends what a lane prints, straight after an EFFECT_PRINT.
+    void (*print)(const Executor *executor, Pages *pages, uint32_t slot, uint32_t lane, Buffer *out);
     void (*free)(Executor *executor);
 };
 

@@ -14,6 +14,7 @@ sources += files(
   'sass/operation.c',
   'sass/paths.c',
   'sass/predicates.c',
+  'sass/print.c',
   'sass/real.c',
   'sass/sass_executor.c',
   'sass/special.c',

@@ -4,6 +4,7 @@ sources += files(
   'chip/solo.c',
   'cost.c',
   'guesses.c',
+  'mistakes.c',
   'model.c',
   'plan.c',
   'chip/atomics.c',

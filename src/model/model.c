@@ -9,8 +9,9 @@
 #include <stdlib.h>
 
 enum {
-    STEP_INSTRUCTIONS = 4096, // about a third of a millisecond
-    BOOKMARK_CYCLES = 256,    // how far a user can step back before it takes a checkpoint's replay
+    STEP_INSTRUCTIONS = 4096,        // about a third of a millisecond
+    PRINTING_INSTRUCTIONS = 2000000, // for the other SMs together
+    BOOKMARK_CYCLES = 256,           // how far a user can step back before it takes a checkpoint's replay
 };
 
 // One fork of the whole state. It owns the chip's pages.
@@ -31,10 +32,14 @@ struct Model {
     InstructionLabel *labels;
     InstructionCounts *counts, *replay_counts; // nobody reads the second
     Guesses guesses;
+    Checker *checker;
     Steady steady;
     bool extrapolates;
-    Model *busiest; // the run of the SM that ends last, once this one has ended
-    bool owns_deal;
+    Model *busiest;  // the run of the SM that ends last, once this one has ended
+    Model *printing; // after that, the run of another SM, for what it prints
+    uint32_t next_printing;
+    uint64_t printing_instructions;
+    bool is_timed, owns_deal;
     char *deadlock;
     Error failure;
     Checkpoints checkpoints;
@@ -44,6 +49,7 @@ struct Model {
 };
 
 static Model *model_new(const ModelSetup *setup, Deal *deal, Error *error);
+static void destroy(void *self);
 
 static void ignore_change(ChangeSink *sink, Cycle cycle, uint32_t row, const WarpCell *cell)
 {
@@ -158,6 +164,8 @@ static SourceStatus advance_own_sm(Model *model, ChangeSink *sink, Cycle *reache
     }
     sm->sink = sink;
     sm_run(sm, model->plan.cycle_limit, sm->state->instructions + STEP_INSTRUCTIONS);
+    model->facts.findings.lacks_printed |=
+        model->facts.findings.printed_count && model->steady.repeated_cycles;
     if (model->extrapolates)
         steady_watch(&model->steady, sm);
     update_facts(model);
@@ -179,6 +187,16 @@ static bool has_ended(const Model *model)
     return !model->facts.deadlock && !model->facts.hit_cycle_limit;
 }
 
+static Model *model_of_sm(const Model *model, uint32_t sm, Error *error)
+{
+    Settings settings = model->settings;
+    ModelSetup setup = model->setup;
+    settings_set_number(&settings, SETTING_SM, sm);
+    settings.totals_only = true;
+    setup.settings = &settings;
+    return model_new(&setup, model->chip_layout.deal, error);
+}
+
 // The launch lasts as long as its busiest SM. Unless that is this one, it gets a run of its own.
 static SourceStatus time_launch(Model *model, Cycle end, Error *error)
 {
@@ -186,12 +204,7 @@ static SourceStatus time_launch(Model *model, Cycle end, Error *error)
     LaunchFacts *launch = &model->facts.launch;
     uint32_t busiest = deal_busiest_sm(deal, model->plan.sm);
     if (busiest != model->plan.sm) {
-        Settings settings = model->settings;
-        ModelSetup setup = model->setup;
-        settings_set_number(&settings, SETTING_SM, busiest);
-        settings.totals_only = true;
-        setup.settings = &settings;
-        if (!model->busiest && !(model->busiest = model_new(&setup, deal, error)))
+        if (!model->busiest && !(model->busiest = model_of_sm(model, busiest, error)))
             return SOURCE_FAILED;
         Cycle other_end;
         SourceStatus status = advance_own_sm(model->busiest, &model->nowhere, &other_end, error);
@@ -210,14 +223,40 @@ static SourceStatus time_launch(Model *model, Cycle end, Error *error)
     return SOURCE_FINISHED;
 }
 
+// Once this SM has printed, the others are run too, as far as a budget allows.
+static SourceStatus gather_printed(Model *model, Error *error)
+{
+    Findings *findings = &model->facts.findings;
+    model->next_printing += model->next_printing == model->plan.sm;
+    if (!findings->printed_count || model->next_printing >= model->facts.launch.busy_sms)
+        return SOURCE_FINISHED;
+    findings->lacks_printed |= model->printing_instructions > PRINTING_INSTRUCTIONS;
+    if (findings->lacks_printed)
+        return SOURCE_FINISHED;
+    if (!model->printing && !(model->printing = model_of_sm(model, model->next_printing, error)))
+        return SOURCE_FAILED;
+    Cycle end;
+    SourceStatus status = advance_own_sm(model->printing, &model->nowhere, &end, error);
+    model->printing_instructions += STEP_INSTRUCTIONS;
+    if (status != SOURCE_FINISHED)
+        return status;
+    findings_merge_printed(findings, &model->printing->facts.findings);
+    destroy(model->printing);
+    model->printing = NULL;
+    model->next_printing++;
+    return SOURCE_RUNNING;
+}
+
 static SourceStatus advance(void *self, ChangeSink *sink, Cycle *reached, Error *error)
 {
     Model *model = self;
-    SourceStatus status =
-        model->busiest ? conclude(model, reached, error) : advance_own_sm(model, sink, reached, error);
-    return status == SOURCE_FINISHED && model->setup.times_launch && has_ended(model)
-               ? time_launch(model, *reached, error)
-               : status;
+    SourceStatus status = model->busiest || model->is_timed ? conclude(model, reached, error)
+                                                            : advance_own_sm(model, sink, reached, error);
+    if (status != SOURCE_FINISHED || !model->setup.times_launch || !has_ended(model))
+        return status;
+    status = model->is_timed ? status : time_launch(model, *reached, error);
+    model->is_timed = status == SOURCE_FINISHED;
+    return model->is_timed ? gather_printed(model, error) : status;
 }
 
 // How long a block takes is known only afterwards, so a run of one wave has no fraction.
@@ -236,10 +275,14 @@ static void destroy(void *self)
     Model *model = self;
     if (model->busiest)
         destroy(model->busiest);
+    if (model->printing)
+        destroy(model->printing);
     if (model->owns_deal)
         deal_free(model->chip_layout.deal);
     steady_free(&model->steady);
     guesses_free(&model->guesses);
+    checker_free(model->checker);
+    findings_free(&model->facts.findings);
     doubts_free(&model->facts.doubts);
     free(model->counts);
     free(model->replay_counts);
@@ -326,6 +369,8 @@ static Model *model_new(const ModelSetup *setup, Deal *deal, Error *error)
 
     Sm *head = &model->head.sm;
     head->guesses = &model->guesses;
+    head->findings = &model->facts.findings;
+    head->checker = model->checker = deal ? NULL : checker_new(&model->plan, head->findings);
     head->error = &model->failure;
     attach(model, &model->head, pages);
     sm_reset(head);

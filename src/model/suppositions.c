@@ -161,6 +161,12 @@ static void describe(const Executor *base, const Pages *pages, uint32_t slot, Wa
         inner->describe(inner, pages, slot, detail);
 }
 
+static void print(const Executor *base, Pages *pages, uint32_t slot, uint32_t lane, Buffer *out)
+{
+    const Executor *inner = ((const Supposer *)base)->inner;
+    inner->print(inner, pages, slot, lane, out);
+}
+
 static void release(Executor *base)
 {
     Supposer *supposer = (Supposer *)base;
@@ -172,7 +178,7 @@ Executor *suppositions_wrap(const Plan *plan, Pages *pages)
 {
     for (size_t index = 0; index < plan->program->instruction_count; index++) {
         if (plan->costs[index].supposed) {
-            Supposer supposer = {{start, execute, describe, release},
+            Supposer supposer = {{start, execute, describe, print, release},
                                  plan->executor,
                                  plan,
                                  pages_add(pages, 1, plan->rows * sizeof(uint32_t))};

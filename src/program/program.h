@@ -69,6 +69,12 @@ enum {
     INSTRUCTION_PORTS = 3
 };
 
+// The array of shared memory that an access means, where its source says.
+typedef struct {
+    const char *name;     // NULL if nothing is known; in a sketch, "" for the one without a name
+    uint32_t start, size; // both 0 in a sketch, whose arrays are all apart
+} SharedArray;
+
 typedef struct {
     const char *text;     // "@P0 LDG.E R2, desc[UR4][R2.64]"
     const char *mnemonic; // "LDG.E"
@@ -92,7 +98,8 @@ typedef struct {
     ScoreboardWait scoreboard_wait;    // for CLASS_SCOREBOARD_WAIT and WARPGROUP.DEPBAR
     uint32_t file;                     // index into the program's `files`, if `line` is not 0
     uint32_t line;                     // of the CUDA source or the sketch, from 1; 0 if unknown
-    uint32_t call;     // where that line was inlined: 1 + an index into the program's `calls`, or 0
+    uint32_t call; // where that line was inlined: 1 + an index into the program's `calls`, or 0
+    SharedArray array;
     const char *label; // the function that starts here ("__internal_accurate_pow"), or NULL
 } Instruction;
 

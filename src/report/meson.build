@@ -1,6 +1,7 @@
 sources += files(
   'advice.c',
   'common.c',
+  'findings.c',
   'lesson.c',
   'lesson_values.c',
   'lines.c',

@@ -7,6 +7,7 @@
 #include "base/unicode.h"
 #include "base/units.h"
 #include "report/common.h"
+#include "report/findings.h"
 #include "report/lines.h"
 
 #include <inttypes.h>
@@ -28,6 +29,8 @@ static void add_heading(const RunFacts *facts, const char *title, Buffer *out)
         buffer_printf(&words, "; SM %" PRIu32, facts->sm);
     if (facts->policy)
         buffer_printf(&words, "; %.60s", facts->policy);
+    if (facts->program && facts->program->compiler)
+        buffer_printf(&words, "; compiler %s", facts->program->compiler);
     if (facts->program)
         buffer_printf(&words, "; confidence %s", confidence_name(doubts_confidence(&facts->doubts)));
     buffer_add_char(&words, ')');
@@ -97,6 +100,7 @@ void report_warps_text(const Timeline *timeline, const char *title, Buffer *out)
     verdict_headline(&metrics, &words);
     verdict_explanation(&metrics, facts->deadlock, &words);
     report_add_paragraph(out, &words);
+    report_add_mistakes(out, &facts->findings);
     buffer_add_char(out, '\n');
 
     add_heading(facts, title, out);
@@ -117,6 +121,7 @@ void report_warps_text(const Timeline *timeline, const char *title, Buffer *out)
     if (metrics.gpu_cycles > 0)
         add_launch(&metrics, out);
     report_add_assumptions(out, &facts->assumptions);
+    report_add_printed(out, &facts->findings);
     if (facts->credit) {
         buffer_add_char(out, '\n');
         buffer_printf(&words, "Credit: %s", facts->credit);
@@ -159,6 +164,7 @@ json_t *report_warps_json(const Timeline *timeline)
     json_object_set_new(report, "reached_cycle_limit", json_boolean(facts->hit_cycle_limit));
     json_object_set_new(report, "units", units_json(&metrics));
     report_set_trust(report, facts);
+    report_set_findings(report, facts);
     Blame blame = blame_new(timeline);
     report_set_lines(report, &blame);
     blame_free(&blame);

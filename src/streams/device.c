@@ -60,7 +60,7 @@ static int64_t room_of(const Operation *operation)
     return operation->share > 0 ? MAX(1, (int64_t)floor(operation->share * WHOLE_ROOM + 1e-6)) : WHOLE_ROOM;
 }
 
-int device_add(StreamDevice *device, Node node)
+int device_add(StreamDevice *device, DeviceNode node)
 {
     node.unmet = 1;
     node.first_edge = node.batch = SCHEDULE_NONE;
@@ -72,7 +72,7 @@ void device_order(StreamDevice *device, int before, int after, WaitKind rule)
 {
     if (before == SCHEDULE_NONE || device->nodes[before].done)
         return;
-    Edge edge = {.to = after, .next = device->nodes[before].first_edge, .rule = rule};
+    DeviceEdge edge = {.to = after, .next = device->nodes[before].first_edge, .rule = rule};
     device->nodes[before].first_edge =
         (int)ARRAY_PUSH(device->edges, device->edge_count, device->edge_capacity, edge);
     device->nodes[after].unmet++;
@@ -91,7 +91,7 @@ int device_batch(StreamDevice *device, int node, bool extends)
 
 static void meet_one(StreamDevice *device, int index)
 {
-    Node *node = &device->nodes[index];
+    DeviceNode *node = &device->nodes[index];
     if (--node->unmet > 0)
         return;
     if (node->operation == SCHEDULE_NONE)
@@ -101,7 +101,7 @@ static void meet_one(StreamDevice *device, int index)
 }
 
 // A marker passes on what held it, since it is nothing that a user could be pointed to.
-static NodeWait hold_through(const Node *node, WaitKind rule)
+static NodeWait hold_through(const DeviceNode *node, WaitKind rule)
 {
     NodeWait hold = node->hold;
     if (hold.wait == WAIT_SIGNAL && node->operation != SCHEDULE_NONE)
@@ -117,12 +117,12 @@ static NodeWait hold_through(const Node *node, WaitKind rule)
 
 static void release_dependents(StreamDevice *device, int index)
 {
-    Node *node = &device->nodes[index];
+    DeviceNode *node = &device->nodes[index];
     node->done = true;
     if (node->waking != SCHEDULE_NONE)
         heap_push(&device->woken, (HeapEntry){.value = index});
     for (int at = node->first_edge; at != SCHEDULE_NONE; at = device->edges[at].next) {
-        Node *after = &device->nodes[device->edges[at].to];
+        DeviceNode *after = &device->nodes[device->edges[at].to];
         NodeWait hold = hold_through(node, device->edges[at].rule);
         // Of several that end together, the order of its own stream is the plainest reason.
         if (device->now_ns > after->ready_ns || hold.wait == WAIT_STREAM ||
@@ -149,7 +149,7 @@ static bool is_too_large(const StreamDevice *device, const DeviceEngine *engine,
 }
 
 // Why a node that was ready earlier starts only now.
-static NodeWait engine_hold(const StreamDevice *device, const DeviceEngine *engine, const Node *node)
+static NodeWait engine_hold(const StreamDevice *device, const DeviceEngine *engine, const DeviceNode *node)
 {
     bool idled = device->features->in_order_queues && engine->last_idle_end_ns > node->ready_ns;
     if (idled || engine->last_end_ns != device->now_ns || engine->last_ended == SCHEDULE_NONE)
@@ -160,7 +160,7 @@ static NodeWait engine_hold(const StreamDevice *device, const DeviceEngine *engi
 
 static void start(StreamDevice *device, DeviceEngine *engine, int index)
 {
-    Node *node = &device->nodes[index];
+    DeviceNode *node = &device->nodes[index];
     Operation *operation = operation_of(device, index);
     NodeWait hold = node->ready_ns < device->now_ns ? engine_hold(device, engine, node) : node->hold;
     operation->wait = hold.wait;
@@ -191,7 +191,7 @@ static void ask_for_room(StreamDevice *device, int urgent)
 {
     for (size_t i = 0; i < device->running.count; i++) {
         HeapEntry entry = device->running.entries[i];
-        Node *node = &device->nodes[entry.value];
+        DeviceNode *node = &device->nodes[entry.value];
         if (!is_current(device, entry) || node->priority <= device->nodes[urgent].priority ||
             operation_of(device, entry.value)->kind != OPERATION_KERNEL)
             continue;
@@ -259,7 +259,7 @@ void device_submit(StreamDevice *device, int node)
 
 static void signal_end(StreamDevice *device, int index)
 {
-    const Node *node = &device->nodes[index];
+    const DeviceNode *node = &device->nodes[index];
     KernelBatch alone = {.first = index, .count = 1};
     KernelBatch *batch = node->batch == SCHEDULE_NONE ? &alone : &device->batches[node->batch];
     if (++batch->ended < batch->count)

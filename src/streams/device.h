@@ -31,12 +31,12 @@ typedef struct {
     NodeWait hold;
     int batch; // of kernels that signal together, or SCHEDULE_NONE
     bool done;
-} Node;
+} DeviceNode;
 
 typedef struct {
     int to, next;
     WaitKind rule;
-} Edge;
+} DeviceEdge;
 
 // Kernels issued back to back, on a GPU where they signal together. They are consecutive nodes.
 typedef struct {
@@ -59,8 +59,8 @@ typedef struct {
     Schedule *schedule;
     const StreamFeatures *features;
     int64_t now_ns;
-    Node *nodes;
-    Edge *edges;
+    DeviceNode *nodes;
+    DeviceEdge *edges;
     KernelBatch *batches;
     size_t node_count, node_capacity, edge_count, edge_capacity, batch_count, batch_capacity;
     DeviceEngine engines[DEVICE_ENGINES];
@@ -74,7 +74,7 @@ void device_free(StreamDevice *device);
 
 // Adds a node, of which the caller has set the first six fields and `hold`. Then name what it comes after,
 // and submit it.
-int device_add(StreamDevice *device, Node node);
+int device_add(StreamDevice *device, DeviceNode node);
 void device_order(StreamDevice *device, int before, int after, WaitKind rule);
 void device_submit(StreamDevice *device, int node);
 

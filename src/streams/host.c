@@ -24,9 +24,10 @@ static void make_runnable(HostState *host, int thread, int64_t ns)
 
 static int add_marker(HostState *host, int waking, const char *event)
 {
-    return device_add(
-        &host->device,
-        (Node){.operation = SCHEDULE_NONE, .waking = waking, .event = event, .hold = NODE_WAIT_NOTHING});
+    return device_add(&host->device, (DeviceNode){.operation = SCHEDULE_NONE,
+                                                  .waking = waking,
+                                                  .event = event,
+                                                  .hold = NODE_WAIT_NOTHING});
 }
 
 // cudaMemcpy and cudaMemcpyAsync, after "API synchronization behavior" in the CUDA runtime's manual.
@@ -72,12 +73,12 @@ static CallOutcome enqueue(HostState *host, int thread, const Call *call, int st
     StreamDevice *device = &host->device;
     int node = device_add(
         device,
-        (Node){.operation = host->schedule->operation_count - 1,
-               .waking = holds_host(call) ? thread : SCHEDULE_NONE,
-               .priority = call->operation == OPERATION_KERNEL ? stream->priority : 0,
-               .duration_ns = call->duration_ns,
-               .wave_ns = call->share > 1 ? MAX(call->duration_ns / (int64_t)ceil(call->share), 1) : 0,
-               .hold = host->threads[thread].hold});
+        (DeviceNode){.operation = host->schedule->operation_count - 1,
+                     .waking = holds_host(call) ? thread : SCHEDULE_NONE,
+                     .priority = call->operation == OPERATION_KERNEL ? stream->priority : 0,
+                     .duration_ns = call->duration_ns,
+                     .wave_ns = call->share > 1 ? MAX(call->duration_ns / (int64_t)ceil(call->share), 1) : 0,
+                     .hold = host->threads[thread].hold});
     if (device->features->late_kernel_signals && call->operation == OPERATION_KERNEL &&
         stream->kind != STREAM_LEGACY)
         stream->batch = device_batch(device, node, stream->batch != (int)device->batch_count - 1);
@@ -314,7 +315,7 @@ static bool run_all(HostState *host, Progress *progress)
     StreamDevice *device = &host->device;
     for (size_t turn = 1;; turn++) {
         while (device->woken.count) {
-            const Node *node = &device->nodes[heap_pop(&device->woken).value];
+            const DeviceNode *node = &device->nodes[heap_pop(&device->woken).value];
             release(host, node->waking,
                     node->operation == SCHEDULE_NONE ? node->hold.cause : node->operation);
         }

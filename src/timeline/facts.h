@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "gpu/resources.h"
 #include "program/program.h"
+#include "timeline/findings.h"
 #include "timeline/span.h"
 
 enum { TIMELINE_MAX_SCHEDULERS = 64, TIMELINE_MAX_ROWS = 4096 };
@@ -108,6 +109,7 @@ typedef struct RunFacts {
     Doubts doubts;
     Notes assumptions;
     Notes warnings;
+    Findings findings;
     const char *deadlock; // who waits for what, or NULL; the run's last cycle shows it
     bool hit_cycle_limit; // the `cycles` setting ended the run
     // The unit nearest to its limit ("DRAM bandwidth", "the FP64 pipe"), or NULL if that is not known,

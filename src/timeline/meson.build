@@ -1,6 +1,7 @@
 sources += files(
   'detail.c',
   'facts.c',
+  'findings.c',
   'pyramid.c',
   'search.c',
   'stops.c',

@@ -114,7 +114,7 @@ static void on_change(ChangeSink *sink, Cycle cycle, uint32_t row, const WarpCel
     WarpCell *before = &search->cells[row];
     if (warp_cell_starts_span(before, cell) && is_stop(search, row, before, cell))
         offer(search, (Stop){search->rule->kind, cycle,
-                             facts_slot_of_row(timeline_facts(search->timeline), row), *cell, 0});
+                             facts_slot_of_row(timeline_facts(search->timeline), row), *cell, 0, NULL});
     *before = *cell;
 }
 
@@ -122,7 +122,7 @@ static void on_bubble(void *context, uint32_t scheduler, Cycle start, Cycle end)
 {
     Search *search = context;
     if (end - start >= search->rule->min_cycles)
-        offer(search, (Stop){STOP_BUBBLE, start, {scheduler, 0}, WARP_CELL_UNUSED, end - start});
+        offer(search, (Stop){STOP_BUBBLE, start, {scheduler, 0}, WARP_CELL_UNUSED, end - start, NULL});
 }
 
 static Cycle open_bubble_start(const Search *search, uint32_t scheduler)
@@ -191,6 +191,7 @@ static bool may_hold_stop(const Search *search, size_t index)
         return timeline_has_slot(search->timeline, rule->slot) &&
                changed->rows & change_set_bit(facts_row(timeline_facts(search->timeline), rule->slot));
     case STOP_DEADLOCK:
+    case STOP_MISTAKE:
         break;
     }
     return false;
@@ -243,7 +244,7 @@ static bool look_through(Search *search, Cycle from, Cycle to, Progress *progres
 static Stop deadlock_stop(Timeline *timeline)
 {
     const RunFacts *facts = timeline_facts(timeline);
-    Stop stop = {STOP_DEADLOCK, timeline_end(timeline) - 1, {0, 0}, WARP_CELL_UNUSED, 0};
+    Stop stop = {STOP_DEADLOCK, timeline_end(timeline) - 1, {0, 0}, WARP_CELL_UNUSED, .cycles = 0};
     for (uint32_t row = 0; row < facts_row_count(facts) && !state_is_stalled(stop.cell.state); row++) {
         WarpCell cell = timeline_cell(timeline, facts_slot_of_row(facts, row), stop.cycle);
         if (state_is_stalled(cell.state)) {
@@ -254,8 +255,8 @@ static Stop deadlock_stop(Timeline *timeline)
     return stop;
 }
 
-FindResult timeline_find(Timeline *timeline, const StopRule *rule, Cycle from, Cycle to, Direction direction,
-                         Stop *stop, Progress *progress)
+static FindResult find_by_rule(Timeline *timeline, const StopRule *rule, Cycle from, Cycle to,
+                               Direction direction, Stop *stop, Progress *progress)
 {
     const RunFacts *facts = timeline_facts(timeline);
     from = MAX(from, timeline_start(timeline));
@@ -283,5 +284,27 @@ FindResult timeline_find(Timeline *timeline, const StopRule *rule, Cycle from, C
     if (!search.found && !deadlock)
         return FIND_NONE;
     *stop = search.found ? search.best : deadlock_stop(timeline);
+    return FIND_FOUND;
+}
+
+FindResult timeline_find(Timeline *timeline, const StopRule *rule, Cycle from, Cycle to, Direction direction,
+                         Stop *stop, Progress *progress)
+{
+    const RunFacts *facts = timeline_facts(timeline);
+    const Mistake *all = facts->findings.mistakes, *nearest = NULL;
+    for (const Mistake *at = all; rule->kind != STOP_CHANGE && at < all + facts->findings.mistake_count; at++)
+        if (at->cycle >= from && at->cycle < MIN(to, timeline_end(timeline)) &&
+            (!nearest || direction == DIRECTION_BACKWARD))
+            nearest = at;
+    if (nearest && direction == DIRECTION_FORWARD)
+        to = nearest->cycle;
+    else if (nearest)
+        from = nearest->cycle + 1;
+    FindResult result = find_by_rule(timeline, rule, from, to, direction, stop, progress);
+    if (result != FIND_NONE || !nearest)
+        return result;
+    SlotId slot = facts_slot_of_row(facts, nearest->row);
+    *stop =
+        (Stop){STOP_MISTAKE, nearest->cycle, slot, timeline_cell(timeline, slot, nearest->cycle), 0, nearest};
     return FIND_FOUND;
 }

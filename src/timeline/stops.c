@@ -86,7 +86,7 @@ bool stop_rule_parse(const char *text, StopRule *rule)
         return false;
     if (text_same(text, "stall") || text_same(text, "stalls") || text_same(text, "stalled")) {
         *rule = stop_rule(STOP_STALL);
-    } else if (text_same(text, "deadlock")) {
+    } else if (text_same(text, "deadlock") || text_same(text, "race") || text_same(text, "mistake")) {
         *rule = stop_rule(STOP_DEADLOCK);
     } else if (!parse_bubble(text, rule) && !parse_warp(text, rule) && !parse_reason(text, rule)) {
         *rule = stop_rule(STOP_INSTRUCTION);
@@ -137,7 +137,8 @@ void stop_rule_describe(const StopRule *rule, Buffer *out)
         buffer_add(out, "changes in this slot");
         break;
     case STOP_DEADLOCK:
-        buffer_add(out, "deadlocks");
+    case STOP_MISTAKE:
+        buffer_add(out, "deadlocks and mistakes");
         break;
     }
 }
@@ -167,6 +168,8 @@ void stop_describe(const Stop *stop, const RunFacts *facts, Buffer *out)
 {
     if (stop->kind == STOP_DEADLOCK)
         buffer_add(out, "deadlock");
+    else if (stop->kind == STOP_MISTAKE)
+        buffer_add(out, mistake_name(stop->mistake->kind));
     else if (stop->kind == STOP_BUBBLE && stop->cycles > 1)
         buffer_printf(out, "bubble of %s cycles", units_count((int64_t)MIN(stop->cycles, INT64_MAX)).text);
     else if (stop->kind == STOP_BUBBLE)

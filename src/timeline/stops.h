@@ -11,7 +11,8 @@ typedef enum StopKind {
     STOP_WARP,        // the warp `block`, `warp` changes state or issues
     STOP_INSTRUCTION, // an instruction that matches `text` issues
     STOP_CHANGE,      // a span of `slot` starts or ends
-    STOP_DEADLOCK     // found under every rule but STOP_CHANGE; as a rule, nothing else is
+    STOP_DEADLOCK, // this and the next are found under every rule but STOP_CHANGE; as a rule, nothing else is
+    STOP_MISTAKE
 } StopKind;
 
 enum { STOP_TEXT_SIZE = 96 };
@@ -45,9 +46,10 @@ void stop_rule_describe(const StopRule *rule, Buffer *out);
 typedef struct Stop {
     StopKind kind;
     Cycle cycle;
-    SlotId slot;     // the warp concerned; for a bubble, only the scheduler counts
-    WarpCell cell;   // not for bubbles
-    uint64_t cycles; // a bubble run's length
+    SlotId slot;            // the warp concerned; for a bubble, only the scheduler counts
+    WarpCell cell;          // not for bubbles
+    uint64_t cycles;        // a bubble run's length
+    const Mistake *mistake; // of a STOP_MISTAKE
 } Stop;
 
 typedef enum Direction { DIRECTION_FORWARD, DIRECTION_BACKWARD } Direction;

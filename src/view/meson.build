@@ -1,6 +1,7 @@
 sources += files(
   'advice/screen.c',
   'code/source.c',
+  'output/screen.c',
   'panes.c',
   'canvas/canvas.c',
   'canvas/controls.c',

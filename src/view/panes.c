@@ -9,7 +9,8 @@
     X(streams)       \
     X(profile)       \
     X(code)          \
-    X(lanes)         \
+    X(lanes) \
+ X(output)         \
     X(metrics)       \
     X(occupancy)     \
     X(map)           \

@@ -142,6 +142,7 @@ static bool run_baseline(Advice *advice, Progress *progress, Error *error)
 
 static char *refusal_of(const Metrics *metrics)
 {
+
     if (metrics->confidence == CONFIDENCE_LOW)
         return text_format("There is no advice at low confidence, since a guess may decide the answer. %s",
                            metrics->doubts);

@@ -12,37 +12,22 @@
 // without its ending, and a file belongs to the longest name that fits it. "exec/*" stands for the subfolders
 // that are not named elsewhere; those know nothing of each other.
 static const char *const parts[] = {
-    "base",
-    "gpu",
-    "settings",
-    "program/script",
-    "program",
-    "program/*",
-    "timeline",
-    "exec",
-    "exec/*",
-    "model",
-    "model/chip",
-    "model/sm",
-    "model/steady",
-    "model/model.c",
-    "streams",
-    "analysis",
-    "formats/csv",
-    "formats",
-    "formats/recording",
-    "formats/*",
-    "formats/document formats/formats",
-    "workspace",
-    "report",
-    "view/canvas",
-    "view/paper",
-    "view/shell",
-    "view/*",
-    "view",
-    "host",
-    "tui",
-    "cli",
+    "base",          "gpu",
+    "settings",      "program/script",
+    "program",       "program/*",
+    "program/cuda",  "timeline",
+    "exec",          "exec/*",
+    "model",         "model/chip",
+    "model/sm",      "model/steady",
+    "model/model.c", "streams",
+    "analysis",      "formats/csv",
+    "formats",       "formats/recording",
+    "formats/*",     "formats/document formats/formats",
+    "workspace",     "report",
+    "view/canvas",   "view/paper",
+    "view/shell",    "view/*",
+    "view",          "host",
+    "tui",           "cli",
 };
 
 // The capture library is loaded into the user's program, and takes along only what this allows.
@@ -51,7 +36,8 @@ static const char capture_includes[] =
 
 // All that the core may call outside itself. None of these touches a file, a process, a thread or a clock.
 static const char pure_symbols[] =
-    "^_?_?(calloc|malloc|realloc|free|abort|qsort|bsearch|errno_location|v?snprintf|l?l?abs"
+    "^_?_?(calloc|malloc|realloc|free|abort|qsort|bsearch|errno_location|setjmp|longjmp(_chk)?|v?snprintf|l?"
+    "l?abs"
     "|mem(chr|cmp|cpy|mem|move|set)|bcmp|stpcpy|str(n?cmp|n?cpy|n?len|r?chr|c?spn|pbrk|sep|str|tok_r)"
     "|(isoc23_)?strto(d|f|u?ll?)"
     "|(a?cos|a?sin|sincos|a?tan|atan2|tanh|exp|exp2|log|log2|log10|pow|sqrt|hypot|fma|fmax|fmin|fmod|ceil|"

@@ -185,7 +185,7 @@ START_TEST(source_goes_through_nvcc_and_nvdisasm)
 {
     write_file("$(odd) name", read_file(source_path("traces/kernels/saxpy.cu")));
     add_tool("nvdisasm", "cat \"$LISTING\"");
-    assert_refused(run_warpstep("report", "$(odd) name"), "nvcc is needed");
+    assert_refused(run_warpstep("report", "$(odd) name", "--compiler", "nvcc"), "nvcc is needed");
     add_tool("nvcc", "echo \"$@\" > \"$CUDA_HOME/options\"");
     ck_assert_int_eq(json_number_at(report_saxpy("$(odd) name"), "instructions"), 27);
     assert_contains(read_file("options"), "-arch=sm_90");

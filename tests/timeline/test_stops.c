@@ -21,7 +21,7 @@ static const struct {
     {"block 2 warp 3", "changes of W3 in block 2"},
     {"WARPSYNC", "issues of WARPSYNC"},
     {"BAR", "issues of BAR"},
-    {"deadlock", "deadlocks"},
+    {"deadlock", "deadlocks and mistakes"},
 };
 
 START_TEST(typed_rules_mean_what_they_say)

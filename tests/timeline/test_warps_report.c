@@ -56,7 +56,7 @@ START_TEST(an_export_reads_back_to_the_same_metrics)
         char word[64];
         if (!strstr(
                 " verdict waves gpu_cycles time_ns idle_sms flops dram_bytes l1_hit_rate l2_hit_rate units "
-                "confidence doubts extrapolated lines instruction_table ",
+                "races mistakes confidence doubts extrapolated lines instruction_table ",
                 text_print(word, sizeof word, " %s ", key)))
             ck_assert_msg(json_equal(value, json_object_get(after, key)), "%s differs", key);
     }

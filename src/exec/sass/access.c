@@ -30,7 +30,7 @@ void access_read_addresses(const SassWarp *warp, const Address *address, uint64_
     }
 }
 
-static AccessSpace space_of_generic(uint64_t address)
+AccessSpace access_space_of_generic(uint64_t address)
 {
     uint64_t window = address >> 32 << 32;
     return window == ADDRESS_SHARED_WINDOW  ? ACCESS_SHARED
@@ -49,7 +49,7 @@ static AccessSpace space_of(const SassStep *step, unsigned which, const Access *
     case SPACE_CONSTANT:
         return ACCESS_CONSTANT;
     case SPACE_GENERIC:
-        return known ? space_of_generic(access->addresses[first_lane(known)]) : ACCESS_GLOBAL;
+        return known ? access_space_of_generic(access->addresses[first_lane(known)]) : ACCESS_GLOBAL;
     default:
         return step->operation->opcode == OP_LDGSTS && which == 0 ? ACCESS_SHARED : ACCESS_GLOBAL;
     }
@@ -240,7 +240,7 @@ void access_query_space(SassStep *step)
     Predicate inside = {.guessed = ALL_LANES};
     access_read_addresses(step->warp, &operation->addresses[0], addresses, &inside.known);
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
-        inside.value |= (uint32_t)((inside.known >> lane & 1 ? space_of_generic(addresses[lane])
+        inside.value |= (uint32_t)((inside.known >> lane & 1 ? access_space_of_generic(addresses[lane])
                                                              : ACCESS_GLOBAL) == asked)
                         << lane;
     step_forget(step);

@@ -100,6 +100,14 @@ static void skip_call(SassStep *step, uint32_t lanes)
 {
     LaneValues callee, result = {0};
     source_read(step->warp, &step->operation->sources[0], &callee);
+    if (callee.known & lanes && values_lane(&callee, first_lane(callee.known & lanes)) == ADDRESS_PRINTF) {
+        // Its result stays unwritten, as print_lane has yet to read those registers.
+        step->effect->kind = EFFECT_PRINT;
+        step->effect->access.lanes = lanes;
+        effect_assume(step->effect, STAKE_SLIGHT,
+                      "printf takes no time here. On a GPU it takes thousands of cycles.");
+        return;
+    }
     SassDevice *device = pages_write(step->pages, step->executor->device);
     FOR_EACH_LANE(lane, lanes & callee.known) {
         if (values_lane(&callee, lane) != ADDRESS_MALLOC)
@@ -118,7 +126,7 @@ static void skip_call(SassStep *step, uint32_t lanes)
                       "Threads fail an assert, which on a GPU aborts the kernel; here they go on.");
     else
         effect_assume(step->effect, STAKE_FAR_ACCESS,
-                      "A called function is not in the listing (malloc and printf never are), or "
+                      "A called function is not in the listing (malloc never is), or "
                       "its address is unknown; it takes no time here.");
 }
 

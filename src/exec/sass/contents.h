@@ -40,3 +40,5 @@ Access *access_describe(SassStep *step, unsigned which, AccessKind kind, uint32_
 
 // What an atomic or a warp reduction makes of the old value and its operand.
 uint64_t atomic_combine(const SassOperation *operation, uint64_t old, uint64_t operand);
+
+AccessSpace access_space_of_generic(uint64_t address);

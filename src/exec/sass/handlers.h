@@ -30,3 +30,6 @@ Handler branch_direct, branch_indirect, branch_call, branch_return, branch_exit;
 // sync.c
 Handler sync_begin, sync_converge, sync_break, sync_move_barrier, sync_warp, sync_yield, sync_sleep;
 Handler sync_barrier, sync_read_reduction, sync_copies_arrive, sync_transaction_barrier;
+
+// print.c: for Executor.print.
+void print_lane(const Executor *executor, Pages *pages, uint32_t slot, uint32_t lane, Buffer *out);

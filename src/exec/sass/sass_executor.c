@@ -4,6 +4,7 @@
 #include "exec/access_kind.h"
 #include "exec/sass/compute.h"
 #include "exec/sass/contents.h"
+#include "exec/sass/handlers.h"
 #include "exec/sass/paths.h"
 #include "exec/sass/unknown/unknown.h"
 #include "exec/sass/unknown/uses.h"
@@ -202,7 +203,11 @@ Executor *sass_executor_new(const ExecutorSetup *setup, const Settings *settings
     const Program *program = setup->program;
     SassExecutor *executor = alloc_new(1, sizeof *executor);
     *executor = (SassExecutor){
-        .executor = {.start = start_warp, .execute = execute, .describe = describe, .free = free_executor},
+        .executor = {.start = start_warp,
+                     .execute = execute,
+                     .describe = describe,
+                     .print = print_lane,
+                     .free = free_executor},
         .program = program,
         .code = program->behaviour,
         .launch = setup->launch,

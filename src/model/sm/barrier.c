@@ -35,6 +35,8 @@ static void open_barrier(Sm *sm, const Warp *opener, uint32_t number)
         Warp *warp = &sm->warps[row];
         if (!warp->is_resident || warp->block_slot != block_slot || warp->barrier != number)
             continue;
+        if (sm->checker)
+            checker_release(sm->checker, warp->cell.block, warp->cell.warp, number);
         warp->barrier = NO_BARRIER;
         warp->barrier_cause = last_issue(opener);
         warp->until[HOLD_BARRIER] = opens;
@@ -47,6 +49,8 @@ static void open_barrier(Sm *sm, const Warp *opener, uint32_t number)
             block->live--;
         }
     }
+    if (sm->checker)
+        checker_open(sm->checker, opener->cell.block, number);
 }
 
 // A warp that a barrier lets go may have nothing left to do, and its exit may open another.

@@ -124,6 +124,17 @@ static void start_to_leave(Sm *sm, Warp *warp)
         barrier_note_exit(sm, warp);
 }
 
+static void keep_printed(const Sm *sm, const Warp *warp, const Effect *effect)
+{
+    for (uint32_t lanes = sm->findings ? effect->access.lanes : 0; lanes && !sm->findings->lacks_printed;
+         lanes &= lanes - 1) {
+        Buffer text = {0};
+        sm->executor->print(sm->executor, sm->pages, warp->row, (uint32_t)__builtin_ctz(lanes), &text);
+        findings_add_printed(sm->findings,
+                             (Printed){sm->state->now, sm->id, warp->row, 0, buffer_take(&text)});
+    }
+}
+
 static void write_results(Sm *sm, Warp *warp, const Cost *cost, const Service *service)
 {
     Pending result = {service->done,      sm->state->now,          warp->last, 0,
@@ -143,6 +154,11 @@ void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost)
     Service service = {.done = now + cost->latency, .sources_read = now + cost->interval};
     if (effect->assumption && sm->guesses)
         guesses_note(sm->guesses, warp->last, effect);
+    if (sm->checker)
+        checker_see(sm->checker,
+                    &(CheckedIssue){now, warp->last, warp->row, warp->cell.block, warp->cell.warp}, effect);
+    if (effect->kind == EFFECT_PRINT)
+        keep_printed(sm, warp, effect);
     sm->state->instant_instructions += cost_supposes(cost, SUPPOSE_INSTANT);
     if (!cost->is_plain || effect->kind != EFFECT_NONE)
         service = take_effect(sm, warp->row, cost, effect);

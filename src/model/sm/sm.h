@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/guesses.h"
+#include "model/mistakes.h"
 #include "model/sm/lsu.h"
 
 // What can hold a warp, whatever its scheduler does. Of several, the first gives the state.
@@ -196,7 +197,9 @@ typedef struct {
     const Executor *executor; // the plan's, as are the costs
     const Cost *costs;
     ChangeSink *sink;
-    Guesses *guesses; // may be NULL
+    Guesses *guesses; // these three are NULL in a replay
+    Checker *checker;
+    Findings *findings;
     Error *error;
 
     SmState *state;

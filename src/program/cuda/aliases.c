@@ -71,7 +71,7 @@ Node *load_known_value(Graph *graph, const Node *load)
 {
     size_t budget = graph->block && !load->is_volatile ? LOOK_BACK : 0;
     for (size_t index = budget ? graph->block->index + 1 : 0; index-- > 0 && budget-- > 0;) {
-        Block *block = graph->blocks.items[index];
+        BasicBlock *block = graph->blocks.items[index];
         for (size_t at = block->nodes.count; at-- > 0 && budget > 0; budget--) {
             Node *earlier = block->nodes.items[at];
             bool is_twin = (earlier->kind == NODE_LOAD || earlier->kind == NODE_STORE) && !earlier->guard &&

@@ -14,7 +14,7 @@ typedef struct {
     uint32_t *spill_offsets;       // by word: 1 + its place in local memory, or 0
 } Allocator;
 
-static bool claim(Allocator *allocator, unsigned reg, const Word *word, bool takes)
+static bool claim(Allocator *allocator, unsigned reg, const VirtualRegister *word, bool takes)
 {
     uint64_t *busy = allocator->busy[reg];
     for (size_t i = 0; i < word->ranges.count; i++) {
@@ -30,7 +30,7 @@ static bool claim(Allocator *allocator, unsigned reg, const Word *word, bool tak
     return true;
 }
 
-static bool assign(Allocator *allocator, const Word *group)
+static bool assign(Allocator *allocator, const VirtualRegister *group)
 {
     MachineCode *machine = allocator->machine;
     unsigned start = machine->calls ? CALL_REGISTERS + 2 : 0;
@@ -52,7 +52,7 @@ static bool assign(Allocator *allocator, const Word *group)
 }
 
 typedef struct {
-    const Word *words;
+    const VirtualRegister *words;
     uint32_t start, length, weight;
 } Group;
 
@@ -82,7 +82,7 @@ static bool assign_all(Allocator *allocator, int (*compare)(const void *, const 
     LIST(Group) groups = {0};
     for (size_t first = 0; first < machine->words.count; first += machine->words.items[first].width) {
         Group group = {&machine->words.items[first], UINT32_MAX, 0, 0};
-        for (const Word *word = group.words; word < group.words + group.words->width; word++) {
+        for (const VirtualRegister *word = group.words; word < group.words + group.words->width; word++) {
             group.weight += word->weight;
             for (size_t i = 0; i < word->ranges.count; i++) {
                 group.start = MIN(group.start, word->ranges.items[i].from);
@@ -100,7 +100,7 @@ static bool assign_all(Allocator *allocator, int (*compare)(const void *, const 
     machine->registers = machine->calls ? CALL_REGISTERS + KEPT_REGISTERS : KEPT_REGISTERS;
     bool fits = true;
     for (size_t i = 0; i < groups.count && (fits || spills); i++) {
-        const Word *group = groups.items[i].words;
+        const VirtualRegister *group = groups.items[i].words;
         if (assign(allocator, group))
             continue;
         fits = false;
@@ -114,7 +114,7 @@ static bool assign_all(Allocator *allocator, int (*compare)(const void *, const 
     return fits;
 }
 
-static Emitted local_access(MachineCode *machine, const Emitted *user, bool stores, Slot reg, uint32_t offset)
+static Emitted local_access(MachineCode *machine, const Emitted *user, bool stores, Arg reg, uint32_t offset)
 {
     const char *width = reg.words == 1 ? "" : reg.words == 2 ? ".64" : ".128";
     return (Emitted){
@@ -133,12 +133,12 @@ static void add_spill_code(Allocator *allocator, Code *code)
     for (size_t at = 0; at < code->count; at++) {
         Emitted emitted = code->items[at], store = {0};
         for (unsigned i = 0; i < emitted.count; i++) {
-            Slot *slot = &emitted.slots[i];
-            uint32_t offset = slot->kind == SLOT_REGISTER ? allocator->spill_offsets[slot->value] : 0;
+            Arg *arg = &emitted.args[i];
+            uint32_t offset = arg->kind == ARG_REGISTER ? allocator->spill_offsets[arg->value] : 0;
             if (!offset)
                 continue;
-            Slot carrier = new_register(machine, slot->words);
-            slot->value = carrier.value;
+            Arg carrier = new_register(machine, arg->words);
+            arg->value = carrier.value;
             machine->words.items[carrier.value].is_reloaded = true;
             if (i < emitted.results)
                 store = local_access(machine, &emitted, true, carrier, offset - 1);
@@ -183,7 +183,6 @@ void allocate_registers(MachineCode *machine)
     }
     for (Code *code = machine->code; code < machine->code + count; code++)
         for (size_t at = 0; at < code->count; at++)
-            for (Slot *slot = code->items[at].slots; slot < code->items[at].slots + code->items[at].count;
-                 slot++)
-                slot->value = slot->kind == SLOT_REGISTER ? allocator.assigned[slot->value] : slot->value;
+            for (Arg *arg = code->items[at].args; arg < code->items[at].args + code->items[at].count; arg++)
+                arg->value = arg->kind == ARG_REGISTER ? allocator.assigned[arg->value] : arg->value;
 }

@@ -146,7 +146,7 @@ static Value divide_integers(Translator *t, Operator which, Value a, Value b)
     Graph *graph = t->graph;
     const Type *type = a.type;
     if (node_is_constant(a.node) && node_is_constant(b.node) && b.node->value &&
-        node_as_signed(b.node) != -1) {
+        !(type->is_signed && node_as_signed(b.node) == -1)) {
         uint64_t quotient = type->is_signed ? (uint64_t)(node_as_signed(a.node) / node_as_signed(b.node))
                                             : a.node->value / b.node->value;
         return integer_value(t, type,

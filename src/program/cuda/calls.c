@@ -5,7 +5,7 @@ enum { DEEPEST_RECURSION = 16 };
 
 Function *constructors_of(Translator *t, const Type *type)
 {
-    const Scope *members = type->record ? type->record->members : NULL;
+    const NameScope *members = type->record ? type->record->members : NULL;
     const Symbol *symbol =
         members
             ? scope_find_own(t, members, compiler_intern(t->compiler, "operator new", strlen("operator new")))
@@ -23,7 +23,7 @@ static const Type *read_result_type(Translator *t, const Function *function)
     return read_declarator(t, read_specifiers(t).type, &name);
 }
 
-static void make_room_for_result(Translator *t, Frame *frame, Token *place)
+static void make_room_for_result(Translator *t, CallFrame *frame, Token *place)
 {
     if (frame->result_type->record)
         frame->result = new_local(t, place, frame->result_type);
@@ -31,7 +31,7 @@ static void make_room_for_result(Translator *t, Frame *frame, Token *place)
 
 void read_return(Translator *t)
 {
-    Frame *frame = t->cursor.frame;
+    CallFrame *frame = t->cursor.frame;
     const Token *keyword = advance(t);
     Node *node = NULL;
     if (at(t, "{") && frame->result.type) {
@@ -64,10 +64,10 @@ static void bind_parameters(Translator *t, const Instance *instance, const Value
     }
 }
 
-static void check_recursion(Translator *t, const Frame *frame)
+static void check_recursion(Translator *t, const CallFrame *frame)
 {
     int depth = 0;
-    for (const Frame *caller = frame; caller; caller = caller->caller)
+    for (const CallFrame *caller = frame; caller; caller = caller->caller)
         if (caller->function == frame->function && ++depth > DEEPEST_RECURSION)
             compiler_refuse(t->compiler, frame->function->name,
                             "recursion whose depth it cannot work out, or that goes deeper than 16");
@@ -75,7 +75,7 @@ static void check_recursion(Translator *t, const Frame *frame)
 
 static Node *read_body(Translator *t, const Function *function)
 {
-    Frame *frame = t->cursor.frame;
+    CallFrame *frame = t->cursor.frame;
     t->cursor.at = function->body;
     if (function->is_constructor)
         initialise_members(t, frame->self, function->body);
@@ -87,25 +87,25 @@ static Node *read_body(Translator *t, const Function *function)
 Value call_instance(Translator *t, const Instance *instance, Values arguments, const Value *self)
 {
     Function *function = instance->function;
-    Cursor back = t->cursor;
+    ReadingPlace back = t->cursor;
     Origin origin = t->graph->origin;
     if (function->is_kernel || (function->owner && !self))
         compiler_fail(t->compiler, back.at - 1,
                       function->is_kernel ? "a kernel is launched with <<<...>>>, not called"
                                           : "this method needs an object");
-    Frame *frame = NEW(t->compiler, Frame, function, instance->arguments, .returns = new_target(t),
-                       .caller = back.frame);
+    CallFrame *frame = NEW(t->compiler, CallFrame, function, instance->arguments, .returns = new_target(t),
+                           .caller = back.frame);
     frame->self = function->owner ? *self : (Value){0};
     frame->instance = function->owner
                           ? compiler_format(t->compiler, "%s%s", function->owner->name, instance->arguments)
                           : frame->instance;
     function->is_followed = true;
     check_recursion(t, frame);
-    t->cursor = (Cursor){
+    t->cursor = (ReadingPlace){
         back.at, scope_new(t, instance->scope), frame, .loops = back.loops,
         .call = function->name->in_library ? back.call : NEW(t->compiler, Origin, origin.token, origin.call)};
     // Code that nothing reaches needs only the result's type, but its cells would not keep the arguments.
-    Mark mark = t->graph->block ? (Mark){0} : set_mark(t);
+    Savepoint mark = t->graph->block ? (Savepoint){0} : set_mark(t);
     bool is_reached = t->graph->block || (start_block(t), false);
     size_t cells = t->cells.count;
     bind_parameters(t, instance, &arguments);
@@ -160,8 +160,8 @@ bool call_operator(Translator *t, const char *symbol, Value first, const Value *
     const char *name = compiler_format(t->compiler, "operator%s", symbol);
     Value both[] = {first, second ? *second : first};
     const Record *record = both[!first.type->record].type->record;
-    const Scope *scopes[] = {first.type->record ? record->members : NULL, t->cursor.scope,
-                             record->members ? record->members->outer : NULL};
+    const NameScope *scopes[] = {first.type->record ? record->members : NULL, t->cursor.scope,
+                                 record->members ? record->members->outer : NULL};
     for (size_t i = 0; i < COUNT_OF(scopes); i++) {
         const Symbol *found = scopes[i] ? (i == 0 ? scope_find_own : scope_find)(t, scopes[i], name) : NULL;
         Values arguments = {both + (i == 0), (size_t)(second != NULL) + (i > 0), 2};

@@ -108,6 +108,7 @@ void compiler_fail(Compiler *compiler, const Token *at, const char *format, ...)
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
+    at = at && at->in_library ? compiler->latest : at;
     error_at(&compiler->error, at ? at->file : compiler->file, at ? at->line : 0, "%s", buffer_text(&text));
     buffer_free(&text);
     longjmp(*compiler->on_failure, 1);

@@ -47,7 +47,8 @@ typedef LIST(Token) Tokens;
 typedef struct Chunk Chunk;
 
 typedef struct {
-    const char *file; // the input, for errors that have no token
+    const char *file;    // the input, for errors that have no token
+    const Token *latest; // of the user's that was read, for errors in the library
     Chunk *chunks;
     size_t bytes;
     Interner *texts;

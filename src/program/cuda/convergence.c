@@ -3,7 +3,7 @@
 
 enum { CONVERGENCE_REGISTERS = 16 };
 
-bool region_is_left(const Region *region, Block *from, const Block *to)
+bool region_is_left(const Region *region, BasicBlock *from, const BasicBlock *to)
 {
     bool is_inside = from->index >= region->open->index && from->index < region->join->index &&
                      block_dominates(region->open, from);
@@ -11,21 +11,21 @@ bool region_is_left(const Region *region, Block *from, const Block *to)
            !block_only_exits(to);
 }
 
-static bool is_join(const Block *block)
+static bool is_join(const BasicBlock *block)
 {
     return block->dominator && !block->heads_loop && !block_only_exits(block) &&
            (block->before.count > 1 || block->dominator->loops > block->loops);
 }
 
 // Lanes that leave the kernel are not waited for.
-static bool parts_lanes(const Block *block)
+static bool parts_lanes(const BasicBlock *block)
 {
     return block->condition && block->condition->varies && !block_only_exits(block->next[0]) &&
            !block_only_exits(block->next[1]);
 }
 
 // `is_apart` marks the branches whose lanes no inner region has brought together again.
-static void consider_join(MachineCode *machine, Block *join, bool *is_apart)
+static void consider_join(MachineCode *machine, BasicBlock *join, bool *is_apart)
 {
     Region region = {join->dominator, join, 0};
     while (region.open->loops > join->loops)
@@ -33,7 +33,7 @@ static void consider_join(MachineCode *machine, Block *join, bool *is_apart)
     bool is_needed = false, is_left = false;
     compiler_spend(machine->compiler, join->origin.token, join->index - region.open->index);
     for (uint32_t index = region.open->index; index < join->index; index++) {
-        Block *block = machine->graph->blocks.items[index];
+        BasicBlock *block = machine->graph->blocks.items[index];
         is_needed |= is_apart[index];
         for (int side = 0; side < 2; side++)
             is_left |= block->next[side] && region_is_left(&region, block, block->next[side]);
@@ -56,7 +56,7 @@ static void consider_join(MachineCode *machine, Block *join, bool *is_apart)
 static void mark_meeting(const Graph *graph, const Region *region)
 {
     for (uint32_t index = region->open->index + 1; index <= region->join->index; index++) {
-        const Block *block = graph->blocks.items[index];
+        const BasicBlock *block = graph->blocks.items[index];
         for (size_t at = 0; (block == region->join || block->heads_loop) && at < block->nodes.count; at++)
             block->nodes.items[at]->is_per_lane |=
                 block->nodes.items[at]->kind == NODE_PHI &&

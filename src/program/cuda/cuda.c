@@ -62,7 +62,7 @@ static void add_unlaunched(void *context)
     Function alone = *wanted->function;
     KernelLaunch kernel;
     alone.next = NULL;
-    t->cursor = (Cursor){wanted->name ? wanted->name + 1 : alone.name, alone.scope, .loops = 0};
+    t->cursor = (ReadingPlace){wanted->name ? wanted->name + 1 : alone.name, alone.scope, .loops = 0};
     TemplateArguments given = wanted->name ? read_template_arguments(t) : (TemplateArguments){0};
     if (!choose_overload(t, &alone, &given, NULL, NULL, &kernel.instance))
         compiler_fail_again(t->compiler, &t->compiler->error);

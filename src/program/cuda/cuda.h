@@ -8,7 +8,7 @@
 
 typedef struct {
     const char *path, *text;
-    const char *library;      // the text of library.cuh
+    const char *library;      // the texts of library/
     const Settings *settings; // for their macros
     const char *instance; // of a template, wanted beside those that the source asks for: "scan<32>"; or NULL
     unsigned architecture;

@@ -7,7 +7,7 @@ Token *advance(Translator *t)
     compiler_spend(t->compiler, token, 1);
     t->cursor.at += token->kind != TOKEN_END;
     if (!token->in_library)
-        t->graph->origin = (Origin){token, t->cursor.call};
+        t->graph->origin = (Origin){t->compiler->latest = token, t->cursor.call};
     return token;
 }
 
@@ -30,7 +30,7 @@ void fail_expected(Translator *t, const char *what)
     if (token->kind == TOKEN_END)
         compiler_fail(t->compiler, token, "expected %s, but the file ends", what);
     compiler_fail(
-        t->compiler, token,
+        t->compiler, strcmp(what, "';'") == 0 ? token - 1 : token,
         "expected %s before '%.40s' (if this is C++ beyond the built-in compiler, nvcc would take it)", what,
         token->text);
 }

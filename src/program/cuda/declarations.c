@@ -39,7 +39,7 @@ static Token *pass_function(Translator *t, Token *parameters, Token **body)
     return skip_brackets(t, token);
 }
 
-static void break_name(Translator *t, Scope *scope, const char *name)
+static void break_name(Translator *t, NameScope *scope, const char *name)
 {
     scope_add(t, scope, name, SYMBOL_BROKEN)->error =
         memcpy(compiler_allocate(t->compiler, 1, sizeof(Error)), &t->compiler->error, sizeof(Error));
@@ -55,9 +55,9 @@ static const char *function_name(Translator *t, const Function *function)
 }
 
 // A method that is defined outside its struct belongs in it.
-static Scope *home_of(Translator *t, const Function *function, bool is_friend)
+static NameScope *home_of(Translator *t, const Function *function, bool is_friend)
 {
-    Scope *scope = t->cursor.scope;
+    NameScope *scope = t->cursor.scope;
     if (function->name == function->start || !token_is(function->name - 1, "::"))
         return is_friend ? scope->outer : scope;
     const Symbol *owner = scope_find(t, scope, function->name[-2].text);
@@ -82,7 +82,7 @@ bool take_function(Translator *t, Token *template_parameters)
         is_friend |= token_is(token, "friend");
     }
     t->cursor.at = pass_function(t, function->parameters, &function->body);
-    Scope *home = home_of(t, function, is_friend);
+    NameScope *home = home_of(t, function, is_friend);
     if (!home)
         return true;
     const Type *owner = home->owner;
@@ -105,7 +105,7 @@ bool take_function(Translator *t, Token *template_parameters)
 
 static void read_using(Translator *t)
 {
-    Scope *scope = t->cursor.scope;
+    NameScope *scope = t->cursor.scope;
     if (token_is(t->cursor.at + 1, "=")) {
         const char *name = advance(t)->text;
         advance(t);
@@ -213,7 +213,7 @@ static void read_declarations(Translator *t);
 
 static void read_namespace(Translator *t)
 {
-    Scope *outer = t->cursor.scope;
+    NameScope *outer = t->cursor.scope;
     const char *name = t->cursor.at->kind == TOKEN_NAME ? advance(t)->text : NULL;
     if (!at(t, "{")) {
         t->cursor.at = skip_brackets(t, skip_to(t, t->cursor.at, " ; { "));
@@ -236,7 +236,7 @@ static void read_namespace(Translator *t)
 static void read_declarations(Translator *t)
 {
     while (t->cursor.at->kind != TOKEN_END && !at(t, "}")) {
-        Cursor start = t->cursor;
+        ReadingPlace start = t->cursor;
         if (at(t, "extern") && start.at[1].kind == TOKEN_STRING && token_is(start.at + 2, "{")) {
             t->cursor.at += 2;
             read_namespace(t);

@@ -3,7 +3,7 @@
 
 const Type *type_of_expression(Translator *t, Value (*read)(Translator *t))
 {
-    Mark mark = set_mark(t);
+    Savepoint mark = set_mark(t);
     if (!t->graph->block)
         start_block(t);
     const Type *type = read(t).type;
@@ -153,7 +153,7 @@ static Value read_arm(Translator *t, Value (*read)(Translator *t), const Value *
 static Value read_choice(Translator *t, Node *condition, Value result)
 {
     Token *start = t->cursor.at;
-    Mark mark = set_mark(t);
+    Savepoint mark = set_mark(t);
     Fork fork = fork_begin(t, condition);
     Value first = read_arm(t, read_expression, &result);
     if (first.type->record) {

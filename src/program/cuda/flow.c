@@ -4,15 +4,15 @@
 // ptxas guards the arms of a branch, in place of branching, up to about so many instructions; fitted.
 enum { LONGEST_GUARDED = 14 };
 
-Block *start_block(Translator *t)
+BasicBlock *start_block(Translator *t)
 {
     Graph *graph = t->graph;
-    graph->block = NEW(t->compiler, Block, (uint32_t)graph->blocks.count, .loops = t->cursor.loops);
+    graph->block = NEW(t->compiler, BasicBlock, (uint32_t)graph->blocks.count, .loops = t->cursor.loops);
     LIST_PUSH(t->compiler, graph->blocks, graph->block);
     return graph->block;
 }
 
-void link_blocks(Translator *t, Block *from, int side, Block *to)
+void link_blocks(Translator *t, BasicBlock *from, int side, BasicBlock *to)
 {
     from->next[side] = to;
     from->origin = from->origin.token ? from->origin : t->graph->origin;
@@ -23,9 +23,9 @@ void link_blocks(Translator *t, Block *from, int side, Block *to)
     }
 }
 
-Target *new_target(Translator *t)
+JumpTarget *new_target(Translator *t)
 {
-    return compiler_allocate(t->compiler, 1, sizeof(Target));
+    return compiler_allocate(t->compiler, 1, sizeof(JumpTarget));
 }
 
 static Node **copy_cells(Translator *t)
@@ -35,23 +35,23 @@ static Node **copy_cells(Translator *t)
     return t->cells.count ? memcpy(copy, t->cells.items, t->cells.count * sizeof *copy) : copy;
 }
 
-static void add_edge(Translator *t, Target *target, Node *value)
+static void add_edge(Translator *t, JumpTarget *target, Node *value)
 {
     t->graph->block->origin = t->graph->origin;
     LIST_PUSH(t->compiler, target->edges, (Edge){t->graph->block, copy_cells(t), value, t->cells.count});
     LIST_PUSH(t->compiler, t->jumps, (Jump){target, target->edges.count - 1, t->cells.count});
 }
 
-void jump(Translator *t, Target *target, Node *value)
+void jump(Translator *t, JumpTarget *target, Node *value)
 {
     if (t->graph->block)
         add_edge(t, target, value);
     t->graph->block = NULL;
 }
 
-void branch(Translator *t, Node *condition, Target *target)
+void branch(Translator *t, Node *condition, JumpTarget *target)
 {
-    Block *from = t->graph->block;
+    BasicBlock *from = t->graph->block;
     if (node_is_constant(condition) && condition->value)
         jump(t, target, NULL);
     if (!from || node_is_constant(condition))
@@ -95,7 +95,7 @@ static Node *merge(Translator *t, Node **inputs, size_t count)
                         : phi;
 }
 
-Node *land(Translator *t, Target *target, Node *value)
+Node *land(Translator *t, JumpTarget *target, Node *value)
 {
     Graph *graph = t->graph;
     if (target->edges.count == 0)
@@ -103,7 +103,7 @@ Node *land(Translator *t, Target *target, Node *value)
     jump(t, target, value);
     const Edge *edges = target->edges.items;
     size_t count = target->edges.count;
-    Block *only = edges[0].from;
+    BasicBlock *only = edges[0].from;
     if (count == 1 && only == LIST_LAST(graph->blocks) && !only->condition &&
         only->loops == t->cursor.loops) {
         graph->block = only;
@@ -135,20 +135,20 @@ void drop_cells(Translator *t, size_t count)
     t->cells.count = MIN(t->cells.count, count);
 }
 
-Mark set_mark(Translator *t)
+Savepoint set_mark(Translator *t)
 {
     Graph *graph = t->graph;
-    return (Mark){graph->blocks.count,
-                  graph->block ? graph->block->nodes.count : 0,
-                  graph->pure.count,
-                  t->jumps.count,
-                  t->launches.count,
-                  graph->block,
-                  {copy_cells(t), t->cells.count, t->cells.count},
-                  graph->order + 1};
+    return (Savepoint){graph->blocks.count,
+                       graph->block ? graph->block->nodes.count : 0,
+                       graph->pure.count,
+                       t->jumps.count,
+                       t->launches.count,
+                       graph->block,
+                       {copy_cells(t), t->cells.count, t->cells.count},
+                       graph->order + 1};
 }
 
-void go_back(Translator *t, const Mark *mark)
+void go_back(Translator *t, const Savepoint *mark)
 {
     Graph *graph = t->graph;
     for (; graph->blocks.count > mark->blocks; graph->blocks.count--)
@@ -167,7 +167,7 @@ void go_back(Translator *t, const Mark *mark)
         t->cells.items[i] = mark->cells.items[i];
 }
 
-unsigned cost_since(Translator *t, const Mark *mark, Node *value)
+unsigned cost_since(Translator *t, const Savepoint *mark, Node *value)
 {
     Nodes roots = graph_roots(t->graph, mark->block ? mark->block->index : mark->blocks, false);
     LIST_PUSH(t->compiler, roots, value);
@@ -197,7 +197,7 @@ Fork fork_begin(Translator *t, Node *condition)
     return fork;
 }
 
-static bool is_guardable(const Fork *fork, const Block *arm, const Block *end)
+static bool is_guardable(const Fork *fork, const BasicBlock *arm, const BasicBlock *end)
 {
     bool is_plain = arm && arm == end && arm != fork->mark.block;
     for (size_t i = 0; is_plain && i < arm->nodes.count; i++)
@@ -224,14 +224,14 @@ static Node *choose(Translator *t, const Fork *fork, Node *first, Node *second)
 static void flatten(Translator *t, Fork *fork)
 {
     Graph *graph = t->graph;
-    Block *head = graph->block = fork->mark.block;
-    *head = (Block){head->index,
-                    head->nodes,
-                    head->before,
-                    .dominator = head->dominator,
-                    .height = head->height,
-                    .loops = head->loops,
-                    .heads_loop = head->heads_loop};
+    BasicBlock *head = graph->block = fork->mark.block;
+    *head = (BasicBlock){head->index,
+                         head->nodes,
+                         head->before,
+                         .dominator = head->dominator,
+                         .height = head->height,
+                         .loops = head->loops,
+                         .heads_loop = head->heads_loop};
     graph->blocks.count = fork->mark.blocks;
     for (int side = 0; side < 2; side++) {
         Node *guard = side ? node_negate(graph, fork->condition) : fork->condition;

@@ -154,7 +154,7 @@ Nodes graph_roots(Graph *graph, size_t first, bool with_loads)
 {
     Nodes roots = {0};
     for (size_t i = first; i < graph->blocks.count; i++) {
-        const Block *block = graph->blocks.items[i];
+        const BasicBlock *block = graph->blocks.items[i];
         LIST_PUSH(graph->compiler, roots, block->condition);
         for (size_t at = 0; at < block->nodes.count; at++) {
             Node *node = block->nodes.items[at];
@@ -165,7 +165,7 @@ Nodes graph_roots(Graph *graph, size_t first, bool with_loads)
     return roots;
 }
 
-Block *block_common_dominator(Block *a, Block *b)
+BasicBlock *block_common_dominator(BasicBlock *a, BasicBlock *b)
 {
     while (a && b && a != b) {
         if (a->height > b->height)

@@ -7,10 +7,10 @@
 #include "gpu/opcodes.h"
 #include "program/cuda/compiler.h"
 
-typedef struct Block Block;
+typedef struct BasicBlock BasicBlock;
 typedef struct Node Node;
 typedef LIST(Node *) Nodes;
-typedef LIST(Block *) Blocks;
+typedef LIST(BasicBlock *) Blocks;
 
 // Where code stands in the source, and the call that it was inlined at.
 typedef struct Origin {
@@ -30,7 +30,7 @@ typedef struct {
     uint8_t *leaves;
     uint32_t first_cell, cell_bytes;
     bool is_placed;
-    uint32_t address; // in its space; of a global one, the slot that holds its address
+    uint32_t address; // in its space; of a global one, the place that holds its address
 } Object;
 
 typedef enum {
@@ -87,28 +87,28 @@ struct Node {
     bool needs_branch;  // an effect that no guard may replace the branch round
     uint32_t alignment; // that an access's type promises
     Node *guard;        // of an effect in a branch that was flattened
-    Block *block;       // for a pure node, at first where it was written
+    BasicBlock *block;  // for a pure node, at first where it was written
     Origin origin;
     uint32_t order; // later than all its inputs', but for a phi; even, until vectorise.c
     Node *next_alike;
 
     // For the passes.
     uint32_t visit, uses, place;
-    Block *earliest, *latest;
+    BasicBlock *earliest, *latest;
 };
 
-struct Block {
+struct BasicBlock {
     uint32_t index;
     Nodes nodes; // its phis and effects; after placement, all
     Blocks before;
-    Node *condition; // if set, `next[1]` follows where it is false
-    Block *next[2];  // none: the threads end here
-    Origin origin;   // of its branch
-    Block *dominator;
+    Node *condition;     // if set, `next[1]` follows where it is false
+    BasicBlock *next[2]; // none: the threads end here
+    Origin origin;       // of its branch
+    BasicBlock *dominator;
     uint32_t height; // in the tree of dominators
     uint32_t loops;  // that it is in
     bool heads_loop;
-    Block *merged_into; // it was flattened, or dropped (then `is_dropped`)
+    BasicBlock *merged_into; // it was flattened, or dropped (then `is_dropped`)
     bool is_dropped;
 };
 
@@ -116,10 +116,10 @@ enum { GRAPH_BUCKETS = 1 << 14 };
 
 typedef struct {
     Compiler *compiler;
-    Blocks blocks; // each after all that lead to it, but for the ends of loops
-    Block *block;  // where new nodes are written; NULL in code that nothing reaches
-    Origin origin; // of new nodes
-    Nodes pure;    // in the order of their making
+    Blocks blocks;     // each after all that lead to it, but for the ends of loops
+    BasicBlock *block; // where new nodes are written; NULL in code that nothing reaches
+    Origin origin;     // of new nodes
+    Nodes pure;        // in the order of their making
     Node *buckets[GRAPH_BUCKETS];
     uint32_t order, visit;
 } Graph;
@@ -139,9 +139,9 @@ void graph_forget(Graph *graph, size_t count);
 Nodes graph_needed(Graph *graph, Nodes roots, uint32_t order);
 // The effects and conditions of the blocks from `first` on; loads too, if wanted.
 Nodes graph_roots(Graph *graph, size_t first, bool with_loads);
-Block *block_common_dominator(Block *a, Block *b);
+BasicBlock *block_common_dominator(BasicBlock *a, BasicBlock *b);
 
-static inline bool block_dominates(Block *above, Block *below)
+static inline bool block_dominates(BasicBlock *above, BasicBlock *below)
 {
     return block_common_dominator(above, below) == above;
 }

@@ -53,8 +53,8 @@ static void try_reading(void *context)
 static bool attempt(Reading *reading, Token *end)
 {
     Translator *t = reading->t;
-    Cursor start = t->cursor;
-    Mark mark = set_mark(t);
+    ReadingPlace start = t->cursor;
+    Savepoint mark = set_mark(t);
     if (compiler_attempt(t->compiler, try_reading, reading))
         return true;
     go_back(t, &mark);
@@ -222,8 +222,8 @@ static void follow(void *context)
 {
     Translator *t = ((HostEntry *)context)->t;
     Function *function = ((HostEntry *)context)->function;
-    Frame *frame = NEW(t->compiler, Frame, function, "", &type_void, .returns = new_target(t));
-    t->cursor = (Cursor){function->body + 1, scope_new(t, function->scope), frame, .loops = 0};
+    CallFrame *frame = NEW(t->compiler, CallFrame, function, "", &type_void, .returns = new_target(t));
+    t->cursor = (ReadingPlace){function->body + 1, scope_new(t, function->scope), frame, .loops = 0};
     for (Token *token = function->parameters + 1; token < function->body; token++)
         if (token->kind == TOKEN_NAME && token_is_among(token + 1, " , ) [ = "))
             scope_add(t, t->cursor.scope, token->text, SYMBOL_VALUE)->value =

@@ -28,10 +28,10 @@ static void fill_part_by_default(Translator *t, Value whole, size_t index, bool 
         fill_by_default(t, part_of(t, whole, index), with_zeros);
         return;
     }
-    Cursor back = t->cursor;
+    ReadingPlace back = t->cursor;
     t->cursor.at = record->fields.items[index].initialiser;
     t->cursor.scope = record->members;
-    t->cursor.frame = NEW(t->compiler, Frame, .instance = "", .self = whole, .caller = back.frame);
+    t->cursor.frame = NEW(t->compiler, CallFrame, .instance = "", .self = whole, .caller = back.frame);
     initialise(t, part_of(t, whole, index));
     t->cursor = back;
 }

@@ -1,4 +1,4 @@
-// The few functions that library.cuh cannot write in C.
+// The few functions that library/ cannot write in C.
 #include "program/cuda/lexer.h"
 #include "program/cuda/translator.h"
 

@@ -47,9 +47,9 @@ static KernelFacts read_kernel(Translator *t, const Instance *instance)
 {
     const Function *function = instance->function;
     start_afresh(t);
-    t->cursor = (Cursor){function->start, scope_new(t, instance->scope),
-                         NEW(t->compiler, Frame, function, instance->arguments, .result_type = &type_void),
-                         .loops = 0};
+    t->cursor = (ReadingPlace){
+        function->start, scope_new(t, instance->scope),
+        NEW(t->compiler, CallFrame, function, instance->arguments, .result_type = &type_void), .loops = 0};
     Specifiers specifiers = read_specifiers(t);
     if (t->cursor.at != function->name && !token_is(function->name - 1, "::"))
         fail_expected(t, "the kernel's name");

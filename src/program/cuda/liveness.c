@@ -11,7 +11,7 @@ static void set_bit(uint64_t *bits, size_t index, bool is_set)
 static void step_back(const Emitted *emitted, uint64_t *live)
 {
     for (unsigned i = 0; i < emitted->count; i++)
-        FOR_EACH_WORD(word, emitted->slots[i])
+        FOR_EACH_WORD(word, emitted->args[i])
     set_bit(live, word, i >= emitted->results);
 }
 
@@ -20,8 +20,8 @@ static bool is_wanted(const Emitted *emitted, const uint64_t *live, unsigned pre
     bool wanted = emitted->is_fixed ||
                   (emitted->effect && (emitted->effect->kind == NODE_STORE || emitted->effect->is_volatile));
     for (unsigned i = 0; i < emitted->results; i++) {
-        wanted |= emitted->slots[i].kind == SLOT_PREDICATE && predicates >> emitted->slots[i].value & 1;
-        FOR_EACH_WORD(word, emitted->slots[i])
+        wanted |= emitted->args[i].kind == ARG_PREDICATE && predicates >> emitted->args[i].value & 1;
+        FOR_EACH_WORD(word, emitted->args[i])
         wanted |= bit_is_set(live, word);
     }
     return wanted;
@@ -38,9 +38,9 @@ static void cross_block(Code *code, uint64_t *live, bool drops)
             continue;
         step_back(emitted, live);
         for (unsigned i = 0; i < emitted->count; i++)
-            if (emitted->slots[i].kind == SLOT_PREDICATE)
-                predicates = i < emitted->results ? predicates & ~(1U << emitted->slots[i].value)
-                                                  : predicates | 1U << emitted->slots[i].value;
+            if (emitted->args[i].kind == ARG_PREDICATE)
+                predicates = i < emitted->results ? predicates & ~(1U << emitted->args[i].value)
+                                                  : predicates | 1U << emitted->args[i].value;
         predicates |= emitted->guard.kind ? 1U << emitted->guard.value : 0;
         if (drops)
             code->items[--kept] = *emitted;
@@ -85,12 +85,12 @@ static void find_live_sets(MachineCode *machine, uint64_t *live)
 static void add_ranges(MachineCode *machine, size_t block, uint32_t start, uint64_t *live)
 {
     const Code *code = &machine->code[block];
-    Word *words = machine->words.items;
+    VirtualRegister *words = machine->words.items;
     uint32_t end = start + 2 * (uint32_t)code->count,
              weight = 1U << 3 * MIN(machine->graph->blocks.items[block]->loops, 4U);
     for (size_t at = 0; code->count && at < set_size(machine); at++)
         for (uint64_t bits = live[at]; bits; bits &= bits - 1) {
-            Word *word = &words[64 * at + (size_t)__builtin_ctzll(bits)];
+            VirtualRegister *word = &words[64 * at + (size_t)__builtin_ctzll(bits)];
             if (word->ranges.count && LIST_LAST(word->ranges).from == end)
                 LIST_LAST(word->ranges).from = start;
             else
@@ -100,7 +100,7 @@ static void add_ranges(MachineCode *machine, size_t block, uint32_t start, uint6
         const Emitted *emitted = &code->items[at];
         for (unsigned i = 0; i < emitted->count; i++) {
             uint32_t position = start + 2 * (uint32_t)at + (i < emitted->results);
-            FOR_EACH_WORD(word, emitted->slots[i])
+            FOR_EACH_WORD(word, emitted->args[i])
             {
                 words[word].weight += weight;
                 if (!bit_is_set(live, word))
@@ -109,9 +109,9 @@ static void add_ranges(MachineCode *machine, size_t block, uint32_t start, uint6
                 if (i >= emitted->results)
                     continue;
                 LIST_LAST(words[word].ranges).from = position;
-                bool copies = emitted->format == COPY_FORMAT && emitted->slots[1].kind == SLOT_REGISTER;
+                bool copies = emitted->format == COPY_FORMAT && emitted->args[1].kind == ARG_REGISTER;
                 LIST_PUSH(machine->compiler, words[word].writings,
-                          (Writing){position, copies ? (uint32_t)emitted->slots[1].value : NO_WORD});
+                          (Writing){position, copies ? (uint32_t)emitted->args[1].value : NO_WORD});
             }
         }
     }
@@ -127,8 +127,8 @@ void find_liveness(MachineCode *machine)
         cross_block(&machine->code[i], copy_of_live_out(machine, i, live), true);
         position += 2 * (uint32_t)machine->code[i].count;
     }
-    for (Word *word = machine->words.items; word && word < machine->words.items + machine->words.count;
-         word++)
+    for (VirtualRegister *word = machine->words.items;
+         word && word < machine->words.items + machine->words.count; word++)
         word->ranges.count = word->writings.count = word->weight = 0;
     for (size_t i = count; i-- > 0;) {
         position -= 2 * (uint32_t)machine->code[i].count;

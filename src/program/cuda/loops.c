@@ -15,7 +15,7 @@ typedef struct {
     Token *keyword, *condition, *step, *body; // the second and third may be NULL
     const Token *label;                       // that heads a loop of gotos
     int64_t unroll;
-    Target *exits;
+    JumpTarget *exits;
 } Loop;
 
 // How far a cell changes from pass to pass.
@@ -34,7 +34,7 @@ typedef struct {
     Change *changes;
     unsigned passes;        // written out in it
     const Counter *counter; // with more than one, this says whether there are as many again
-    Block *head;
+    BasicBlock *head;
     Node **phis, *again;
 } RolledLoop;
 
@@ -56,8 +56,8 @@ static Node *read_test(Translator *t, const Loop *loop)
 // One pass, up to the next test. Returns whether to go round again.
 static Node *read_pass(Translator *t, const Loop *loop)
 {
-    Cursor outer = t->cursor;
-    Target *continues = new_target(t);
+    ReadingPlace outer = t->cursor;
+    JumpTarget *continues = new_target(t);
     size_t cells = t->cells.count;
     t->cursor.at = loop->body;
     if (loop->label) {
@@ -87,10 +87,10 @@ static bool write_out(Translator *t, const Loop *loop)
 {
     if (loop->unroll == 1 || loop->keyword->stays_rolled || !loop->condition)
         return false;
-    Mark start = set_mark(t);
+    Savepoint start = set_mark(t);
     unsigned cost = 0, limit = loop->unroll == UNROLL_UNASKED ? LONGEST_WRITTEN_OUT : LONGEST_ON_REQUEST;
     for (int64_t passes = 1;; passes++) {
-        Mark mark = set_mark(t);
+        Savepoint mark = set_mark(t);
         Node *again = read_pass(t, loop);
         if (!t->graph->block || node_equals(again, 0))
             return true;
@@ -129,7 +129,7 @@ static Node *carried(Translator *t, size_t cell, Change change)
 
 static void open_loop(Translator *t, RolledLoop *rolled)
 {
-    Block *before = t->graph->block;
+    BasicBlock *before = t->graph->block;
     t->cursor.loops++;
     rolled->head = start_block(t);
     rolled->head->heads_loop = true;
@@ -168,7 +168,7 @@ static bool is_invariant(Translator *t, Node *node, uint32_t order)
 
 // The head of a loop runs at least once, so a load there that nothing in the loop can change may go before
 // it.
-static void hoist_loads(Translator *t, Block *head, uint32_t order)
+static void hoist_loads(Translator *t, BasicBlock *head, uint32_t order)
 {
     Nodes effects = graph_roots(t->graph, head->index, false);
     size_t kept = 0;
@@ -202,7 +202,7 @@ static bool stays_not_negative(const Node *next, const Node *test)
 }
 
 // It assumes that no cell changes, and reads the loop again whenever one does. Leaves the loop to be closed.
-static void read_rolled(Translator *t, const Loop *loop, RolledLoop *rolled, const Mark *start)
+static void read_rolled(Translator *t, const Loop *loop, RolledLoop *rolled, const Savepoint *start)
 {
     for (bool has_grown = true; has_grown;) {
         go_back(t, start);
@@ -225,9 +225,9 @@ static void read_rolled(Translator *t, const Loop *loop, RolledLoop *rolled, con
     }
 }
 
-static void close_loop(Translator *t, const RolledLoop *rolled, const Mark *start)
+static void close_loop(Translator *t, const RolledLoop *rolled, const Savepoint *start)
 {
-    Block *end = t->graph->block;
+    BasicBlock *end = t->graph->block;
     Node *again =
         end && rolled->counter ? counter_holds(t, rolled->counter, rolled->passes - 1) : rolled->again;
     t->loops_made++;
@@ -250,7 +250,7 @@ static void close_loop(Translator *t, const RolledLoop *rolled, const Mark *star
     }
 }
 
-static bool find_counter(Translator *t, const RolledLoop *rolled, const Mark *start, Counter *counter)
+static bool find_counter(Translator *t, const RolledLoop *rolled, const Savepoint *start, Counter *counter)
 {
     const Node *test = rolled->again;
     if (test->kind != NODE_COMPARE || test->arithmetic == ARITHMETIC_REAL ||
@@ -288,12 +288,12 @@ static Node *has_passes(Translator *t, const Counter *counter, unsigned passes)
 
 // Barriers and shuffles need all lanes in the same copy of a pass.
 static bool only_runs_to_its_end(Translator *t, const RolledLoop *rolled, const Counter *counter,
-                                 const Mark *start)
+                                 const Savepoint *start)
 {
     const Node *first = start->cells.items[counter->cell];
     bool is_uniform = first && !first->varies && !counter->limit->varies && !counter->step->varies;
     for (size_t i = rolled->head->index; i < t->graph->blocks.count; i++) {
-        const Block *block = t->graph->blocks.items[i];
+        const BasicBlock *block = t->graph->blocks.items[i];
         if (block != t->graph->block && !block->next[0])
             return false;
         for (size_t at = 0; at < block->nodes.count; at++)
@@ -307,12 +307,12 @@ static bool only_runs_to_its_end(Translator *t, const RolledLoop *rolled, const 
 static void read_unrolled(Translator *t, const Loop *loop, RolledLoop rolled, const Counter *counter,
                           unsigned passes)
 {
-    Target *rest = new_target(t);
+    JumpTarget *rest = new_target(t);
     rolled.passes = passes;
     rolled.counter = counter;
     branch(t, node_negate(t->graph, has_passes(t, counter, passes)), rest);
     if (t->graph->block) {
-        Mark start = set_mark(t);
+        Savepoint start = set_mark(t);
         rolled.changes = compiler_allocate(t->compiler, t->cells.count, sizeof(Change));
         read_rolled(t, loop, &rolled, &start);
         close_loop(t, &rolled, &start);
@@ -324,7 +324,7 @@ static void read_unrolled(Translator *t, const Loop *loop, RolledLoop rolled, co
 
 static void read_passes(Translator *t, const Loop *loop)
 {
-    Mark start = set_mark(t);
+    Savepoint start = set_mark(t);
     RolledLoop rolled = {compiler_allocate(t->compiler, t->cells.count, sizeof(Change)), .passes = 1};
     uint32_t loops_made = t->loops_made;
     read_rolled(t, loop, &rolled, &start);

@@ -4,29 +4,21 @@
 #include "program/cuda/graph.h"
 #include "program/sass/listing.h"
 
-typedef enum {
-    SLOT_NONE,
-    SLOT_REGISTER,
-    SLOT_PREDICATE,
-    SLOT_INTEGER,
-    SLOT_REAL,
-    SLOT_BANK,
-    SLOT_BLOCK
-} SlotKind;
+typedef enum { ARG_NONE, ARG_REGISTER, ARG_PREDICATE, ARG_INTEGER, ARG_REAL, ARG_BANK, ARG_BLOCK } ArgKind;
 
 // An operand. Until they are allocated, registers are numbered as `MachineCode.words` are.
 typedef struct {
-    SlotKind kind;
+    ArgKind kind;
     uint8_t words;
     bool negate, absolute;
     uint64_t value; // of a bank: bank << 16 | offset
-} Slot;
+} Arg;
 
-enum { MOST_SLOTS = 6, PREDICATE_REGISTERS = 7, CALL_REGISTERS = 10 };
+enum { MOST_ARGS = 6, PREDICATE_REGISTERS = 7, CALL_REGISTERS = 10 };
 
 typedef struct {
-    const char *format; // each % takes a slot
-    Slot slots[MOST_SLOTS], guard;
+    const char *format; // each % takes an arg
+    Arg args[MOST_ARGS], guard;
     uint8_t count, results;
     const Node *effect; // if it must keep its order among some
     bool is_fixed;      // nothing moves past it
@@ -51,11 +43,11 @@ typedef struct {
     LIST(Writing) writings;
     uint32_t weight;  // its uses, those in loops counting more
     bool is_reloaded; // it only carries a spilled value to one instruction
-} Word;
+} VirtualRegister;
 
 // Lanes that part after `open` wait for each other at `join`.
 typedef struct {
-    Block *open, *join;
+    BasicBlock *open, *join;
     unsigned barrier;
 } Region;
 
@@ -68,7 +60,7 @@ typedef struct {
     uint32_t space_bytes[SPACE_COUNT];
     LIST(Region) regions;
     Code *code; // by block
-    LIST(Word) words;
+    LIST(VirtualRegister) words;
     uint64_t **live_out; // by block, a bit for each word
     bool calls;
     unsigned most_registers, registers;
@@ -80,13 +72,13 @@ void lay_out_objects(MachineCode *machine);
 void vectorise(MachineCode *machine);
 // placement.c: drops dead code, and puts each pure node in a block, outside loops where it can.
 void place_nodes(MachineCode *machine);
-bool block_only_exits(const Block *block);
+bool block_only_exits(const BasicBlock *block);
 // convergence.c
 void find_regions(MachineCode *machine);
-bool region_is_left(const Region *region, Block *from, const Block *to);
+bool region_is_left(const Region *region, BasicBlock *from, const BasicBlock *to);
 // selection.c
 void select_instructions(MachineCode *machine);
-Slot new_register(MachineCode *machine, unsigned words);
+Arg new_register(MachineCode *machine, unsigned words);
 extern const char COPY_FORMAT[];
 // liveness.c: it also drops instructions whose results nobody wants.
 void find_liveness(MachineCode *machine);
@@ -113,7 +105,7 @@ static inline const OpcodeInfo *emitted_info(const Emitted *emitted)
     return opcode_info(opcode_find(emitted->format, strcspn(emitted->format, " ")));
 }
 
-// Runs the statement that follows with `word` at each virtual register of a slot.
-#define FOR_EACH_WORD(word, slot)                                                                            \
-    for (uint32_t word = (uint32_t)(slot).value;                                                             \
-         (slot).kind == SLOT_REGISTER && (word) < (slot).value + (slot).words; (word)++)
+// Runs the statement that follows with `word` at each virtual register of an arg.
+#define FOR_EACH_WORD(word, arg)                                                                             \
+    for (uint32_t word = (uint32_t)(arg).value;                                                              \
+         (arg).kind == ARG_REGISTER && (word) < (arg).value + (arg).words; (word)++)

@@ -4,7 +4,7 @@
 
 typedef LIST(Tokens) MacroArguments;
 
-Definition *macros_find(const Macros *macros, const char *name)
+MacroDefinition *macros_find(const Macros *macros, const char *name)
 {
     compiler_spend(macros->compiler, NULL, 1 + macros->definitions.count / 16);
     for (size_t i = 0; i < macros->definitions.count; i++)
@@ -15,7 +15,7 @@ Definition *macros_find(const Macros *macros, const char *name)
 
 void macros_undefine(Macros *macros, const char *name)
 {
-    Definition *known = macros_find(macros, name);
+    MacroDefinition *known = macros_find(macros, name);
     if (known && !known->is_given)
         *known = macros->definitions.items[--macros->definitions.count];
 }
@@ -25,7 +25,7 @@ void macros_define(Macros *macros, const Token *name, const Token *end, bool is_
     Compiler *compiler = macros->compiler;
     if (name == end || name->kind != TOKEN_NAME)
         compiler_fail(compiler, name - 1, "#define needs a name");
-    Definition macro = {.name = name->text, .body = name + 1, .end = end, .is_given = is_given};
+    MacroDefinition macro = {.name = name->text, .body = name + 1, .end = end, .is_given = is_given};
     macro.takes_arguments = macro.body < end && token_is(macro.body, "(") && !macro.body->follows_space;
     for (const Token *at = macro.body; macro.takes_arguments && !token_is(at, ")"); macro.body = ++at + 1) {
         if (at + 1 >= end)
@@ -48,7 +48,7 @@ static const Token *peek(Macros *macros, Tokens *pending)
     return pending->count ? &LIST_LAST(*pending) : NULL;
 }
 
-static MacroArguments take_arguments(Macros *macros, const Definition *macro, const Token *call,
+static MacroArguments take_arguments(Macros *macros, const MacroDefinition *macro, const Token *call,
                                      Tokens *pending)
 {
     Compiler *compiler = macros->compiler;
@@ -76,7 +76,7 @@ static MacroArguments take_arguments(Macros *macros, const Definition *macro, co
     return arguments;
 }
 
-static const Tokens *argument_for(const Definition *macro, const MacroArguments *arguments,
+static const Tokens *argument_for(const MacroDefinition *macro, const MacroArguments *arguments,
                                   const Token *token)
 {
     for (size_t i = 0; token < macro->end && i < macro->parameters.count; i++)
@@ -114,7 +114,7 @@ static void paste(Compiler *compiler, Tokens *out, const Token *right)
     }
 }
 
-static Tokens substitute(Macros *macros, const Definition *macro, const MacroArguments *arguments,
+static Tokens substitute(Macros *macros, const MacroDefinition *macro, const MacroArguments *arguments,
                          const Token *call)
 {
     Compiler *compiler = macros->compiler;
@@ -162,7 +162,7 @@ void macros_expand(Macros *macros, const Token *tokens, size_t count, Tokens *ou
     push_all(compiler, &pending, tokens, count);
     while (peek(macros, &pending)) {
         Token token = pending.items[--pending.count];
-        Definition *macro =
+        MacroDefinition *macro =
             token.kind == TOKEN_NAME && !token.is_final ? macros_find(macros, token.text) : NULL;
         token.is_final = macro && macro->is_active;
         if (token_is(&token, "__LINE__")) {

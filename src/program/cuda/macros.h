@@ -10,14 +10,14 @@ typedef struct {
     bool takes_arguments, is_variadic;
     bool is_given;  // by the user, whose definition wins over the file's
     bool is_active; // it is being expanded
-} Definition;
+} MacroDefinition;
 
 typedef struct {
     Compiler *compiler;
-    LIST(Definition) definitions;
+    LIST(MacroDefinition) definitions;
 } Macros;
 
-Definition *macros_find(const Macros *macros, const char *name);
+MacroDefinition *macros_find(const Macros *macros, const char *name);
 // From the tokens behind `#define`.
 void macros_define(Macros *macros, const Token *name, const Token *end, bool is_given);
 void macros_undefine(Macros *macros, const char *name);

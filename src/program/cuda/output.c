@@ -14,10 +14,10 @@ static bool is_jump(const Emitted *emitted)
 static bool falls_to(const MachineCode *machine, size_t from, const Emitted *jump)
 {
     size_t next = from + 1, count = machine->graph->blocks.count;
-    while (next < count && !machine->code[next].count && !(jump->count && next == jump->slots[0].value))
+    while (next < count && !machine->code[next].count && !(jump->count && next == jump->args[0].value))
         next++;
     if (jump->count || next == count)
-        return jump->count && next == jump->slots[0].value;
+        return jump->count && next == jump->args[0].value;
     return !jump->guard.kind && strcmp(machine->code[next].items[0].format, "EXIT") == 0 &&
            !machine->code[next].items[0].guard.kind;
 }
@@ -48,37 +48,37 @@ static void drop_needless_jumps(MachineCode *machine)
     }
 }
 
-static void add_real(Slot slot, Buffer *out)
+static void add_real(Arg arg, Buffer *out)
 {
-    double value = node_as_real(&(Node){.words = slot.words, .value = slot.value});
-    value = slot.absolute ? fabs(value) : value;
-    value = slot.negate ? -value : value;
+    double value = node_as_real(&(Node){.words = arg.words, .value = arg.value});
+    value = arg.absolute ? fabs(value) : value;
+    value = arg.negate ? -value : value;
     if (isfinite(value))
-        buffer_printf(out, "%.*g", slot.words == 2 ? 17 : 9, value);
+        buffer_printf(out, "%.*g", arg.words == 2 ? 17 : 9, value);
     else
         buffer_add(out, isnan(value) ? "+QNAN" : value < 0 ? "-INF" : "+INF");
 }
 
-static void add_slot(Slot slot, const uint32_t *addresses, Buffer *out)
+static void add_arg(Arg arg, const uint32_t *addresses, Buffer *out)
 {
-    int64_t number = slot.words == 2 ? (int64_t)slot.value : (int32_t)slot.value;
-    const char *sign = slot.negate ? "-" : "", *bar = slot.absolute ? "|" : "";
-    if (slot.kind == SLOT_REGISTER)
-        buffer_printf(out, "%s%sR%" PRIu64 "%s", sign, bar, slot.value, bar);
-    else if (slot.kind == SLOT_PREDICATE)
-        buffer_printf(out, "%sP%c", slot.negate ? "!" : "",
-                      slot.value < PREDICATE_REGISTERS ? '0' + (int)slot.value : 'T');
-    else if (slot.kind == SLOT_BANK)
-        buffer_printf(out, "%s%sc[0x%" PRIx64 "][0x%" PRIx64 "]%s", sign, bar, slot.value >> 16,
-                      slot.value & UINT16_MAX, bar);
-    else if (slot.kind == SLOT_BLOCK)
-        buffer_printf(out, "0x%x", addresses[slot.value]);
-    else if (slot.kind == SLOT_REAL)
-        add_real(slot, out);
+    int64_t number = arg.words == 2 ? (int64_t)arg.value : (int32_t)arg.value;
+    const char *sign = arg.negate ? "-" : "", *bar = arg.absolute ? "|" : "";
+    if (arg.kind == ARG_REGISTER)
+        buffer_printf(out, "%s%sR%" PRIu64 "%s", sign, bar, arg.value, bar);
+    else if (arg.kind == ARG_PREDICATE)
+        buffer_printf(out, "%sP%c", arg.negate ? "!" : "",
+                      arg.value < PREDICATE_REGISTERS ? '0' + (int)arg.value : 'T');
+    else if (arg.kind == ARG_BANK)
+        buffer_printf(out, "%s%sc[0x%" PRIx64 "][0x%" PRIx64 "]%s", sign, bar, arg.value >> 16,
+                      arg.value & UINT16_MAX, bar);
+    else if (arg.kind == ARG_BLOCK)
+        buffer_printf(out, "0x%x", addresses[arg.value]);
+    else if (arg.kind == ARG_REAL)
+        add_real(arg, out);
     else if (number < 0 && number > -(1 << 24))
         buffer_printf(out, "-0x%" PRIx64, (uint64_t)-number);
     else
-        buffer_printf(out, slot.value ? "0x%" PRIx64 : "RZ", slot.value);
+        buffer_printf(out, arg.value ? "0x%" PRIx64 : "RZ", arg.value);
 }
 
 static PlaceId place_of(Listing *listing, const Origin *origin)
@@ -92,15 +92,15 @@ static PlaceId place_of(Listing *listing, const Origin *origin)
 static void add_instruction(Listing *listing, const Emitted *emitted, const uint32_t *addresses)
 {
     Buffer text = {0};
-    const Slot *slot = emitted->slots;
+    const Arg *arg = emitted->args;
     if (emitted->guard.kind) {
         buffer_add_char(&text, '@');
-        add_slot(emitted->guard, addresses, &text);
+        add_arg(emitted->guard, addresses, &text);
         buffer_add_char(&text, ' ');
     }
     for (const char *at = emitted->format; *at; at++) {
         if (*at == '%')
-            add_slot(*slot++, addresses, &text);
+            add_arg(*arg++, addresses, &text);
         else
             buffer_add_char(&text, *at);
     }

@@ -18,11 +18,11 @@ typedef struct {
     const Values *arguments;
     Instance instance;
     int cost;
-} Candidate;
+} Overload;
 
 static void read_parameters(Translator *t, Instance *instance)
 {
-    t->cursor = (Cursor){instance->function->parameters + 1, instance->scope, .loops = t->cursor.loops};
+    t->cursor = (ReadingPlace){instance->function->parameters + 1, instance->scope, .loops = t->cursor.loops};
     instance->parameters.count = 0;
     t->cursor.at += at(t, "void") && token_is(t->cursor.at + 1, ")");
     while (!at(t, ")") && (instance->parameters.count == 0 || accept(t, ","))) {
@@ -69,7 +69,7 @@ static int passing_cost(Translator *t, const Type *to, Value argument)
     return constructors_of(t, to) ? COST_CONSTRUCTION : COST_IMPOSSIBLE;
 }
 
-static bool deduce_all(Candidate *candidate)
+static bool deduce_all(Overload *candidate)
 {
     Translator *t = candidate->t;
     const Instance *instance = &candidate->instance;
@@ -88,7 +88,7 @@ static bool deduce_all(Candidate *candidate)
 
 static void weigh(void *context)
 {
-    Candidate *candidate = context;
+    Overload *candidate = context;
     Translator *t = candidate->t;
     Instance *instance = &candidate->instance;
     Token *list = instance->function->template_parameters;
@@ -122,14 +122,14 @@ static void weigh(void *context)
 bool choose_overload(Translator *t, Function *overloads, const TemplateArguments *given,
                      const Values *arguments, const Value *self, Instance *chosen)
 {
-    Cursor back = t->cursor;
+    ReadingPlace back = t->cursor;
     Origin origin = t->graph->origin;
     int best = COST_IMPOSSIBLE;
     bool is_tied = false;
     *chosen = (Instance){0};
     t->compiler->error.kind = ERROR_NONE;
     for (Function *function = overloads; function; function = function->next) {
-        Candidate candidate = {
+        Overload candidate = {
             t, given, arguments, {function, function->scope, .arguments = ""}, COST_IMPOSSIBLE};
         if (function->body)
             compiler_attempt(t->compiler, weigh, &candidate);

@@ -2,7 +2,7 @@
 // of dominators. It stays where it was written, unless a use elsewhere or fewer loops draw it up.
 #include "program/cuda/machine.h"
 
-static void note_use(Node *node, Block *block)
+static void note_use(Node *node, BasicBlock *block)
 {
     if (node) {
         node->uses++;
@@ -10,7 +10,7 @@ static void note_use(Node *node, Block *block)
     }
 }
 
-static void find_earliest(Node *node, Block *entry)
+static void find_earliest(Node *node, BasicBlock *entry)
 {
     node->earliest = node_is_pinned(node) ? node->block : entry;
     for (uint32_t i = 0; !node_is_pinned(node) && i < node->count; i++)
@@ -20,14 +20,14 @@ static void find_earliest(Node *node, Block *entry)
 
 static void choose_block(const Graph *graph, Node *node)
 {
-    Block *written = node->block;
+    BasicBlock *written = node->block;
     while (written && written->merged_into)
         written = written->merged_into;
     bool is_there =
         written && written->index < graph->blocks.count && graph->blocks.items[written->index] == written;
-    Block *block = node->block = is_there && block_dominates(node->earliest, written)
-                                     ? block_common_dominator(written, node->latest)
-                                     : node->latest;
+    BasicBlock *block = node->block = is_there && block_dominates(node->earliest, written)
+                                          ? block_common_dominator(written, node->latest)
+                                          : node->latest;
     for (; block && block->height >= node->earliest->height; block = block->dominator)
         if (block->loops < node->block->loops)
             node->block = block;
@@ -38,7 +38,7 @@ void place_nodes(MachineCode *machine)
     Graph *graph = machine->graph;
     Nodes nodes = machine->nodes = graph_needed(graph, graph_roots(graph, 0, false), 0);
     for (size_t i = 0; i < graph->blocks.count; i++) {
-        Block *block = graph->blocks.items[i];
+        BasicBlock *block = graph->blocks.items[i];
         for (size_t at = 0; at < block->nodes.count; at++)
             block->nodes.items[at]->block = block;
         block->nodes.count = 0;
@@ -64,7 +64,7 @@ void place_nodes(MachineCode *machine)
         LIST_PUSH(machine->compiler, nodes.items[i]->block->nodes, nodes.items[i]);
 }
 
-bool block_only_exits(const Block *block)
+bool block_only_exits(const BasicBlock *block)
 {
     while (block && !block->nodes.count && !block->condition && !block->heads_loop)
         block = block->next[0];

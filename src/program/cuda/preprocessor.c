@@ -175,7 +175,7 @@ Tokens preprocess(Compiler *compiler, const CudaSource *source, Notes *headers, 
 {
     Preprocessor preprocessor = {compiler, source, headers, warnings, .macros.compiler = compiler};
     define(&preprocessor, "__CUDA_ARCH__", compiler_format(compiler, "%u0", source->architecture));
-    read_text(&preprocessor, source->library, "library.cuh", true);
+    read_text(&preprocessor, source->library, "library", true);
     for (int i = 0; i < source->settings->macro_count; i++)
         define(&preprocessor, source->settings->macros[i].name, source->settings->macros[i].value);
     read_text(&preprocessor, source->text, source->path, false);

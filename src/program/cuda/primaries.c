@@ -86,7 +86,7 @@ static Value read_call(Translator *t, Function *overloads, const Value *self)
 static Value read_member(Translator *t, Value whole)
 {
     const Token *name = expect_name(t);
-    const Field *field = type_field(whole.type, name->text);
+    const Member *field = type_field(whole.type, name->text);
     if (field)
         return place_within(t, whole, field->type, field->offset);
     const Record *record = whole.type->record;
@@ -112,7 +112,7 @@ static Value read_construction(Translator *t)
 // In a method, a member comes before all but local names.
 static bool names_member(Translator *t, const Value *self, const char *name)
 {
-    for (const Scope *scope = t->cursor.scope; self && scope; scope = scope->outer) {
+    for (const NameScope *scope = t->cursor.scope; self && scope; scope = scope->outer) {
         if (scope->owner)
             return type_field(self->type, name);
         if (scope_find_own(t, scope, name))

@@ -1,7 +1,7 @@
 // Structs, unions and enumerations.
 #include "program/cuda/translator.h"
 
-static void add_field(Translator *t, Record *record, Field field, uint32_t alignment)
+static void add_field(Translator *t, Record *record, Member field, uint32_t alignment)
 {
     alignment = MAX(alignment, type_alignment(field.type));
     field.offset = record->is_union ? 0 : (record->size + alignment - 1) / alignment * alignment;
@@ -28,14 +28,14 @@ static void read_fields(Translator *t, Record *record, const Specifiers *specifi
         Token *initialiser = at(t, "=") || at(t, "{") ? t->cursor.at : NULL;
         t->cursor.at = initialiser ? skip_to(t, initialiser, " , ; ") : t->cursor.at;
         if (name)
-            add_field(t, record, (Field){name->text, type, 0, initialiser}, specifiers->alignment);
+            add_field(t, record, (Member){name->text, type, 0, initialiser}, specifiers->alignment);
     } while (accept(t, ","));
 }
 
 static void read_members(Translator *t, const Type *type)
 {
     Record *record = type->record;
-    Scope *outer = t->cursor.scope;
+    NameScope *outer = t->cursor.scope;
     if (at(t, ":"))
         compiler_refuse(t->compiler, t->cursor.at, "inheritance");
     expect(t, "{");
@@ -114,7 +114,7 @@ const Type *record_instantiate(Translator *t, Symbol *pattern)
     if (is_open(&given))
         return NEW(t->compiler, Type, TYPE_STRUCT, pattern->name,
                    .record = NEW(t->compiler, Record, .pattern = pattern, .arguments = given));
-    Scope *bound = template_bind(t, pattern->template_parameters, pattern->scope, &given);
+    NameScope *bound = template_bind(t, pattern->template_parameters, pattern->scope, &given);
     TemplateArguments arguments = template_close(t, pattern->template_parameters, bound);
     const char *name = compiler_format(t->compiler, "%s%s", pattern->name, template_text(t, &arguments));
     for (size_t i = 0; i < pattern->instances.count; i++)
@@ -125,8 +125,8 @@ const Type *record_instantiate(Translator *t, Symbol *pattern)
     type->record->arguments = arguments;
     LIST_PUSH(t->compiler, pattern->instances, type);
     scope_add(t, bound, pattern->name, SYMBOL_TYPE)->value.type = type;
-    Cursor back = t->cursor;
-    t->cursor = (Cursor){pattern->pattern + 1, bound, .loops = back.loops};
+    ReadingPlace back = t->cursor;
+    t->cursor = (ReadingPlace){pattern->pattern + 1, bound, .loops = back.loops};
     Specifiers attributes = {0};
     compiler_enter(t->compiler, back.at);
     read_attributes(t, &attributes);
@@ -145,7 +145,7 @@ const Type *read_enumeration(Translator *t)
     const Type *type = accept(t, ":") ? read_specifiers(t).type : &type_int;
     if (!accept(t, "{"))
         return type;
-    Scope *outer = t->cursor.scope, *own = t->cursor.scope = scope_new(t, outer);
+    NameScope *outer = t->cursor.scope, *own = t->cursor.scope = scope_new(t, outer);
     Symbol *symbol = scope_add(t, outer, name, SYMBOL_TYPE);
     symbol->value.type = type;
     symbol->scope = own;

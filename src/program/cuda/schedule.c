@@ -23,14 +23,14 @@ typedef struct {
     size_t block;
     uint32_t writer, reads_left;
     LIST(uint32_t) readers;
-} Traffic;
+} RegisterUse;
 
 typedef struct {
     MachineCode *machine;
     size_t block;
     Code *code;
     Task *tasks;
-    Traffic *traffic; // by word, and then by predicate
+    RegisterUse *traffic; // by word, and then by predicate
     int budget;
 } ListScheduler;
 
@@ -54,9 +54,9 @@ static void depend(ListScheduler *list, uint32_t earlier, uint32_t later, uint32
 
 static void touch(ListScheduler *list, size_t place, uint32_t at, bool writes, uint32_t least_latency)
 {
-    Traffic *traffic = &list->traffic[place];
+    RegisterUse *traffic = &list->traffic[place];
     if (traffic->block != list->block + 1)
-        *traffic = (Traffic){.block = list->block + 1};
+        *traffic = (RegisterUse){.block = list->block + 1};
     if (traffic->writer)
         depend(list, traffic->writer - 1, at,
                writes ? 1 : MAX(latency_of(&list->code->items[traffic->writer - 1]), least_latency));
@@ -84,9 +84,9 @@ static void find_dependences(ListScheduler *list)
         if (emitted->guard.kind)
             touch(list, predicates + emitted->guard.value, at, false, PREDICATE);
         for (unsigned i = emitted->count; i-- > 0;) {
-            if (emitted->slots[i].kind == SLOT_PREDICATE)
-                touch(list, predicates + emitted->slots[i].value, at, i < emitted->results, 0);
-            FOR_EACH_WORD(word, emitted->slots[i])
+            if (emitted->args[i].kind == ARG_PREDICATE)
+                touch(list, predicates + emitted->args[i].value, at, i < emitted->results, 0);
+            FOR_EACH_WORD(word, emitted->args[i])
             touch(list, word, at, i < emitted->results, 0);
         }
         for (uint32_t other = at - MIN(at, (uint32_t)WINDOW); emitted->effect && other < at; other++)
@@ -108,10 +108,10 @@ static int growth_of(const ListScheduler *list, const Emitted *emitted)
 {
     int growth = 0;
     for (unsigned i = 0; i < emitted->count; i++)
-        FOR_EACH_WORD(word, emitted->slots[i])
+        FOR_EACH_WORD(word, emitted->args[i])
         {
-            bool is_overwritten = emitted->results && emitted->slots[0].kind == SLOT_REGISTER &&
-                                  word - emitted->slots[0].value < emitted->slots[0].words;
+            bool is_overwritten = emitted->results && emitted->args[0].kind == ARG_REGISTER &&
+                                  word - emitted->args[0].value < emitted->args[0].words;
             bool is_freed = list->traffic[word].reads_left == 1 &&
                             !bit_is_set(list->machine->live_out[list->block], word);
             growth += i < emitted->results ? 1 : -(is_freed || is_overwritten);
@@ -153,7 +153,7 @@ static void schedule_block(ListScheduler *list)
         for (size_t at = first; at < chosen; at++)
             list->tasks[at].pressure += growth;
         for (unsigned i = emitted->results; i < emitted->count; i++)
-            FOR_EACH_WORD(word, emitted->slots[i])
+            FOR_EACH_WORD(word, emitted->args[i])
         list->traffic[word].reads_left--;
         now = MAX(now, task->ready);
         for (const Dependence *next = task->later.items; next && next < task->later.items + task->later.count;
@@ -192,7 +192,7 @@ static void schedule_within(MachineCode *machine, const int *pressures, int budg
     ListScheduler list = {machine, .budget = budget,
                           .traffic = compiler_allocate(machine->compiler,
                                                        machine->words.count + PREDICATE_REGISTERS + 1,
-                                                       sizeof(Traffic))};
+                                                       sizeof(RegisterUse))};
     for (; list.block < machine->graph->blocks.count; list.block++) {
         list.code = &machine->code[list.block];
         list.tasks = compiler_allocate(machine->compiler, list.code->count, sizeof(Task));

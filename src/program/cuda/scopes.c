@@ -2,17 +2,17 @@
 #include "base/text.h"
 #include "program/cuda/translator.h"
 
-Scope *scope_new(Translator *t, Scope *outer)
+NameScope *scope_new(Translator *t, NameScope *outer)
 {
-    return NEW(t->compiler, Scope, outer, .prefix = outer ? outer->prefix : "");
+    return NEW(t->compiler, NameScope, outer, .prefix = outer ? outer->prefix : "");
 }
 
-Symbol *scope_add(Translator *t, Scope *scope, const char *name, NameKind kind)
+Symbol *scope_add(Translator *t, NameScope *scope, const char *name, NameKind kind)
 {
     return scope->symbols = NEW(t->compiler, Symbol, name, kind, .next = scope->symbols);
 }
 
-static Symbol *find_declared(Translator *t, const Scope *scope, const char *name)
+static Symbol *find_declared(Translator *t, const NameScope *scope, const char *name)
 {
     size_t count = 0;
     Symbol *symbol = scope->symbols;
@@ -22,7 +22,7 @@ static Symbol *find_declared(Translator *t, const Scope *scope, const char *name
     return symbol;
 }
 
-Symbol *scope_find_own(Translator *t, const Scope *scope, const char *name)
+Symbol *scope_find_own(Translator *t, const NameScope *scope, const char *name)
 {
     Symbol *symbol = find_declared(t, scope, name);
     for (size_t i = 0; !symbol && i < scope->used.count; i++)
@@ -30,7 +30,7 @@ Symbol *scope_find_own(Translator *t, const Scope *scope, const char *name)
     return symbol;
 }
 
-Symbol *scope_find(Translator *t, const Scope *scope, const char *name)
+Symbol *scope_find(Translator *t, const NameScope *scope, const char *name)
 {
     Symbol *symbol = NULL;
     for (; scope && !symbol; scope = scope->outer)
@@ -38,7 +38,7 @@ Symbol *scope_find(Translator *t, const Scope *scope, const char *name)
     return symbol;
 }
 
-static Scope *scope_inside(const Symbol *symbol)
+static NameScope *scope_inside(const Symbol *symbol)
 {
     return symbol->kind == SYMBOL_TYPE && symbol->value.type->record     ? symbol->value.type->record->members
            : symbol->kind == SYMBOL_SCOPE || symbol->kind == SYMBOL_TYPE ? symbol->scope
@@ -47,7 +47,7 @@ static Scope *scope_inside(const Symbol *symbol)
 
 Symbol *read_name(Translator *t)
 {
-    const Scope *within = accept(t, "::") ? t->globals : NULL;
+    const NameScope *within = accept(t, "::") ? t->globals : NULL;
     for (;;) {
         accept(t, "template");
         const Token *name = expect_name(t);
@@ -84,7 +84,7 @@ void fail_undeclared(Translator *t, const Token *name)
             compiler_refuse(t->compiler, name,
                             compiler_format(t->compiler, "%s ('%s')", libraries[i][1], name->text));
     Suggestion suggestion = {.typed = name->text};
-    for (const Scope *scope = t->is_host ? NULL : t->cursor.scope; scope; scope = scope->outer)
+    for (const NameScope *scope = t->is_host ? NULL : t->cursor.scope; scope; scope = scope->outer)
         for (const Symbol *symbol = scope->symbols; symbol; symbol = symbol->next)
             suggestion_offer(&suggestion, symbol->name);
     Error error;

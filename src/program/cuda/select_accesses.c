@@ -7,9 +7,9 @@ enum { DATA_BANK = 3, ADDRESS_BANK = 4 }; // as nvcc uses them
 void select_pointer(Selector *s, const Node *node)
 {
     DriverConstants driver = resources_driver_constants(s->machine->architecture);
-    Slot offset = word_of(s, node->in[0], 0), low = new_register(s->machine, 1);
+    Arg offset = word_of(s, node->in[0], 0), low = new_register(s->machine, 1);
     if (node->space == SPACE_GLOBAL) {
-        Slot start = bank_slot(ADDRESS_BANK, node->object->address, 2);
+        Arg start = bank_arg(ADDRESS_BANK, node->object->address, 2);
         if (node_equals(node->in[0], 0))
             locate(s, node, start);
         else
@@ -19,7 +19,7 @@ void select_pointer(Selector *s, const Node *node)
     EMIT(s, "IADD3 %, %, %, RZ", 1, low, offset, immediate(node->object ? node->object->address : 0));
     s->locations[node->place] = (Location){
         {low,
-         bank_slot(0, 4 + (node->space == SPACE_SHARED ? driver.shared_window : driver.local_window), 1)}};
+         bank_arg(0, 4 + (node->space == SPACE_SHARED ? driver.shared_window : driver.local_window), 1)}};
 }
 
 static int32_t offset_of(const Node *access)
@@ -58,23 +58,23 @@ static const char *modifiers_of(Selector *s, const Node *access)
 }
 
 // Bytes and halves are packed into words.
-static Slot stored_data(Selector *s, const Node *store)
+static Arg stored_data(Selector *s, const Node *store)
 {
-    Slot words[4];
+    Arg words[4];
     unsigned each = store->size / (store->count - 1);
     for (unsigned byte = 0; byte < store->size; byte += MIN(each, 4U)) {
-        Slot part = word_of(s, store->in[1 + byte / each], byte % each / 4), *word = &words[byte / 4];
+        Arg part = word_of(s, store->in[1 + byte / each], byte % each / 4), *word = &words[byte / 4];
         unsigned shift = 4 * (byte % 4),
                  selector = (0x3210U & ((1U << shift) - 1)) | (0x7654U << shift & 0xffff);
         *word = byte % 4 == 0 ? part
                               : EMIT(s, "PRMT %, %, %, %", 1, new_register(s->machine, 1), *word,
                                      immediate(selector), part)
-                                    ->slots[0];
+                                    ->args[0];
     }
     return gather_words(s, words, MAX(store->size / 4U, 1U), true);
 }
 
-static Emitted *emit_atomic(Selector *s, const Node *node, Slot address)
+static Emitted *emit_atomic(Selector *s, const Node *node, Arg address)
 {
     const char *operation = node->format, *place = address_format(s, node);
     bool is_extreme = *operation == 'M', is_long = node->words == 2, has_second = node->count > 2;
@@ -89,17 +89,17 @@ static Emitted *emit_atomic(Selector *s, const Node *node, Slot address)
     if (node->space == SPACE_SHARED && !node->uses && !is_long && strcmp(operation, "ADD") == 0 &&
         node_equals(node->in[1], 1) && s->machine->architecture >= 80)
         return EMIT(s, compiler_format(compiler, "ATOMS.POPC.INC.32 RZ, %s", place), 0, address);
-    Slot slots[] = {result_of(s, node), address, register_of(s, node->in[1]),
-                    has_second ? register_of(s, node->in[2]) : (Slot){0}};
+    Arg args[] = {result_of(s, node), address, register_of(s, node->in[1]),
+                  has_second ? register_of(s, node->in[2]) : (Arg){0}};
     if (node->space == SPACE_GLOBAL && !node->uses && *operation != 'C' && *operation != 'E')
-        return emit_slots(s,
-                          compiler_format(compiler, "RED%s.E.%s%s.STRONG.GPU %s, %%",
-                                          s->machine->architecture >= 90 ? "G" : "", operation, type, place),
-                          0, slots + 1, 2);
+        return emit_args(s,
+                         compiler_format(compiler, "RED%s.E.%s%s.STRONG.GPU %s, %%",
+                                         s->machine->architecture >= 90 ? "G" : "", operation, type, place),
+                         0, args + 1, 2);
     const char *format =
         compiler_format(compiler, "ATOM%s.%s%s%s %%, %s, %%%s", space_letters(node->space), operation, type,
                         node->space == SPACE_SHARED ? "" : ".STRONG.GPU PT,", place, has_second ? ", %" : "");
-    return emit_slots(s, format, 1, slots, 3U + has_second);
+    return emit_args(s, format, 1, args, 3U + has_second);
 }
 
 void select_access(Selector *s, const Node *node)
@@ -108,16 +108,15 @@ void select_access(Selector *s, const Node *node)
     int32_t offset = offset_of(node);
     if (node->space == SPACE_CONSTANT && node->kind == NODE_LOAD && node_equals(node->in[0], 0) &&
         node->size >= 4 && offset >= 0 && offset < 1 << 16) {
-        locate(s, node, bank_slot(DATA_BANK, (uint32_t)offset, node->words));
+        locate(s, node, bank_arg(DATA_BANK, (uint32_t)offset, node->words));
         return;
     }
-    Slot guard = node->guard ? predicate_of(s, node->guard) : (Slot){0},
-         address = register_of(s, node->in[0]);
+    Arg guard = node->guard ? predicate_of(s, node->guard) : (Arg){0}, address = register_of(s, node->in[0]);
     Emitted *emitted;
     if (node->kind == NODE_ATOMIC) {
         emitted = emit_atomic(s, node, address);
     } else if (node->kind == NODE_STORE) {
-        Slot data = stored_data(s, node);
+        Arg data = stored_data(s, node);
         emitted =
             EMIT(s, compiler_format(compiler, "ST%s %s, %%", modifiers_of(s, node), address_format(s, node)),
                  0, address, data);
@@ -138,7 +137,7 @@ void select_printf(Selector *s, const Node *node)
     s->machine->calls = true;
     for (unsigned i = 0; i < COUNT_OF(moves); i++)
         EMIT(s, moves[i], 0, word_of(s, node->in[i / 2], i % 2))->is_fixed = true;
-    EMIT(s, "LDC.64 R8, %", 0, bank_slot(ADDRESS_BANK, s->machine->space_bytes[SPACE_GLOBAL], 2))->is_fixed =
+    EMIT(s, "LDC.64 R8, %", 0, bank_arg(ADDRESS_BANK, s->machine->space_bytes[SPACE_GLOBAL], 2))->is_fixed =
         true;
-    emit_slots(s, "CALL.ABS.NOINC R8", 0, NULL, 0)->is_fixed = true;
+    emit_args(s, "CALL.ABS.NOINC R8", 0, NULL, 0)->is_fixed = true;
 }

@@ -23,13 +23,13 @@ static bool is_fusable(const Selector *s, const Node *node)
                : node->kind == NODE_MULTIPLY && node->arithmetic != ARITHMETIC_REAL && is_absorbed(s, node);
 }
 
-static Slot term_of(const Selector *s, const Node *node)
+static Arg term_of(const Selector *s, const Node *node)
 {
     bool negates = is_scaled(node) && node_equals(node->in[1], UINT64_MAX) &&
-                   word_of(s, node->in[0], 0).kind != SLOT_INTEGER;
-    Slot slot = word_of(s, negates ? node->in[0] : node, 0);
-    slot.negate = negates;
-    return slot;
+                   word_of(s, node->in[0], 0).kind != ARG_INTEGER;
+    Arg arg = word_of(s, negates ? node->in[0] : node, 0);
+    arg.negate = negates;
+    return arg;
 }
 
 // Plain sums go to whichever of the two pipes has less to do.
@@ -40,7 +40,7 @@ static void select_sum(Selector *s, const Node *node)
     const Node *inner = a->kind == NODE_ADD ? a : b;
     bool takes_three = inner->kind == NODE_ADD && inner->arithmetic != ARITHMETIC_REAL &&
                        is_absorbed(s, inner) && !is_fusable(s, inner->in[0]) && !is_fusable(s, inner->in[1]);
-    Slot result = result_of(s, node);
+    Arg result = result_of(s, node);
     if (product && shift_of(product) >= 0 && s->alu_lead <= 0)
         EMIT(s, "LEA %, %, %, %", 1, result, word_of(s, product->in[0], 0), term_of(s, other),
              immediate((uint64_t)shift_of(product)));
@@ -72,7 +72,7 @@ static bool select_wide_product(Selector *s, const Node *node, const Node *produ
          way++) {
         if (!is_widened(product->in[0], way) || !is_widened(product->in[1], way))
             continue;
-        Slot rest = addend ? operand_of(s, addend) : immediate(0);
+        Arg rest = addend ? operand_of(s, addend) : immediate(0);
         EMIT(s, way == ARITHMETIC_SIGNED ? "IMAD.WIDE %, %, %, %" : "IMAD.WIDE.U32 %, %, %, %", 1,
              result_of(s, node), word_of(s, product->in[0], 0), word_of(s, product->in[1], 0), rest);
         return true;
@@ -85,10 +85,10 @@ static void select_long_sum(Selector *s, const Node *node)
     const Node *a = node->in[0], *b = node->in[1];
     if (select_wide_product(s, node, b, a) || select_wide_product(s, node, a, b))
         return;
-    Slot result = result_of(s, node), carry = new_predicate(s, NULL), low = part_of_slot(result, 0),
-         high = part_of_slot(result, 1);
+    Arg result = result_of(s, node), carry = new_predicate(s, NULL), low = part_of_arg(result, 0),
+        high = part_of_arg(result, 1);
     if (shift_of(b) >= 0 && shift_of(b) < 32) {
-        Slot shift = immediate((uint64_t)shift_of(b));
+        Arg shift = immediate((uint64_t)shift_of(b));
         EMIT(s, "LEA %, %, %, %, %", 2, low, carry, word_of(s, b->in[0], 0), word_of(s, a, 0), shift);
         EMIT(s, "LEA.HI.X %, %, %, %, %, %", 1, high, word_of(s, b->in[0], 0), word_of(s, a, 1),
              word_of(s, b->in[0], 1), shift, carry);
@@ -98,20 +98,20 @@ static void select_long_sum(Selector *s, const Node *node)
     EMIT(s, "IADD3.X %, %, %, RZ, %, !PT", 1, high, word_of(s, a, 1), word_of(s, b, 1), carry);
 }
 
-static void select_long_shift(Selector *s, const Node *node, Slot amount)
+static void select_long_shift(Selector *s, const Node *node, Arg amount)
 {
-    Slot result = result_of(s, node), low = word_of(s, node->in[0], 0), high = word_of(s, node->in[0], 1);
+    Arg result = result_of(s, node), low = word_of(s, node->in[0], 0), high = word_of(s, node->in[0], 1);
     bool is_signed = node->arithmetic == ARITHMETIC_SIGNED;
     if (node->kind != NODE_RIGHT) {
-        EMIT(s, "SHF.L.U64.HI %, %, %, %", 1, part_of_slot(result, 1), low, amount, high);
-        EMIT(s, "SHF.L.U32 %, %, %, RZ", 1, part_of_slot(result, 0), low, amount);
-    } else if (amount.kind == SLOT_INTEGER && amount.value == 32 && !is_signed) {
+        EMIT(s, "SHF.L.U64.HI %, %, %, %", 1, part_of_arg(result, 1), low, amount, high);
+        EMIT(s, "SHF.L.U32 %, %, %, RZ", 1, part_of_arg(result, 0), low, amount);
+    } else if (amount.kind == ARG_INTEGER && amount.value == 32 && !is_signed) {
         s->locations[node->place] = (Location){{high, immediate(0)}};
     } else {
-        EMIT(s, is_signed ? "SHF.R.S64 %, %, %, %" : "SHF.R.U64 %, %, %, %", 1, part_of_slot(result, 0), low,
+        EMIT(s, is_signed ? "SHF.R.S64 %, %, %, %" : "SHF.R.U64 %, %, %, %", 1, part_of_arg(result, 0), low,
              amount, high);
         EMIT(s, is_signed ? "SHF.R.S32.HI %, RZ, %, %" : "SHF.R.U32.HI %, RZ, %, %", 1,
-             part_of_slot(result, 1), amount, high);
+             part_of_arg(result, 1), amount, high);
     }
 }
 
@@ -123,11 +123,11 @@ static void select_long_product(Selector *s, const Node *node)
         select_long_shift(s, node, immediate((uint64_t)shift_of(node)));
         return;
     }
-    Slot result = result_of(s, node), high = part_of_slot(result, 1);
+    Arg result = result_of(s, node), high = part_of_arg(result, 1);
     EMIT(s, "IMAD.WIDE.U32 %, %, %, RZ", 1, result, word_of(s, node->in[0], 0), word_of(s, node->in[1], 0));
     for (unsigned side = 0; side < 2; side++) {
-        Slot upper = word_of(s, node->in[side], 1);
-        if (upper.kind != SLOT_INTEGER || upper.value)
+        Arg upper = word_of(s, node->in[side], 1);
+        if (upper.kind != ARG_INTEGER || upper.value)
             EMIT(s, "IMAD %, %, %, %", 1, high, upper, word_of(s, node->in[!side], 0), high);
     }
 }
@@ -136,7 +136,7 @@ static void select_real(Selector *s, const Node *node)
 {
     bool is_double = node->words == 2;
     if (node->kind == NODE_NEGATE || node->kind == NODE_ABSOLUTE) {
-        Slot value = real_of(s, node);
+        Arg value = real_of(s, node);
         EMIT(s, is_double ? "DADD %, -RZ, %" : "FADD %, %, -RZ", 1, result_of(s, node), value);
         return;
     }
@@ -144,7 +144,7 @@ static void select_real(Selector *s, const Node *node)
         const Node *term = node->in[side], *product = term->kind == NODE_NEGATE ? term->in[0] : term;
         if (product->kind != NODE_MULTIPLY || product->arithmetic != ARITHMETIC_REAL)
             continue;
-        Slot a = real_of(s, product->in[0]), b = real_of(s, product->in[1]), c = real_of(s, node->in[!side]);
+        Arg a = real_of(s, product->in[0]), b = real_of(s, product->in[1]), c = real_of(s, node->in[!side]);
         a.negate ^= term != product;
         EMIT(s, is_double ? "DFMA %, %, %, %" : "FFMA %, %, %, %", 1, result_of(s, node), a, b, c);
         return;
@@ -153,7 +153,7 @@ static void select_real(Selector *s, const Node *node)
                          : node->kind == NODE_MULTIPLY ? (is_double ? "DMUL %, %, %" : "FMUL %, %, %")
                          : node->kind == NODE_MINIMUM  ? "FMNMX %, %, %, PT"
                                                        : "FMNMX %, %, %, !PT";
-    Slot a = real_of(s, node->in[0]), b = real_of(s, node->in[1]);
+    Arg a = real_of(s, node->in[0]), b = real_of(s, node->in[1]);
     EMIT(s, format, 1, result_of(s, node), a, b);
 }
 
@@ -211,20 +211,20 @@ static void select_logic(Selector *s, const Node *node)
         inputs.count = 0;
         table = table_of(s, node, depth, &inputs);
     }
-    Slot result = result_of(s, node);
+    Arg result = result_of(s, node);
     for (unsigned word = 0; word < node->words; word++) {
-        Slot slots[] = {part_of_slot(result, word), immediate(0), immediate(0), immediate(0)};
+        Arg args[] = {part_of_arg(result, word), immediate(0), immediate(0), immediate(0)};
         for (size_t i = 0; i < inputs.count; i++)
-            slots[1 + i] = word_of(s, inputs.nodes[i], word);
-        emit_slots(
+            args[1 + i] = word_of(s, inputs.nodes[i], word);
+        emit_args(
             s, compiler_format(s->machine->compiler, "LOP3.LUT %%, %%, %%, %%, 0x%x, !PT", (unsigned)table),
-            1, slots, COUNT_OF(slots));
+            1, args, COUNT_OF(args));
     }
 }
 
 static void select_integer(Selector *s, const Node *node)
 {
-    Slot a = word_of(s, node->in[0], 0), b = word_of(s, node->in[1], 0), result = result_of(s, node);
+    Arg a = word_of(s, node->in[0], 0), b = word_of(s, node->in[1], 0), result = result_of(s, node);
     bool is_signed = node->arithmetic == ARITHMETIC_SIGNED;
     if (shift_of(node) >= 0 && s->alu_lead <= 0)
         EMIT(s, "SHF.L.U32 %, %, %, RZ", 1, result, a, immediate((uint64_t)shift_of(node)));
@@ -258,10 +258,10 @@ static void select_part(Selector *s, const Node *node)
 
 static void select_extension(Selector *s, const Node *node)
 {
-    Slot low = word_of(s, node->in[0], 0);
-    Slot high = node->kind == NODE_PAIR                 ? word_of(s, node->in[1], 0)
-                : node->arithmetic == ARITHMETIC_SIGNED ? new_register(s->machine, 1)
-                                                        : immediate(0);
+    Arg low = word_of(s, node->in[0], 0);
+    Arg high = node->kind == NODE_PAIR                 ? word_of(s, node->in[1], 0)
+               : node->arithmetic == ARITHMETIC_SIGNED ? new_register(s->machine, 1)
+                                                       : immediate(0);
     if (node->arithmetic == ARITHMETIC_SIGNED)
         EMIT(s, "SHF.R.S32.HI %, RZ, 0x1f, %", 1, high, low);
     s->locations[node->place] = (Location){{low, high}};
@@ -269,9 +269,9 @@ static void select_extension(Selector *s, const Node *node)
 
 static void select_choice(Selector *s, const Node *node)
 {
-    Slot result = result_of(s, node);
+    Arg result = result_of(s, node);
     for (unsigned word = 0; word < node->words; word++)
-        EMIT(s, "SEL %, %, %, %", 1, part_of_slot(result, word), word_of(s, node->in[1], word),
+        EMIT(s, "SEL %, %, %, %", 1, part_of_arg(result, word), word_of(s, node->in[1], word),
              word_of(s, node->in[2], word), predicate_of(s, node->in[0]));
 }
 
@@ -279,14 +279,14 @@ void select_pure(Selector *s, const Node *node)
 {
     DriverConstants driver = resources_driver_constants(s->machine->architecture);
     if (node->kind == NODE_CONSTANT || node->kind == NODE_OBJECT)
-        locate(s, node, (Slot){SLOT_INTEGER, .value = node->object ? node->object->address : node->value});
+        locate(s, node, (Arg){ARG_INTEGER, .value = node->object ? node->object->address : node->value});
     else if (node->kind == NODE_BANK)
         locate(s, node,
-               bank_slot(0,
-                         (uint32_t)node->value + (!node->format          ? driver.parameters
-                                                  : *node->format == 'b' ? driver.block_shape
-                                                                         : driver.grid_shape),
-                         node->words));
+               bank_arg(0,
+                        (uint32_t)node->value + (!node->format          ? driver.parameters
+                                                 : *node->format == 'b' ? driver.block_shape
+                                                                        : driver.grid_shape),
+                        node->words));
     else if (node->kind == NODE_POINTER)
         select_pointer(s, node);
     else if (node->kind == NODE_PURE)

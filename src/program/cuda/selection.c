@@ -1,11 +1,11 @@
 // Instruction selection, block by block: phis, effects and branches.
 #include "program/cuda/selector.h"
 
-static Emitted *emit_control(Selector *s, const char *format, const Block *target, const Node *condition)
+static Emitted *emit_control(Selector *s, const char *format, const BasicBlock *target, const Node *condition)
 {
-    Slot guard = condition ? predicate_of(s, condition) : (Slot){0};
+    Arg guard = condition ? predicate_of(s, condition) : (Arg){0};
     Emitted *emitted =
-        emit_slots(s, format, 0, &(Slot){SLOT_BLOCK, .value = target ? target->index : 0}, target != NULL);
+        emit_args(s, format, 0, &(Arg){ARG_BLOCK, .value = target ? target->index : 0}, target != NULL);
     emitted->is_fixed = true;
     set_guard(s, emitted, guard);
     return emitted;
@@ -29,10 +29,10 @@ static void select_effect(Selector *s, const Node *node)
     if (strncmp(node->format, "WARPSYNC", strlen("WARPSYNC")) == 0 && !may_be_apart(s))
         return;
     Emitted *emitted =
-        emit_formatted(s, node, node->has_result && !node->gives_predicate ? result_of(s, node) : (Slot){0});
+        emit_formatted(s, node, node->has_result && !node->gives_predicate ? result_of(s, node) : (Arg){0});
     emitted->effect = node;
     if (node->gives_predicate)
-        EMIT(s, "SEL %, 0x1, RZ, %", 1, result_of(s, node), emitted->slots[0]);
+        EMIT(s, "SEL %, 0x1, RZ, %", 1, result_of(s, node), emitted->args[0]);
 }
 
 static void select_node(Selector *s, const Node *node)
@@ -50,20 +50,20 @@ static void select_node(Selector *s, const Node *node)
 
 // A phi has a register of its own for what its edges bring, so that no copy harms a value that is still
 // wanted.
-static void copy_phis(Selector *s, const Block *join, const Block *from)
+static void copy_phis(Selector *s, const BasicBlock *join, const BasicBlock *from)
 {
     for (size_t edge = 0; edge < (from ? join->before.count : 1); edge++) {
         for (size_t i = 0; (!from || join->before.items[edge] == from) && i < join->nodes.count; i++) {
             const Node *phi = join->nodes.items[i];
             if (phi->kind != NODE_PHI)
                 continue;
-            Slot *incoming = &s->incoming[phi->place];
+            Arg *incoming = &s->incoming[phi->place];
             *incoming = incoming->kind ? *incoming : new_register(s->machine, phi->words);
-            Slot to = from ? *incoming : result_of(s, phi);
+            Arg to = from ? *incoming : result_of(s, phi);
             s->origin = from || !phi->origin.token ? s->origin : phi->origin;
             for (unsigned word = 0; word < phi->words; word++)
-                EMIT(s, COPY_FORMAT, 1, part_of_slot(to, word),
-                     from ? word_of(s, phi->in[edge], word) : part_of_slot(*incoming, word));
+                EMIT(s, COPY_FORMAT, 1, part_of_arg(to, word),
+                     from ? word_of(s, phi->in[edge], word) : part_of_arg(*incoming, word));
         }
     }
 }
@@ -86,7 +86,7 @@ static bool may_spin(const Selector *s)
 static void select_end(Selector *s)
 {
     MachineCode *machine = s->machine;
-    Block *block = s->block, *target = block->next[0];
+    BasicBlock *block = s->block, *target = block->next[0];
     s->origin = block->origin.token ? block->origin : s->origin;
     if (block->condition)
         set_guard(s, &(Emitted){0}, predicate_of(s, block->condition));
@@ -111,7 +111,7 @@ void select_instructions(MachineCode *machine)
     const Blocks *blocks = &machine->graph->blocks;
     Selector s = {machine,
                   .locations = compiler_allocate(machine->compiler, machine->nodes.count, sizeof(Location)),
-                  .incoming = compiler_allocate(machine->compiler, machine->nodes.count, sizeof(Slot))};
+                  .incoming = compiler_allocate(machine->compiler, machine->nodes.count, sizeof(Arg))};
     machine->code = compiler_allocate(machine->compiler, blocks->count, sizeof(Code));
     for (size_t i = 0; i < blocks->count; i++) {
         s.block = blocks->items[i];

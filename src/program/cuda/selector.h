@@ -5,7 +5,7 @@
 
 // Where each word of a value is to be had.
 typedef struct {
-    Slot words[4];
+    Arg words[4];
 } Location;
 
 // Predicates are never kept beyond a block: each is worked out where it is wanted, in the register least
@@ -18,40 +18,40 @@ typedef struct {
 
 typedef struct {
     MachineCode *machine;
-    Block *block;
+    BasicBlock *block;
     Origin origin;
     Location *locations; // by Node.place
-    Slot *incoming;      // of a phi: what its edges copy to
+    Arg *incoming;       // of a phi: what its edges copy to
     PredicateRegister predicates[PREDICATE_REGISTERS];
     uint64_t clock;
     int alu_lead; // instructions of this block on the ALU, less those on the FMA pipe
 } Selector;
 
 // operands.c
-Emitted *emit_slots(Selector *s, const char *format, unsigned results, const Slot *slots, size_t count);
+Emitted *emit_args(Selector *s, const char *format, unsigned results, const Arg *args, size_t count);
 #define EMIT(s, format, results, ...)                                                                        \
-    emit_slots(s, format, results, (Slot[]){__VA_ARGS__}, sizeof((Slot[]){__VA_ARGS__}) / sizeof(Slot))
-Slot immediate(uint64_t value);
-Slot bank_slot(unsigned bank, uint32_t offset, unsigned words);
-Slot part_of_slot(Slot whole, unsigned word);
-void locate(Selector *s, const Node *node, Slot whole);
+    emit_args(s, format, results, (Arg[]){__VA_ARGS__}, sizeof((Arg[]){__VA_ARGS__}) / sizeof(Arg))
+Arg immediate(uint64_t value);
+Arg bank_arg(unsigned bank, uint32_t offset, unsigned words);
+Arg part_of_arg(Arg whole, unsigned word);
+void locate(Selector *s, const Node *node, Arg whole);
 // A new register, which becomes the node's location.
-Slot result_of(Selector *s, const Node *node);
-Slot word_of(const Selector *s, const Node *node, unsigned word);
+Arg result_of(Selector *s, const Node *node);
+Arg word_of(const Selector *s, const Node *node, unsigned word);
 // The words as one operand, copied if they do not lie together.
-Slot gather_words(Selector *s, const Slot *words, unsigned count, bool wants_register);
-Slot operand_of(Selector *s, const Node *node);
-Slot register_of(Selector *s, const Node *node);
+Arg gather_words(Selector *s, const Arg *words, unsigned count, bool wants_register);
+Arg operand_of(Selector *s, const Node *node);
+Arg register_of(Selector *s, const Node *node);
 // With its sign and absolute value.
-Slot real_of(Selector *s, const Node *node);
+Arg real_of(Selector *s, const Node *node);
 // Whether the one instruction that uses the node may do its work too.
 bool is_absorbed(const Selector *s, const Node *node);
-Slot new_predicate(Selector *s, const Node *holds);
+Arg new_predicate(Selector *s, const Node *holds);
 // Good for one instruction.
-Slot predicate_of(Selector *s, const Node *node);
-void set_guard(Selector *s, Emitted *emitted, Slot guard);
+Arg predicate_of(Selector *s, const Node *node);
+void set_guard(Selector *s, Emitted *emitted, Arg guard);
 // The instruction in the node's `format`.
-Emitted *emit_formatted(Selector *s, const Node *node, Slot result);
+Emitted *emit_formatted(Selector *s, const Node *node, Arg result);
 
 // select_arithmetic.c
 void select_pure(Selector *s, const Node *node);

@@ -2,7 +2,7 @@
 #include "program/cuda/translator.h"
 
 typedef struct {
-    Scope *scope;
+    NameScope *scope;
     size_t cells;
 } Nesting;
 
@@ -63,9 +63,9 @@ static void read_switch(Translator *t)
     expect(t, "(");
     Value value = load(t, read_or_pass(t, read_tested));
     expect(t, ")");
-    Cursor outer = t->cursor;
+    ReadingPlace outer = t->cursor;
     Token *end = skip_brackets(t, outer.at);
-    Target *breaks = new_target(t), *otherwise = breaks;
+    JumpTarget *breaks = new_target(t), *otherwise = breaks;
     Labels labels = {0};
     for (size_t i = 0; i < outer.labels.count; i++)
         LIST_PUSH(t->compiler, labels, outer.labels.items[i]);
@@ -77,7 +77,7 @@ static void read_switch(Translator *t)
             continue;
         if (depth != 1 || !token_is_among(token - 1, " { } ; : "))
             compiler_refuse(t->compiler, token, "a case inside another statement");
-        Target *target = new_target(t);
+        JumpTarget *target = new_target(t);
         LIST_PUSH(t->compiler, labels, (Label){token, target});
         t->cursor.at = token + 1;
         if (token_is(token, "default"))
@@ -104,7 +104,7 @@ static bool is_label(const Token *token)
     return token_is(token, "case") || (token->kind == TOKEN_NAME && token_is(token + 1, ":"));
 }
 
-static Target *find_label(const Translator *t, const Token *name)
+static JumpTarget *find_label(const Translator *t, const Token *name)
 {
     const Labels *labels = &t->cursor.labels;
     bool is_case = token_is_among(name, " case default ");
@@ -117,9 +117,9 @@ static Target *find_label(const Translator *t, const Token *name)
 static void read_jump(Translator *t)
 {
     const Token *keyword = advance(t);
-    Target *target = token_is(keyword, "goto")    ? find_label(t, expect_name(t))
-                     : token_is(keyword, "break") ? t->cursor.breaks
-                                                  : t->cursor.continues;
+    JumpTarget *target = token_is(keyword, "goto")    ? find_label(t, expect_name(t))
+                         : token_is(keyword, "break") ? t->cursor.breaks
+                                                      : t->cursor.continues;
     if (!target && token_is(keyword, "goto"))
         compiler_refuse(t->compiler, keyword, "a goto into a block");
     if (!target)
@@ -211,7 +211,7 @@ void read_statements(Translator *t)
             read_or_skip(t, has_labels);
             continue;
         }
-        Target *target = find_label(t, label);
+        JumpTarget *target = find_label(t, label);
         if (target)
             land(t, target, NULL);
         t->cursor.at = skip_label(t, label);

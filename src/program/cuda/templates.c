@@ -56,11 +56,11 @@ static void pass_default(Translator *t)
         t->cursor.at = at(t, "<") ? skip_angles(t, t->cursor.at) : skip_brackets(t, t->cursor.at);
 }
 
-Scope *template_bind(Translator *t, Token *list, Scope *outer, const TemplateArguments *given)
+NameScope *template_bind(Translator *t, Token *list, NameScope *outer, const TemplateArguments *given)
 {
-    Cursor back = t->cursor;
-    Scope *bound = scope_new(t, outer);
-    t->cursor = (Cursor){list + 1, bound, .loops = back.loops};
+    ReadingPlace back = t->cursor;
+    NameScope *bound = scope_new(t, outer);
+    t->cursor = (ReadingPlace){list + 1, bound, .loops = back.loops};
     size_t count = 0;
     do {
         const Type *value_type;
@@ -78,11 +78,11 @@ Scope *template_bind(Translator *t, Token *list, Scope *outer, const TemplateArg
     return bound;
 }
 
-TemplateArguments template_close(Translator *t, Token *list, Scope *bound)
+TemplateArguments template_close(Translator *t, Token *list, NameScope *bound)
 {
-    Cursor back = t->cursor;
+    ReadingPlace back = t->cursor;
     TemplateArguments all = {0};
-    t->cursor = (Cursor){list + 1, bound, .loops = back.loops};
+    t->cursor = (ReadingPlace){list + 1, bound, .loops = back.loops};
     do {
         const Type *value_type;
         const char *name = read_template_parameter(t, &value_type);

@@ -22,7 +22,7 @@ typedef LIST(Value) Values;
 typedef struct Function {
     Token *name, *template_parameters, *start, *parameters; // the second may be NULL; the last is its `(`
     Token *body; // its `{`, or a constructor's `:`; NULL in a prototype
-    Scope *scope;
+    NameScope *scope;
     const Type *owner; // of a method that has `this`
     bool is_kernel, is_constructor, is_followed;
     const char *qualified_name;
@@ -43,66 +43,66 @@ struct Symbol {
     NameKind kind;
     Value value; // a type's has only `type`
     Function *function;
-    Scope *scope;                         // a namespace or enumeration itself; where a template was declared
+    NameScope *scope;                     // a namespace or enumeration itself; where a template was declared
     Token *template_parameters, *pattern; // of a struct's template
     LIST(const Type *) instances;
     const Error *error; // of a declaration that could not be read, for whoever uses it
     Symbol *next;
 };
 
-struct Scope {
-    Scope *outer;
+struct NameScope {
+    NameScope *outer;
     Symbol *symbols;
-    LIST(Scope *) used; // by `using namespace`
-    const char *prefix; // "ns::", or NULL
-    const Type *owner;  // whose members these are
+    LIST(NameScope *) used; // by `using namespace`
+    const char *prefix;     // "ns::", or NULL
+    const Type *owner;      // whose members these are
 };
 
 // A jump that has yet to land.
 typedef struct {
-    Block *from;
+    BasicBlock *from;
     Node **cells, *value;
     size_t cell_count;
 } Edge;
 
 typedef struct {
     LIST(Edge) edges;
-} Target;
+} JumpTarget;
 
 typedef struct {
-    Target *target;
+    JumpTarget *target;
     size_t edge, cell_count;
 } Jump;
 
 typedef struct {
     const Token *at; // the name of a label, or a `case`
-    Target *target;
+    JumpTarget *target;
 } Label;
 typedef LIST(Label) Labels;
 
 // One inlined call.
-typedef struct Frame {
+typedef struct CallFrame {
     const Function *function;
     const char *instance; // its template's arguments, as text
     const Type *result_type;
-    Value result, self; // where a struct is returned; `*this`
-    Target *returns;    // NULL in a kernel
-    const struct Frame *caller;
-} Frame;
+    Value result, self;  // where a struct is returned; `*this`
+    JumpTarget *returns; // NULL in a kernel
+    const struct CallFrame *caller;
+} CallFrame;
 
 typedef enum { ANGLES_NONE, ANGLES_TEMPLATE, ANGLES_LAUNCH } Angles; // what a `>` may close
 
 // Where the parser stands. Saving and restoring this moves it to another function and back.
 typedef struct {
     Token *at;
-    Scope *scope;
-    Frame *frame;
-    Target *breaks, *continues;
+    NameScope *scope;
+    CallFrame *frame;
+    JumpTarget *breaks, *continues;
     Labels labels; // that a goto or the switch may lead to
     Angles angles;
     const Origin *call;
     uint32_t loops;
-} Cursor;
+} ReadingPlace;
 
 // A function with its template's arguments and its parameters' types.
 typedef struct {
@@ -113,7 +113,7 @@ typedef struct {
 
 typedef struct {
     Function *function;
-    Scope *scope;          // binds the template's parameters
+    NameScope *scope;      // binds the template's parameters
     const char *arguments; // "<32>", or ""
     LIST(FormalParameter) parameters;
 } Instance;
@@ -132,8 +132,8 @@ typedef struct {
 typedef struct {
     Compiler *compiler;
     Graph *graph;
-    Cursor cursor;
-    Scope *globals;
+    ReadingPlace cursor;
+    NameScope *globals;
     Nodes cells;
     LIST(const Object *) owners;  // of each cell
     LIST(Jump) jumps;             // every edge so far, in order
@@ -165,10 +165,10 @@ Token *skip_statement(Translator *t, Token *start);
 Token *skip_to(Translator *t, Token *start, const char *stops);
 
 // scopes.c
-Scope *scope_new(Translator *t, Scope *outer);
-Symbol *scope_add(Translator *t, Scope *scope, const char *name, NameKind kind);
-Symbol *scope_find_own(Translator *t, const Scope *scope, const char *name);
-Symbol *scope_find(Translator *t, const Scope *scope, const char *name);
+NameScope *scope_new(Translator *t, NameScope *outer);
+Symbol *scope_add(Translator *t, NameScope *scope, const char *name, NameKind kind);
+Symbol *scope_find_own(Translator *t, const NameScope *scope, const char *name);
+Symbol *scope_find(Translator *t, const NameScope *scope, const char *name);
 // Reads a name with its qualifiers and, of a struct, its template's arguments. NULL, behind the name, if it
 // is unknown.
 Symbol *read_name(Translator *t);
@@ -198,9 +198,9 @@ const Type *record_instantiate(Translator *t, Symbol *pattern);
 // At the `<`.
 TemplateArguments read_template_arguments(Translator *t);
 // Binds the parameters behind `list` in a new scope. Those that are not given stay open.
-Scope *template_bind(Translator *t, Token *list, Scope *outer, const TemplateArguments *given);
+NameScope *template_bind(Translator *t, Token *list, NameScope *outer, const TemplateArguments *given);
 // Gives open parameters their defaults, and returns all. Fails if one stays open.
-TemplateArguments template_close(Translator *t, Token *list, Scope *bound);
+TemplateArguments template_close(Translator *t, Token *list, NameScope *bound);
 bool template_deduce(Translator *t, const Type *pattern, const Type *actual);
 const char *template_text(Translator *t, const TemplateArguments *arguments);
 // A declared type in which `auto` stands for what the value has there.
@@ -305,32 +305,32 @@ void read_loop_of_label(Translator *t, const Token *label);
 // flow.c
 typedef struct {
     size_t blocks, nodes, pure, jumps, launches;
-    Block *block;
+    BasicBlock *block;
     Nodes cells;
     uint32_t order;
-} Mark;
+} Savepoint;
 
-Block *start_block(Translator *t);
-void link_blocks(Translator *t, Block *from, int side, Block *to);
+BasicBlock *start_block(Translator *t);
+void link_blocks(Translator *t, BasicBlock *from, int side, BasicBlock *to);
 Node *new_phi(Translator *t, Node **inputs, size_t count);
-Target *new_target(Translator *t);
-void jump(Translator *t, Target *target, Node *value);
-void branch(Translator *t, Node *condition, Target *target);
+JumpTarget *new_target(Translator *t);
+void jump(Translator *t, JumpTarget *target, Node *value);
+void branch(Translator *t, Node *condition, JumpTarget *target);
 // Goes on where the target's edges, and the present block, meet. Returns the phi of their values.
-Node *land(Translator *t, Target *target, Node *value);
+Node *land(Translator *t, JumpTarget *target, Node *value);
 void drop_cells(Translator *t, size_t count);
-Mark set_mark(Translator *t);
+Savepoint set_mark(Translator *t);
 // Takes back all since the mark, but for the cursor.
-void go_back(Translator *t, const Mark *mark);
+void go_back(Translator *t, const Savepoint *mark);
 // About how many instructions the code since the mark takes.
-unsigned cost_since(Translator *t, const Mark *mark, Node *value);
+unsigned cost_since(Translator *t, const Savepoint *mark, Node *value);
 
 // The two arms of an `if`, a `?:`, an `&&` or an `||`.
 typedef struct {
     Node *condition;
-    Mark mark;
-    Target *otherwise, *join;
-    Block *arms[2];
+    Savepoint mark;
+    JumpTarget *otherwise, *join;
+    BasicBlock *arms[2];
     bool is_straight; // the first arm is one block that runs to its end
     unsigned cost;
 } Fork;

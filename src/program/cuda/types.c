@@ -97,7 +97,7 @@ const Type *type_common(const Type *a, const Type *b)
     return a->size != b->size ? (a->size > b->size ? a : b) : a->is_signed ? b : a;
 }
 
-const Field *type_field(const Type *type, const char *name)
+const Member *type_field(const Type *type, const char *name)
 {
     for (size_t i = 0; type->record && i < type->record->fields.count; i++)
         if (type->record->fields.items[i].name == name)
@@ -113,9 +113,9 @@ static void add_leaves(Compiler *compiler, const Type *type, uint32_t offset, Le
         LIST_PUSH(compiler, *leaves, (Leaf){type, offset});
     for (uint32_t i = 0; i < type->length; i++)
         add_leaves(compiler, type->target, offset + i * type_size(type->target), leaves);
-    const Field *largest = NULL;
+    const Member *largest = NULL;
     for (size_t i = 0; type->record && i < type->record->fields.count; i++) {
-        const Field *field = &type->record->fields.items[i];
+        const Member *field = &type->record->fields.items[i];
         if (!type->record->is_union)
             add_leaves(compiler, field->type, offset + field->offset, leaves);
         else if (!largest || type_size(field->type) > type_size(largest->type))

@@ -17,7 +17,7 @@ typedef enum {
 } TypeKind;
 
 typedef struct Type Type;
-typedef struct Scope Scope;
+typedef struct NameScope NameScope;
 typedef struct Symbol Symbol;
 typedef struct Node Node;
 
@@ -33,13 +33,13 @@ typedef struct {
     const Type *type;
     uint32_t offset;
     Token *initialiser; // its `=` or `{`, or NULL
-} Field;
+} Member;
 
 typedef struct {
-    LIST(Field) fields;
+    LIST(Member) fields;
     uint32_t size, alignment;
     bool is_union, is_complete;
-    Scope *members;
+    NameScope *members;
     const Symbol *pattern; // the template that it is an instance of
     TemplateArguments arguments;
 } Record;
@@ -75,7 +75,7 @@ const char *type_name(Compiler *compiler, const Type *type);
 const Type *type_promote(const Type *type);
 // By the usual arithmetic conversions.
 const Type *type_common(const Type *a, const Type *b);
-const Field *type_field(const Type *type, const char *name);
+const Member *type_field(const Type *type, const char *name);
 
 typedef struct {
     const Type *type;

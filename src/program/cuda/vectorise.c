@@ -39,7 +39,7 @@ static uint32_t alignment_of(const Node *access)
 }
 
 // The places in the block of the accesses that fill `width` bytes from the leader's address on.
-static bool find_members(const Block *block, size_t leader, uint32_t width, size_t *members)
+static bool find_members(const BasicBlock *block, size_t leader, uint32_t width, size_t *members)
 {
     const Node *first = block->nodes.items[leader];
     uint32_t count = width / first->size, found = 1;
@@ -62,7 +62,7 @@ static bool find_members(const Block *block, size_t leader, uint32_t width, size
 }
 
 // Loads gather at the first of them, and stores at the last.
-static bool can_gather(const Block *block, const size_t *members, size_t count, size_t *place)
+static bool can_gather(const BasicBlock *block, const size_t *members, size_t count, size_t *place)
 {
     Node *const *nodes = block->nodes.items;
     *place = members[0];
@@ -75,7 +75,7 @@ static bool can_gather(const Block *block, const size_t *members, size_t count, 
     return true;
 }
 
-static void gather(Compiler *compiler, Block *block, const size_t *members, size_t count, size_t place)
+static void gather(Compiler *compiler, BasicBlock *block, const size_t *members, size_t count, size_t place)
 {
     Node **nodes = block->nodes.items, *wide = compiler_allocate(compiler, 1, sizeof *wide);
     *wide = *nodes[members[0]];
@@ -102,7 +102,7 @@ static void gather(Compiler *compiler, Block *block, const size_t *members, size
     nodes[place] = wide;
 }
 
-static void widen(Compiler *compiler, Block *block, uint32_t width)
+static void widen(Compiler *compiler, BasicBlock *block, uint32_t width)
 {
     for (size_t leader = 0, members[WIDEST], place; leader < block->nodes.count; leader++) {
         const Node *node = block->nodes.items[leader];
@@ -118,7 +118,7 @@ static void widen(Compiler *compiler, Block *block, uint32_t width)
 void vectorise(MachineCode *machine)
 {
     for (size_t i = 0; i < machine->graph->blocks.count; i++) {
-        Block *block = machine->graph->blocks.items[i];
+        BasicBlock *block = machine->graph->blocks.items[i];
         size_t kept = 0;
         for (uint32_t width = WIDEST; width > 1; width /= 2)
             widen(machine->compiler, block, width);

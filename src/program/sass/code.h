@@ -11,8 +11,9 @@
 #define ADDRESS_ASSUMED UINT64_C(0x130000000000) // stands in for addresses that are not known
 #define ADDRESS_MALLOC UINT64_C(0x140000000000)  // the function, which no listing holds
 #define ADDRESS_ASSERT (ADDRESS_MALLOC + 16)     // what a failed assert calls
-#define ADDRESS_PRINTF (ADDRESS_MALLOC + 48)
+
 #define ADDRESS_EXTERNAL (ADDRESS_MALLOC + 32) // any other such
+#define ADDRESS_PRINTF (ADDRESS_MALLOC + 48)
 #define ADDRESS_BUFFERS UINT64_C(0x200000000000)
 enum { BUFFER_ADDRESS_BITS = 36, CONSTANT_BANK_BYTES = 65536 };
 

@@ -331,6 +331,17 @@ static void assume_variables(SassCode *code)
     }
 }
 
+// Only a listing of one kernel has them.
+static void name_arrays(const Linker *linker)
+{
+    for (size_t i = 0; i < linker->listing->array_count; i++) {
+        const ListedArray *array = &linker->listing->arrays[i];
+        const char *name = listing_text(linker->listing, array->name);
+        linker->program->instructions[array->instruction].array =
+            (SharedArray){program_keep_text(linker->program, name, strlen(name)), array->start, array->size};
+    }
+}
+
 static bool link_code(Linker *linker, size_t kernel, Error *error)
 {
     index_symbols(linker);
@@ -341,6 +352,7 @@ static bool link_code(Linker *linker, size_t kernel, Error *error)
     if (!add_functions(linker, error))
         return false;
     linker->places_functions = false;
+    name_arrays(linker);
     label_functions(linker);
     assume_variables(linker->code);
     return true;

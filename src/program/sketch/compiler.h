@@ -23,13 +23,13 @@ typedef struct {
     uint32_t parent, depth; // for the next step
     size_t lines_compiled;
     Error *error;
-} Compiler;
+} SketchCompiler;
 
 // Appends a step at the present line and depth, which then owns its expressions. Returns its index.
-uint32_t compiler_add_step(Compiler *compiler, Step step);
+uint32_t compiler_add_step(SketchCompiler *compiler, Step step);
 
 // Compiles the line as an instruction. Its error has no place yet.
-bool compiler_add_instruction(Compiler *compiler, const ScriptLine *line);
+bool compiler_add_instruction(SketchCompiler *compiler, const ScriptLine *line);
 
 // An instruction's operands, read.
 typedef struct {
@@ -38,10 +38,11 @@ typedef struct {
 } Operands;
 
 // `text` is split in place. On failure too, the caller frees the step's expressions.
-bool operands_read(Compiler *compiler, Opcode opcode, const char *mnemonic, char *text, Operands *operands);
+bool operands_read(SketchCompiler *compiler, Opcode opcode, const char *mnemonic, char *text,
+                   Operands *operands);
 
 // Chooses the registers that the compiled program must do without, if it may have only `limit`.
 void spills_choose(Spills *spills, const Program *program, int limit);
 
 // Adds a load (before an instruction) or a store (after it) for each spilled register in the ranges.
-void spills_add(Compiler *compiler, Opcode load_or_store, const RegisterRange *ranges, unsigned count);
+void spills_add(SketchCompiler *compiler, Opcode load_or_store, const RegisterRange *ranges, unsigned count);

@@ -23,7 +23,7 @@ static char *take_word(char **text)
     return word;
 }
 
-static bool take_latency(Compiler *compiler, Parts *parts)
+static bool take_latency(SketchCompiler *compiler, Parts *parts)
 {
     for (char *at = parts->text; (at = (char *)text_find(at, "latency")); at++) {
         char *equals = at + strlen("latency");
@@ -49,7 +49,7 @@ static bool has_same_letters(const char *name, const char *typed)
     return strlen(name) == strlen(typed);
 }
 
-static bool refuse_word(Compiler *compiler, const char *word)
+static bool refuse_word(SketchCompiler *compiler, const char *word)
 {
     char opcode[MAX_MNEMONIC];
     text_print(opcode, sizeof opcode, "%.*s", (int)strcspn(word, ".=:"), word);
@@ -79,7 +79,7 @@ static void spell_mnemonic(Opcode opcode, const char *typed, char mnemonic[MAX_M
         *c = text_upper(*c);
 }
 
-static bool read_guard(Compiler *compiler, const char *guard, Operands *operands)
+static bool read_guard(SketchCompiler *compiler, const char *guard, Operands *operands)
 {
     const char *name = guard + strspn(guard, "@!");
     Register predicate = register_parse(name, strlen(name));
@@ -96,7 +96,7 @@ static bool read_guard(Compiler *compiler, const char *guard, Operands *operands
            error_set(compiler->error, "too many operands");
 }
 
-static void emit(Compiler *compiler, Opcode opcode, const char *mnemonic, const char *text,
+static void emit(SketchCompiler *compiler, Opcode opcode, const char *mnemonic, const char *text,
                  const Parts *parts, Operands *operands)
 {
     const Instruction *uses = &operands->uses;
@@ -109,6 +109,7 @@ static void emit(Compiler *compiler, Opcode opcode, const char *mnemonic, const 
         ARRAY_PUSH(program->overrides, program->override_count, program->override_capacity,
                    (Override){operands->step.instruction, OVERRIDE_LATENCY, (uint32_t)parts->latency_cycles});
     instruction->reads_constant = uses->reads_constant;
+    instruction->array = uses->array;
     instruction->constant_address = uses->constant_address;
     instruction->read_count = uses->read_count;
     instruction->write_count = uses->write_count;
@@ -121,7 +122,7 @@ static void emit(Compiler *compiler, Opcode opcode, const char *mnemonic, const 
     spills_add(compiler, OP_STL, uses->writes, uses->write_count);
 }
 
-static bool compile_parts(Compiler *compiler, Parts *parts)
+static bool compile_parts(SketchCompiler *compiler, Parts *parts)
 {
     if (!take_latency(compiler, parts))
         return false;
@@ -152,7 +153,7 @@ static bool compile_parts(Compiler *compiler, Parts *parts)
     return read;
 }
 
-bool compiler_add_instruction(Compiler *compiler, const ScriptLine *line)
+bool compiler_add_instruction(SketchCompiler *compiler, const ScriptLine *line)
 {
     Buffer text = {0};
     bool added = script_expand(line->text, scope_resolve, &compiler->scope, &text, compiler->error) &&

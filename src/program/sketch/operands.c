@@ -8,7 +8,7 @@
 enum { MAX_OPERANDS = 12, ARRAY_SHIFT = 36, REGISTER_BYTES = 4, CONSTANT_BANK_BYTES = 64 << 10 };
 
 typedef struct {
-    Compiler *compiler;
+    SketchCompiler *compiler;
     const OpcodeInfo *info;
     Opcode opcode;
     unsigned data_registers; // that a value moved to or from memory fills
@@ -80,6 +80,14 @@ static uint64_t array_of_name(const char *name, size_t length)
     return REGISTER_COUNT + 1U + hash % 60000;
 }
 
+static bool is_conditional(const SketchCompiler *compiler)
+{
+    uint32_t at = compiler->parent;
+    while (at != STEP_NONE && compiler->steps->steps[at].kind == STEP_LOOP)
+        at = compiler->steps->steps[at].parent;
+    return at != STEP_NONE;
+}
+
 // `[tid * 4]`, `[R0 + 16]`, `a[gid * 4]`, `c[0x0][0x210]` or `desc[UR4][R2.64]`: the last brackets count.
 static bool read_address(Reader *reader, char *text)
 {
@@ -117,6 +125,13 @@ static bool read_address(Reader *reader, char *text)
     } else if (open > text && open[-1] != ']') {
         reader->array = array_of_name(text, (size_t)(open - text));
     }
+    // A store that every warp makes to the same place shows a pattern of banks, and stands for no data.
+    uint64_t slots = step->value ? expr_slots_read(step->value) & SLOTS_BY_THREAD : 0;
+    bool is_pattern = slots <= UINT64_C(1) << SLOT_LANE && reader->info->class != CLASS_LOAD &&
+                      !is_conditional(reader->compiler);
+    if (step->value && !is_pattern)
+        reader->operands->uses.array.name =
+            program_keep_text(reader->compiler->program, text, (size_t)(open - text));
     bool has_arrays = reader->info->space != SPACE_SHARED && reader->info->space != SPACE_LOCAL &&
                       reader->info->space != SPACE_CONSTANT;
     step->base = has_arrays && step->value ? reader->array << ARRAY_SHIFT : 0;
@@ -126,7 +141,7 @@ static bool read_address(Reader *reader, char *text)
 // `BAR 1, 64` and `NANOSLEEP 100` take expressions.
 static bool read_argument(Reader *reader, const char *text, int position)
 {
-    Compiler *compiler = reader->compiler;
+    SketchCompiler *compiler = reader->compiler;
     Step *step = &reader->operands->step;
     if (position > (step->kind == STEP_BARRIER ? 1 : 0))
         return error_set(compiler->error, "%s has too many operands", reader->info->name);
@@ -223,7 +238,8 @@ static StepKind step_kind(const Reader *reader)
     }
 }
 
-bool operands_read(Compiler *compiler, Opcode opcode, const char *mnemonic, char *text, Operands *operands)
+bool operands_read(SketchCompiler *compiler, Opcode opcode, const char *mnemonic, char *text,
+                   Operands *operands)
 {
     Reader reader = {
         .compiler = compiler, .info = opcode_info(opcode), .opcode = opcode, .operands = operands};

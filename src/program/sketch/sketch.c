@@ -42,9 +42,9 @@ static const Binding BUILTINS[] = {
     {"warpSize", {.constant = WARP_LANES}},
 };
 
-static bool compile_lines(Compiler *compiler, size_t first, size_t end, bool in_block);
+static bool compile_lines(SketchCompiler *compiler, size_t first, size_t end, bool in_block);
 
-uint32_t compiler_add_step(Compiler *compiler, Step step)
+uint32_t compiler_add_step(SketchCompiler *compiler, Step step)
 {
     SketchSteps *steps = compiler->steps;
     step.line = compiler->line;
@@ -54,14 +54,14 @@ uint32_t compiler_add_step(Compiler *compiler, Step step)
     return (uint32_t)steps->count - 1;
 }
 
-static bool fail_here(Compiler *compiler)
+static bool fail_here(SketchCompiler *compiler)
 {
     return error_locate(compiler->error, compiler->script->name, compiler->line);
 }
 
 // Compiles the block that the line at `index` opens, under the step `opener`.
-static bool compile_under(Compiler *compiler, uint32_t opener, size_t index,
-                          bool (*compile)(Compiler *compiler, size_t index))
+static bool compile_under(SketchCompiler *compiler, uint32_t opener, size_t index,
+                          bool (*compile)(SketchCompiler *compiler, size_t index))
 {
     uint32_t parent = compiler->parent;
     compiler->parent = opener;
@@ -73,19 +73,19 @@ static bool compile_under(Compiler *compiler, uint32_t opener, size_t index,
     return compiled;
 }
 
-static bool compile_body(Compiler *compiler, size_t index)
+static bool compile_body(SketchCompiler *compiler, size_t index)
 {
     return compile_lines(compiler, index + 1, compiler->script->lines[index].closer, true);
 }
 
-static void close_step(Compiler *compiler, uint32_t opener, StepKind kind)
+static void close_step(SketchCompiler *compiler, uint32_t opener, StepKind kind)
 {
     uint32_t closer = compiler_add_step(compiler, (Step){.kind = kind, .opener = opener});
     compiler->steps->steps[opener].target = closer;
 }
 
 // Compiles a condition or a count, and tells the loops around it whether it reads their counters.
-static Expr *compile_steering(Compiler *compiler, const char *text)
+static Expr *compile_steering(SketchCompiler *compiler, const char *text)
 {
     Buffer expanded = {0};
     Expr *expr = NULL;
@@ -102,7 +102,7 @@ static Expr *compile_steering(Compiler *compiler, const char *text)
 }
 
 // For an `if` line, or an `else if`.
-static bool compile_if(Compiler *compiler, size_t index)
+static bool compile_if(SketchCompiler *compiler, size_t index)
 {
     const ScriptLine *line = &compiler->script->lines[index];
     compiler->line = line->number;
@@ -149,7 +149,7 @@ static bool braces_need(const Script *script, size_t first, size_t end, const ch
     return false;
 }
 
-static bool count_line(Compiler *compiler)
+static bool count_line(SketchCompiler *compiler)
 {
     if (++compiler->lines_compiled <= MAX_LINES_COMPILED &&
         compiler->program->instruction_count <= SKETCH_MAX_INSTRUCTIONS)
@@ -160,7 +160,7 @@ static bool count_line(Compiler *compiler)
                      SKETCH_MAX_INSTRUCTIONS);
 }
 
-static bool unroll(Compiler *compiler, size_t index, const RepeatHeader *header)
+static bool unroll(SketchCompiler *compiler, size_t index, const RepeatHeader *header)
 {
     Scope *scope = &compiler->scope;
     int64_t count = INT64_MAX;
@@ -187,7 +187,7 @@ static bool unroll(Compiler *compiler, size_t index, const RepeatHeader *header)
     return true;
 }
 
-static bool compile_loop(Compiler *compiler, size_t index, const RepeatHeader *header)
+static bool compile_loop(SketchCompiler *compiler, size_t index, const RepeatHeader *header)
 {
     Expr *count = header->forever ? NULL : compile_steering(compiler, header->count);
     if (!count && !header->forever)
@@ -206,7 +206,7 @@ static bool compile_loop(Compiler *compiler, size_t index, const RepeatHeader *h
     return true;
 }
 
-static bool compile_repeat(Compiler *compiler, size_t index)
+static bool compile_repeat(SketchCompiler *compiler, size_t index)
 {
     const ScriptLine *line = &compiler->script->lines[index];
     RepeatHeader header;
@@ -221,7 +221,7 @@ static bool compile_repeat(Compiler *compiler, size_t index)
     return compiled;
 }
 
-static bool compile_line(Compiler *compiler, size_t index, bool in_block)
+static bool compile_line(SketchCompiler *compiler, size_t index, bool in_block)
 {
     const ScriptLine *line = &compiler->script->lines[index];
     compiler->line = line->number;
@@ -234,7 +234,7 @@ static bool compile_line(Compiler *compiler, size_t index, bool in_block)
     return compiled || fail_here(compiler);
 }
 
-static bool compile_lines(Compiler *compiler, size_t first, size_t end, bool in_block)
+static bool compile_lines(SketchCompiler *compiler, size_t first, size_t end, bool in_block)
 {
     size_t names = compiler->scope.count;
     for (size_t index = first; index < end; index = script_block_end(compiler->script, index) + 1) {
@@ -261,7 +261,7 @@ static void free_steps(void *behaviour)
 static Program *compile(const Script *script, const Settings *overrides, const Spills *spills,
                         Settings *effective, Error *error)
 {
-    Compiler compiler = {
+    SketchCompiler compiler = {
         .script = script,
         .scope = {.overrides = overrides, .builtins = BUILTINS, .builtin_count = COUNT_OF(BUILTINS)},
         .program = program_new(PROGRAM_SKETCH),

@@ -43,7 +43,7 @@ void spills_choose(Spills *spills, const Program *program, int limit)
     }
 }
 
-static void add_spill(Compiler *compiler, Opcode opcode, Register reg)
+static void add_spill(SketchCompiler *compiler, Opcode opcode, Register reg)
 {
     uint64_t offset = 0;
     for (Register lower = 0; lower < reg; lower++)
@@ -63,7 +63,7 @@ static void add_spill(Compiler *compiler, Opcode opcode, Register reg)
     compiler_add_step(compiler, (Step){.kind = STEP_ACCESS, .instruction = index, .base = offset});
 }
 
-void spills_add(Compiler *compiler, Opcode load_or_store, const RegisterRange *ranges, unsigned count)
+void spills_add(SketchCompiler *compiler, Opcode load_or_store, const RegisterRange *ranges, unsigned count)
 {
     if (!compiler->spills->spilled_count)
         return;

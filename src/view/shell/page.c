@@ -1,6 +1,7 @@
 // Pages to read: the help, and the notes on a run.
 #include "analysis/profile/profile.h"
 #include "base/alloc.h"
+#include "base/text.h"
 #include "program/program.h"
 #include "view/shell/commands.h"
 #include "view/shell/overlays.h"
@@ -101,6 +102,11 @@ static int draw_help(Canvas *canvas, Rect rect)
 
 static void add_warnings(const View *view, Notes *notes)
 {
+    const Findings *findings =
+        view_timeline(view) ? &timeline_facts(view_timeline(view))->findings : &(Findings){0};
+    for (size_t i = 0; i < findings->mistake_count; i++)
+        notes_add(notes, "%c%s. %s", text_upper(*mistake_name(findings->mistakes[i].kind)),
+                  mistake_name(findings->mistakes[i].kind) + 1, findings->mistakes[i].sentence);
     run_add_warnings(view_run(view), notes);
     if (view_timeline(view) && timeline_facts(view_timeline(view))->deadlock)
         notes_add(notes, "The run ends in a deadlock; G goes there.");

@@ -104,6 +104,8 @@ void title_describe_run(Buffer *text, const View *view, const Run *run, bool is_
         add_part(text, "%s", facts->gpu);
     if (run->kind == RUN_MODEL)
         add_launch(text, run);
+    if (!is_brief && run->kind == RUN_MODEL && run->program->compiler)
+        add_part(text, "%s", run->program->compiler);
     if (run_is_modelled(run) && knob != SETTING_WARPS && knob != SETTING_SM && knob != SETTING_SUPPOSE &&
         (knob != SETTING_MAX_BLOCKS || settings_has(&run->settings, knob)) &&
         (is_brief || (knob != SETTING_GPU && knob != SETTING_POLICY)))

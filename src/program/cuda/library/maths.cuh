@@ -101,8 +101,8 @@ float __exp10f(float x) { return __exp2_of(x * (float)(M_LN10 / M_LN2)); }
 float __logf(float x) { return __log2f(x) * (float)M_LN2; }
 float __log10f(float x) { return __log2f(x) * (float)(M_LN2 / M_LN10); }
 float __powf(float x, float y) { return __exp2_of(y * __log2f(x)); }
-float __sinf(float x) { return __pure<float>("MUFU.SIN %, %", x * (float)(0.5 / M_PI)); }
-float __cosf(float x) { return __pure<float>("MUFU.COS %, %", x * (float)(0.5 / M_PI)); }
+float __sinf(float x) { return __pure<float>("MUFU.SIN %, %", __fmul_rz(x, 0.5 / M_PI)); }
+float __cosf(float x) { return __pure<float>("MUFU.COS %, %", __fmul_rz(x, 0.5 / M_PI)); }
 float __tanf(float x) { return __fdividef(__sinf(x), __cosf(x)); }
 void __sincosf(float x, float *s, float *c) { *s = __sinf(x); *c = __cosf(x); }
 
