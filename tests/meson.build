@@ -39,6 +39,7 @@ suites = [
   'capture/test_captures.c',
   'capture/test_record.c',
   'capture/test_recording.c',
+  'capture/test_stamps.c',
   'cli/test_command_line.c',
   'cli/test_docs.c',
   'cli/test_layers.c',

@@ -126,6 +126,8 @@ static const char *served_sentence(Served source)
         [SERVED_DRAM] = "That load goes to DRAM.",
         [SERVED_DRAM_QUEUE] = "That load queues for DRAM's bandwidth.",
         [SERVED_ATOMIC_IN_TURN] = "Atomics on one address take turns.",
+        [SERVED_MBARRIER] = "That is a test of an mbarrier.",
+        [SERVED_REMOTE] = "That access goes to another block of the cluster.",
         [SERVED_BEHIND_ATOMICS] = "That load waits behind atomics that take turns in L2.",
     };
     return sentences[source];
@@ -136,6 +138,18 @@ static void say_overwrite(Story *story, const char *needer, const char *use)
     story_add(story, "%s must not overwrite %s", needer, story->detail.cause.resource);
     add_producer(story, " until");
     buffer_printf(story->rest, " has %s that register", use);
+}
+
+static void say_mbarrier(Story *story)
+{
+    MbarrierDetail mbarrier = story->detail.mbarrier;
+    const Instruction *cause = instruction_at(story, story->detail.cause.producer);
+    if (cause)
+        mbarrier.arrivals = mbarrier.bytes = 0;
+    story_add(story, "It waits for ");
+    mbarrier_say_lack(&mbarrier, story->rest);
+    add_producer(story,
+                 cause && cause->class == CLASS_BULK_COPY ? ", and so for the data of" : ", and so for");
 }
 
 static void say_cause(Story *story)
@@ -188,6 +202,13 @@ static void say_cause(Story *story)
         story_add(story, "%s needs the %s", needer, cause->resource);
         add_producer(story, ", which is busy with");
         break;
+    case CAUSE_MBARRIER:
+        say_mbarrier(story);
+        break;
+    case CAUSE_STAMP:
+        story_add(story, "The GPU got to %s later than the model explains; this stall is the likeliest cause",
+                  needer);
+        break;
     case CAUSE_BRANCH:
     case CAUSE_BARRIER:
     case CAUSE_UNSTATED:
@@ -218,6 +239,8 @@ static void say_traced_cause(Story *story)
 static const char *plain_reason(const Story *story)
 {
     const WarpCell *cell = &story->detail.cell;
+    if (story->detail.cause.kind == CAUSE_MBARRIER)
+        return "an mbarrier";
     if (story->detail.cause.kind == CAUSE_STALL_COUNT)
         return "a fixed delay";
     ShortText awaited = facts_opcode_label(story->facts, cell->waits_for);

@@ -42,6 +42,8 @@ static void add_operation(Recorder *recorder, SinkEntry *entry, ActivityPlace pl
 {
     if (!placement.start || placement.end < placement.start)
         return; // it had not ended when the program did
+    if (measurer_owns_stream(&recorder->measurer, placement.context, placement.stream))
+        return;
     entry_set_number(entry, RECORDING_CALL, placement.call);
     entry_set_number(entry, RECORDING_DEVICE, placement.device);
     entry_set_number(entry, RECORDING_CONTEXT, placement.context);
@@ -54,7 +56,7 @@ static void add_operation(Recorder *recorder, SinkEntry *entry, ActivityPlace pl
 static void add_kernel(Recorder *recorder, const CUpti_ActivityKernel9 *kernel)
 {
     SinkEntry entry = {.kind = RECORDED_KERNEL};
-    char grid[SHAPE_CHARS], block[SHAPE_CHARS];
+    char grid[SHAPE_CHARS], block[SHAPE_CHARS], cluster[SHAPE_CHARS];
     text_print(grid, sizeof grid, "%dx%dx%d", kernel->gridX, kernel->gridY, kernel->gridZ);
     text_print(block, sizeof block, "%dx%dx%d", kernel->blockX, kernel->blockY, kernel->blockZ);
     entry_set_text(&entry, RECORDING_NAME, kernel->name);
@@ -63,11 +65,15 @@ static void add_kernel(Recorder *recorder, const CUpti_ActivityKernel9 *kernel)
     entry_set_number(&entry, RECORDING_REGS, kernel->registersPerThread);
     entry_set_number(&entry, RECORDING_SMEM, kernel->staticSharedMemory);
     entry_set_number(&entry, RECORDING_DYNAMIC_SMEM, kernel->dynamicSharedMemory);
-    // A graph's kernel has no launch call to name its code.
-    CodeName code = {""};
-    if (kernel->graphId && kernel->name)
-        code = modules_use(&recorder->modules, kernel->name, NULL);
-    entry_set_text(&entry, RECORDING_CODE, code.text);
+    if (kernel->clusterX)
+        entry_set_text(&entry, RECORDING_CLUSTER,
+                       text_print(cluster, sizeof cluster, "%ux%ux%u", kernel->clusterX, kernel->clusterY,
+                                  kernel->clusterZ));
+    NodeLaunch node = kernel->graphId ? graphs_find(&recorder->graphs, kernel->graphNodeId) : (NodeLaunch){0};
+    if (kernel->graphId && kernel->name && !*node.code.text)
+        node.code = modules_use(&recorder->modules, kernel->name, NULL);
+    entry_set_text(&entry, RECORDING_CODE, node.code.text);
+    entry_set_text(&entry, RECORDING_ARGUMENTS, node.arguments);
     add_operation(recorder, &entry, PLACEMENT_OF(kernel));
 }
 

@@ -2,7 +2,10 @@
 
 #include "formats/recording/layout.h"
 
+#include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 // Drivers before CUDA 12.4 lack these; launches are then recorded without arguments.
 #pragma weak cuFuncGetParamInfo
@@ -71,4 +74,32 @@ void arguments_describe(CUfunction function, void **values, void **extra, Buffer
                  parameter.size);
         end = parameter.offset + parameter.size;
     }
+}
+
+// On some systems a GPU can use such a pointer as it is.
+static bool points_into_host(const unsigned char *bytes, size_t size)
+{
+    uintptr_t address, page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    if (size != sizeof address || is_pointer(bytes, size))
+        return false;
+    memcpy(&address, bytes, size);
+    return address >> 32 &&
+           msync((void *)(address / page * page), page, MS_ASYNC) == 0; // NOLINT(performance-no-int-to-ptr)
+}
+
+bool arguments_pack(CUfunction function, void **values, void **extra, Buffer *out)
+{
+    const unsigned char *packed = extra_value(extra, CU_LAUNCH_PARAM_BUFFER_POINTER);
+    const size_t *packed_size = extra_value(extra, CU_LAUNCH_PARAM_BUFFER_SIZE);
+    DriverParameter parameter;
+    if (!values && packed && packed_size)
+        buffer_append(out, packed, *packed_size);
+    for (size_t index = 0; values && find_parameter(function, index, &parameter); index++) {
+        if (points_into_host(values[index], parameter.size))
+            return false;
+        while (out->length < parameter.offset)
+            buffer_add_char(out, 0);
+        buffer_append(out, values[index], parameter.size);
+    }
+    return true;
 }

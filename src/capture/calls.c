@@ -15,8 +15,8 @@ typedef struct DriverCall {
     bool has_stream;
     CUstream stream;
     CUevent event;
-    CUfunction function;
-    void **values, **extra;
+    DriverLaunch launch;
+    CUgraph graph;   // that it makes executable
     CUmodule module; // into which it may load code
 } DriverCall;
 
@@ -24,6 +24,10 @@ typedef struct DriverCall {
 #define LOADS_CODE RECORDED_KIND_COUNT
 #define MAKES_CONTEXT (RECORDED_KIND_COUNT + 1)
 #define MANAGES_MEMORY (RECORDED_KIND_COUNT + 2)
+#define INSTANTIATES (RECORDED_KIND_COUNT + 3)
+#define CHANGES_GRAPH (RECORDED_KIND_COUNT + 4)
+#define BEGINS_CAPTURE (RECORDED_KIND_COUNT + 5)
+#define ENDS_CAPTURE (RECORDED_KIND_COUNT + 6)
 
 struct Watch {
     const char *name; // also stands for its variants, whose parameters start alike
@@ -31,23 +35,29 @@ struct Watch {
     DriverCall (*read)(const void *parameters);
 };
 
+#define CONFIG_OF(p)                                                                                         \
+    {                                                                                                        \
+        (p)->gridDimX, (p)->gridDimY, (p)->gridDimZ, (p)->blockDimX, (p)->blockDimY, (p)->blockDimZ,         \
+            (p)->sharedMemBytes, (p)->hStream, NULL, 0                                                       \
+    }
+
 static DriverCall read_launch(const void *parameters)
 {
     const cuLaunchKernel_params *p = parameters;
-    return (DriverCall){true, p->hStream, .function = p->f, .values = p->kernelParams, .extra = p->extra};
+    return (DriverCall){true, p->hStream, .launch = {p->f, CONFIG_OF(p), false, p->kernelParams, p->extra}};
 }
 
 static DriverCall read_launch_ex(const void *parameters)
 {
     const cuLaunchKernelEx_params *p = parameters;
-    return (DriverCall){true, p->config->hStream, .function = p->f, .values = p->kernelParams,
-                        .extra = p->extra};
+    return (DriverCall){true, p->config->hStream,
+                        .launch = {p->f, *p->config, false, p->kernelParams, p->extra}};
 }
 
 static DriverCall read_cooperative_launch(const void *parameters)
 {
     const cuLaunchCooperativeKernel_params *p = parameters;
-    return (DriverCall){true, p->hStream, .function = p->f, .values = p->kernelParams};
+    return (DriverCall){true, p->hStream, .launch = {p->f, CONFIG_OF(p), true, p->kernelParams, NULL}};
 }
 
 static DriverCall read_record(const void *parameters)
@@ -87,6 +97,11 @@ static DriverCall read_function_module(const void *parameters)
     return (DriverCall){.module = ((const cuModuleGetFunction_params *)parameters)->hmod};
 }
 
+static DriverCall read_graph(const void *parameters)
+{
+    return (DriverCall){.graph = ((const cuGraphInstantiateWithFlags_params *)parameters)->hGraph};
+}
+
 static DriverCall read_nothing(const void *parameters)
 {
     (void)parameters;
@@ -100,6 +115,12 @@ static const Watch watches[] = {
     {"cuLaunchCooperativeKernelMultiDevice", RECORDED_ENQUEUE, read_nothing},
     {"cuLaunchCooperativeKernel", RECORDED_LAUNCH, read_cooperative_launch},
     {"cuGraphLaunch", RECORDED_ENQUEUE, read_nothing},
+    {"cuGraphInstantiate", INSTANTIATES, read_graph},
+    {"cuGraphExecUpdate", CHANGES_GRAPH, read_nothing},
+    {"cuGraphExecKernelNodeSetParams", CHANGES_GRAPH, read_nothing},
+    {"cuGraphExecNodeSetParams", CHANGES_GRAPH, read_nothing},
+    {"cuStreamBeginCapture", BEGINS_CAPTURE, read_nothing},
+    {"cuStreamEndCapture", ENDS_CAPTURE, read_nothing},
     {"cuMemcpy", RECORDED_ENQUEUE, read_nothing},
     {"cuMemset", RECORDED_ENQUEUE, read_nothing},
     {"cuEventRecord", RECORDED_RECORD, read_record},
@@ -176,13 +197,22 @@ static void list_devices(Recorder *recorder)
     }
 }
 
+static CUstream real_stream(CUstream stream, bool per_thread)
+{
+    return stream ? stream : per_thread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
+}
+
+static bool is_being_captured(CUstream stream)
+{
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    return stream != CU_STREAM_LEGACY && cuStreamIsCapturing(stream, &status) == CUDA_SUCCESS && status;
+}
+
 // False if the stream is being captured into a graph, so that the call runs nothing.
 static bool set_stream(SinkEntry *entry, CUcontext context, CUstream stream, bool per_thread)
 {
-    if (!stream)
-        stream = per_thread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
-    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    if (stream != CU_STREAM_LEGACY && cuStreamIsCapturing(stream, &status) == CUDA_SUCCESS && status)
+    stream = real_stream(stream, per_thread);
+    if (is_being_captured(stream))
         return false;
     bool is_default = stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
     uint32_t id;
@@ -199,12 +229,12 @@ static int64_t now_ns(void)
     return (int64_t)ns;
 }
 
-static void add_call(Recorder *recorder, CUpti_CallbackId id, const CUpti_CallbackData *data,
-                     int64_t start_ns)
+static void add_call(Recorder *recorder, CUpti_CallbackId id, const CUpti_CallbackData *data, int64_t end_ns,
+                     const MeasureOutcome *measured)
 {
     const Watch *watch = recorder->watches[id];
     SinkEntry entry = {.kind = watch->kind};
-    entry_set_number(&entry, RECORDING_END_NS, now_ns());
+    entry_set_number(&entry, RECORDING_END_NS, end_ns);
     DriverCall call = watch->read(data->functionParams);
     if (call.has_stream && !set_stream(&entry, data->context, call.stream, recorder->per_thread[id]))
         return;
@@ -213,27 +243,49 @@ static void add_call(Recorder *recorder, CUpti_CallbackId id, const CUpti_Callba
         entry_set_number(&entry, RECORDING_DEVICE, device);
     if (data->context)
         entry_set_number(&entry, RECORDING_CONTEXT, data->contextUid);
-    entry_set_number(&entry, RECORDING_START_NS, start_ns);
+    entry_set_number(&entry, RECORDING_START_NS, (int64_t)*data->correlationData);
     entry_set_number(&entry, RECORDING_THREAD, syscall(SYS_gettid));
     entry_set_number(&entry, RECORDING_CALL, data->correlationId);
     entry_set_text(&entry, RECORDING_NAME, data->functionName);
     if (call.event)
         entry_set_number(&entry, RECORDING_EVENT, (intptr_t)call.event);
     Buffer arguments = {0};
-    CodeName code = {""};
-    if (call.function && data->symbolName) {
-        arguments_describe(call.function, call.values, call.extra, &arguments);
-        code = modules_use(&recorder->modules, data->symbolName, call.function);
+    CodeName code = measured->listing;
+    if (call.launch.function && data->symbolName) {
+        arguments_describe(call.launch.function, call.launch.values, call.launch.extra, &arguments);
+        code = *code.text ? code : modules_use(&recorder->modules, data->symbolName, call.launch.function);
     }
+    entry_set_text(&entry, RECORDING_CAPTURE, measured->capture.text);
+    entry_set_text(&entry, RECORDING_DETAIL, measured->note);
     entry_set_text(&entry, RECORDING_CODE, code.text);
     entry_set_text(&entry, RECORDING_ARGUMENTS, buffer_text(&arguments));
     sink_add(&recorder->sink, &entry);
     buffer_free(&arguments);
 }
 
+// Such a call must not come between a measured launch and the return of its results.
+static bool takes_turn(RecordingKind kind)
+{
+    return kind == RECORDED_LAUNCH || kind == RECORDED_ENQUEUE || kind == RECORDED_HOST_FUNCTION ||
+           kind == BEGINS_CAPTURE;
+}
+
 static void on_enter(Recorder *recorder, CUpti_CallbackId id, const CUpti_CallbackData *data)
 {
     RecordingKind kind = recorder->watches[id]->kind;
+    if (takes_turn(kind)) {
+        DriverCall call = recorder->watches[id]->read(data->functionParams);
+        bool launches = recorder->measurer.kernels && kind == RECORDED_LAUNCH && data->symbolName &&
+                        !is_being_captured(real_stream(call.stream, recorder->per_thread[id]));
+        measurer_enter(&recorder->measurer, &recorder->modules, launches ? &call.launch : NULL,
+                       data->symbolName);
+    }
+    if (kind == INSTANTIATES)
+        graphs_note_instantiation(&recorder->graphs, &recorder->modules,
+                                  recorder->watches[id]->read(data->functionParams).graph);
+    if (kind == CHANGES_GRAPH)
+        graphs_note_change(&recorder->graphs);
+
     *data->correlationData = kind == LOADS_CODE ? modules_count(&recorder->modules) : (uint64_t)now_ns();
     if (kind == MAKES_CONTEXT && !atomic_exchange(&recorder->has_context, true))
         recorder->misses_migrations = !activity_enable_migrations(recorder);
@@ -242,7 +294,7 @@ static void on_enter(Recorder *recorder, CUpti_CallbackId id, const CUpti_Callba
                                    "show as time in kernels and in the host.");
     // Afterwards the stream can no longer be asked for its number.
     if (kind == RECORDED_DESTROY)
-        add_call(recorder, id, data, (int64_t)*data->correlationData);
+        add_call(recorder, id, data, now_ns(), &(MeasureOutcome){.note = ""});
 }
 
 static bool waits_for_the_gpu(RecordingKind kind, const char *function)
@@ -254,34 +306,55 @@ static bool waits_for_the_gpu(RecordingKind kind, const char *function)
 static void on_leave(Recorder *recorder, CUpti_CallbackId id, const CUpti_CallbackData *data)
 {
     const Watch *watch = recorder->watches[id];
-    if (*(const CUresult *)data->functionReturnValue != CUDA_SUCCESS)
+    bool has_succeeded = *(const CUresult *)data->functionReturnValue == CUDA_SUCCESS;
+    int64_t end_ns = now_ns();
+    recorder->measurer.graphs_being_captured +=
+        (watch->kind == BEGINS_CAPTURE && has_succeeded) - (watch->kind == ENDS_CAPTURE);
+    MeasureOutcome measured = {.note = ""};
+    if (takes_turn(watch->kind))
+        measured = measurer_leave(&recorder->measurer, &recorder->modules, recorder->sink.path,
+                                  watch->read(data->functionParams).launch.function, has_succeeded);
+    if (!has_succeeded)
         return;
     if (!atomic_exchange(&recorder->devices_listed, true))
         list_devices(recorder);
     if (watch->kind == LOADS_CODE)
         modules_claim(&recorder->modules, *data->correlationData, watch->read(data->functionParams).module);
     else if (watch->kind != RECORDED_DESTROY && watch->kind < RECORDED_KIND_COUNT)
-        add_call(recorder, id, data, (int64_t)*data->correlationData);
+        add_call(recorder, id, data, end_ns, &measured);
     // A forked worker, such as Python's, leaves by _exit, which no handler sees: its last wait is its end.
     if (recorder->forked && waits_for_the_gpu(watch->kind, data->functionName))
         flusher_wait(recorder);
+}
+
+static void on_resource(Recorder *recorder, CUpti_CallbackId id, const CUpti_ResourceData *data)
+{
+    const CUpti_ModuleResourceData *module = data->resourceDescriptor;
+    const CUpti_GraphData *graph = data->resourceDescriptor;
+    if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED)
+        graphs_note_clone(&recorder->graphs, graph->node, graph->originalNode);
+    else if (module->pCubin)
+        modules_add(&recorder->modules, module->pCubin, module->cubinSize);
 }
 
 static void CUPTIAPI on_callback(void *context, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                  const void *data)
 {
     Recorder *recorder = context;
-    if (recorder->ending)
+    const CUpti_CallbackData *call = data;
+    if (recorder->ending ||
+        (domain == CUPTI_CB_DOMAIN_RESOURCE ? measurer_is_loading : measurer_is_calling)(&recorder->measurer))
         return;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-        const CUpti_ModuleResourceData *module = ((const CUpti_ResourceData *)data)->resourceDescriptor;
-        if (module->pCubin)
-            modules_add(&recorder->modules, module->pCubin, module->cubinSize);
-    } else if (((const CUpti_CallbackData *)data)->callbackSite == CUPTI_API_ENTER) {
-        on_enter(recorder, id, data);
-    } else {
-        on_leave(recorder, id, data);
+        on_resource(recorder, id, data);
+        return;
     }
+    bool has_returned = call->callbackSite == CUPTI_API_EXIT;
+    if (recorder->moves_memory[id] && has_returned &&
+        *(const CUresult *)call->functionReturnValue == CUDA_SUCCESS)
+        memory_call_note(&recorder->measurer.allocations, call->functionName, call->functionParams);
+    if (recorder->watches[id])
+        (has_returned ? on_leave : on_enter)(recorder, id, call);
 }
 
 static const Watch *find_watch(const char *function)
@@ -304,8 +377,10 @@ CUptiResult calls_subscribe(Recorder *recorder)
             continue;
         recorder->watches[id] = find_watch(function);
         recorder->per_thread[id] = text_ends(function, "_ptsz");
-        if (recorder->watches[id])
+        recorder->moves_memory[id] = recorder->measurer.kernels && memory_call_is_watched(function);
+        if (recorder->watches[id] || recorder->moves_memory[id])
             cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
+    cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED);
     return cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
 }

@@ -91,7 +91,9 @@ __attribute__((visibility("default"))) int InitializeInjection(void)
     if (!path || recorder->sink.path)
         return 1;
     sink_start(&recorder->sink, path);
-    modules_start(&recorder->modules);
+    measurer_start(&recorder->measurer);
+    modules_start(&recorder->modules, recorder->measurer.kernels != NULL);
+    graphs_start(&recorder->graphs);
     recorder->forked = is_forked();
     const char *failure = start_recording(recorder);
     if (failure) {

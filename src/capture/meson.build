@@ -22,7 +22,9 @@ if (cupti.found() and driver.found()
     and cc.has_header_symbol('cupti.h', 'cuKernelGetParamInfo', args: cuda_includes, required: capture))
   shared_module(
     'warpstep-capture',
-    'activity.c', 'arguments.c', 'calls.c', 'flusher.c', 'inject.c', 'modules.c', 'sink.c',
+    'activity.c', 'allocations.c', 'arguments.c', 'backup.c', 'calls.c', 'flusher.c', 'graphs.c', 'helper.c',
+    'inject.c', 'measure.c', 'memory_calls.c', 'modules.c', 'rerun.c', 'sink.c',
+    '../formats/kernel/cubin.c', '../formats/recording/stamps_write.c', '../gpu/dim3.c', '../program/stamp/stamps.c',
     '../base/buffer.c', '../formats/csv/row.c', '../base/error.c', '../base/intern.c', '../base/alloc.c',
     '../base/number.c', '../host/output_file.c', '../host/interruption.c', '../base/path.c', '../base/text.c', '../base/unicode.c',
     include_directories: include_directories('..'),

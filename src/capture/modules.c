@@ -12,7 +12,8 @@
 #include <zlib.h>
 
 struct Module {
-    unsigned char *cubin; // NULL once saved
+    unsigned char *cubin;
+    bool is_saved;
     size_t size;
     CodeName name; // empty until it is used
     pthread_t loader;
@@ -25,9 +26,9 @@ struct Definition {
     CUfunction function; // that was first launched with it, or NULL
 };
 
-void modules_start(Modules *modules)
+void modules_start(Modules *modules, bool keeps_cubins)
 {
-    *modules = (Modules){.kernels = interner_new()};
+    *modules = (Modules){.kernels = interner_new(), .keeps_cubins = keeps_cubins};
     pthread_mutex_init(&modules->lock, NULL);
 }
 
@@ -118,12 +119,27 @@ static Module *find_module(Modules *modules, const char *kernel, CUfunction func
     return latest ? &modules->items[(own ? own : &modules->definitions[latest - 1])->module] : NULL;
 }
 
+// Asked before locking, since the driver holds locks of its own while it calls modules_add.
+static CUmodule owner_of(CUfunction function)
+{
+    CUmodule owner;
+    return function && cuFuncGetModule(&owner, function) == CUDA_SUCCESS ? owner : NULL;
+}
+
+bool modules_copy(Modules *modules, const char *kernel, CUfunction function, Buffer *cubin)
+{
+    CUmodule owner = owner_of(function);
+    pthread_mutex_lock(&modules->lock);
+    const Module *module = find_module(modules, kernel, function, owner);
+    if (module)
+        buffer_append(cubin, module->cubin, module->size);
+    pthread_mutex_unlock(&modules->lock);
+    return module != NULL;
+}
+
 CodeName modules_use(Modules *modules, const char *kernel, CUfunction function)
 {
-    // Asked before locking, since the driver holds locks of its own while it calls modules_add.
-    CUmodule owner = NULL;
-    if (function && cuFuncGetModule(&owner, function) != CUDA_SUCCESS)
-        owner = NULL;
+    CUmodule owner = owner_of(function);
     pthread_mutex_lock(&modules->lock);
     Module *module = find_module(modules, kernel, function, owner);
     // Named by content, so that processes which load the same code share one file.
@@ -138,12 +154,12 @@ CodeName modules_use(Modules *modules, const char *kernel, CUfunction function)
 static bool take_unsaved(Modules *modules, size_t *next, Module *taken)
 {
     pthread_mutex_lock(&modules->lock);
-    while (*next < modules->count && !(modules->items[*next].cubin && modules->items[*next].name.text[0]))
+    while (*next < modules->count && (modules->items[*next].is_saved || !modules->items[*next].name.text[0]))
         ++*next;
     bool found = *next < modules->count;
     if (found) {
         *taken = modules->items[*next];
-        modules->items[*next].cubin = NULL;
+        modules->items[*next].is_saved = true;
     }
     pthread_mutex_unlock(&modules->lock);
     return found;
@@ -159,6 +175,7 @@ void modules_save(Modules *modules, Sink *sink)
             sink_warn(sink, "A kernel's code was not saved: %s.", error.message);
         free(path);
         free(name);
-        free(module.cubin);
+        if (!modules->keeps_cubins)
+            free(module.cubin);
     }
 }

@@ -18,13 +18,14 @@ typedef struct Modules {
     size_t latest_count, latest_capacity;
     Definition *definitions;
     size_t definition_count, definition_capacity;
+    bool keeps_cubins; // after they are saved too
 } Modules;
 
 typedef struct CodeName {
     char text[RECORDING_CODE_DIGITS + 1];
 } CodeName;
 
-void modules_start(Modules *modules);
+void modules_start(Modules *modules, bool keeps_cubins);
 // Keeps a copy of the cubin until one of its kernels is used.
 void modules_add(Modules *modules, const void *cubin, size_t size);
 size_t modules_count(Modules *modules);
@@ -33,5 +34,8 @@ void modules_claim(Modules *modules, size_t since, CUmodule owner);
 // The name of the kernel's cubin, "" if there is none; it will be saved. Where several define the kernel, as
 // an autotuner's variants do, `function` tells them apart; it may be NULL, and then the latest counts.
 CodeName modules_use(Modules *modules, const char *kernel, CUfunction function);
+// Appends that cubin without marking it as used; false if there is none. Only with `keeps_cubins`.
+bool modules_copy(Modules *modules, const char *kernel, CUfunction function, Buffer *cubin);
+
 // Writes the cubins that have come into use, beside the table. One thread at a time.
 void modules_save(Modules *modules, Sink *sink);

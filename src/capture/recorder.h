@@ -2,6 +2,8 @@
 // program does: whatever fails becomes a warning in the recording.
 #pragma once
 
+#include "capture/graphs.h"
+#include "capture/measure.h"
 #include "capture/modules.h"
 #include "capture/sink.h"
 
@@ -14,10 +16,14 @@ typedef struct Watch Watch;
 typedef struct Recorder {
     Sink sink;
     Modules modules;
+    Graphs graphs;
+    Measurer measurer;
 
     // By CUPTI's number of a driver function.
     const Watch *watches[CUPTI_DRIVER_TRACE_CBID_SIZE];
-    bool per_thread[CUPTI_DRIVER_TRACE_CBID_SIZE]; // its null stream is the calling thread's own
+    bool per_thread[CUPTI_DRIVER_TRACE_CBID_SIZE];   // its null stream is the calling thread's own
+    bool moves_memory[CUPTI_DRIVER_TRACE_CBID_SIZE]; // it gives some, or takes some back
+
     atomic_bool devices_listed, has_context, misses_migrations;
 
     pthread_t flusher;
@@ -29,6 +35,10 @@ typedef struct Recorder {
 
 // calls.c: what the host asks for.
 CUptiResult calls_subscribe(Recorder *recorder);
+
+// memory_calls.c: the calls that give memory and take it back.
+bool memory_call_is_watched(const char *function);
+void memory_call_note(Allocations *allocations, const char *function, const void *parameters);
 
 // activity.c: what the GPU did.
 CUptiResult activity_enable(CUpti_BuffersCallbackCompleteFunc on_buffer);

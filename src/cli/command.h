@@ -32,6 +32,9 @@ typedef enum OptionId {
     OPTION_IF,
     OPTION_LIST,
     OPTION_FORCE,
+    OPTION_KERNEL,
+    OPTION_LAUNCH,
+    OPTION_NO_MEMORY,
     OPTION_THEME,
     OPTION_COLOR, // auto, always or never
     OPTION_ASCII,
@@ -64,6 +67,7 @@ int command_sweep(const Arguments *arguments);
 int command_occupancy(const Arguments *arguments);
 int command_map(const Arguments *arguments);
 int command_record(const Arguments *arguments);
+int command_record_helper(const char *step, const char *folder);
 int command_lessons(const Arguments *arguments);
 int command_new(const Arguments *arguments);
 int command_manual(const Arguments *arguments);

@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "formats/recording/exchange.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -45,6 +46,8 @@ int main(int argc, char **argv)
     if (argc == 2 && (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "-V") == 0))
         return puts("warpstep " WARPSTEP_VERSION) < 0;
 
+    if (argc == 4 && strcmp(argv[1], HELPER_FLAG) == 0)
+        return command_record_helper(argv[2], argv[3]);
     if (argc > 1 && strcmp(argv[1], "help") == 0)
         return print_help(arguments_command(argv[2]));
 

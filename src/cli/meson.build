@@ -11,6 +11,7 @@ sources += files(
   'new.c',
   'occupancy.c',
   'record.c',
+  'record_helper.c',
   'render.c',
   'report.c',
   'screen.c',

@@ -2,6 +2,7 @@
 
 #include "analysis/profile/profile.h"
 #include "formats/document.h"
+#include "formats/launch.h"
 #include "host/posix.h"
 #include "report/occupancy.h"
 
@@ -87,10 +88,10 @@ static int print_kernel(const Arguments *arguments, Document *document)
 {
     Error error;
     Run *run = run_blank(document, &arguments->settings);
-    int status = run_compile(run, NULL, &error)
-                     ? print_settings(arguments, &run->settings, run->program->name,
-                                      document->kind == DOCUMENT_KERNELS)
-                     : command_fail(&error);
+    int status =
+        run_compile(run, NULL, &error)
+            ? print_settings(arguments, &run->settings, run->program->name, document->kind != DOCUMENT_SKETCH)
+            : command_fail(&error);
     run_release(run);
     return status;
 }
@@ -102,7 +103,8 @@ static int print_document(const Arguments *arguments, Document *document)
         return print_log(arguments, document);
     if (document->kind == DOCUMENT_PROFILE)
         return print_profile(arguments, document);
-    if (document->kind == DOCUMENT_SKETCH || document->kind == DOCUMENT_KERNELS)
+    if (document->kind == DOCUMENT_SKETCH || document->kind == DOCUMENT_KERNELS ||
+        document_has_launches(document))
         return print_kernel(arguments, document);
     Error error;
     error_set(&error,

@@ -2,10 +2,12 @@
 #include "cli/command.h"
 
 #include "base/alloc.h"
+#include "base/number.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
+#include "formats/recording/exchange.h"
 #include "formats/recording/recording.h"
 #include "host/recording_folder.h"
 
@@ -62,7 +64,38 @@ static char *find_library(Error *error)
     return NULL;
 }
 
-static void summarise(const char *folder, const char *library)
+static void summarise_captures(const Schedule *schedule, const char *folder, Buffer *text)
+{
+    int measured = 0, with_memory = 0;
+    for (const Operation *kernel = schedule->operations;
+         kernel < schedule->operations + schedule->operation_count; kernel++) {
+        if (kernel->capture_note)
+            buffer_printf(text, "warning: %.60s: %s\n", kernel->name, kernel->capture_note);
+        if (!kernel->capture)
+            continue;
+        char *stamps = text_format("%s/%s" RECORDING_STAMPS, folder, kernel->capture),
+             *memory = text_format("%s/%s" RECORDING_MEMORY, folder, kernel->capture);
+        measured += path_exists(stamps);
+        with_memory += path_exists(memory);
+        free(stamps);
+        free(memory);
+    }
+    if (measured)
+        buffer_printf(text,
+                      "warpstep: measured the warps of %d launch%s; to see one: warpstep %s --kernel NAME\n",
+                      measured, measured == 1 ? "" : "es", folder);
+    else
+        buffer_add(text, "warning: no launch was measured. --kernel takes a part of a kernel's name, without "
+                         "its brackets; "
+                         "a kernel that only graphs launch cannot be measured.\n");
+    if (with_memory)
+        buffer_printf(
+            text,
+            "warpstep: %d of them come%s with parts of the program's own data; --no-memory leaves that out\n",
+            with_memory, with_memory == 1 ? "s" : "");
+}
+
+static void summarise(const char *folder, const char *library, bool measures)
 {
     Error error;
     char *table = path_join(folder, RECORDING_FILE);
@@ -79,6 +112,8 @@ static void summarise(const char *folder, const char *library)
         buffer_printf(&text,
                       "warning: %s\nIf the program did use a GPU, look for a missing library in: ldd %s\n",
                       error.message, library);
+    if (schedule && measures)
+        summarise_captures(schedule, folder, &text);
     unicode_add_harmless(&shown, buffer_text(&text));
     fputs(buffer_text(&shown), stderr);
     buffer_free(&shown);
@@ -138,6 +173,32 @@ static int spawn_and_wait(char *const argv[], int *status)
     return failure;
 }
 
+static void set_variable(const char *name, const char *value)
+{
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
+static bool ask_for_measuring(const char *const *options, Error *error)
+{
+    int64_t launch = 0;
+    if (!options[OPTION_KERNEL] && (options[OPTION_LAUNCH] || options[OPTION_NO_MEMORY]))
+        return error_usage(error, "--launch and --no-memory go with --kernel");
+    if (options[OPTION_LAUNCH] &&
+        (!number_typed_integer(options[OPTION_LAUNCH], &launch, NULL) || launch < 0))
+        return error_usage(error, "--launch counts a kernel's launches from 0, so it cannot be '%.40s'",
+                           options[OPTION_LAUNCH]);
+    char *self = realpath("/proc/self/exe", NULL);
+    set_variable(HELPER_VARIABLE, self);
+    set_variable(KERNELS_VARIABLE, options[OPTION_KERNEL]);
+    set_variable(LAUNCH_VARIABLE, setting_number_text(SETTING_KERNEL, launch).text);
+    set_variable(NO_MEMORY_VARIABLE, options[OPTION_NO_MEMORY] ? "1" : NULL);
+    free(self);
+    return true;
+}
+
 static int record_into(const char *table, const char *library, const Arguments *arguments)
 {
     setenv("CUDA_INJECTION64_PATH", library, 1);
@@ -152,7 +213,7 @@ static int record_into(const char *table, const char *library, const Arguments *
     }
     if (WIFSIGNALED(status))
         recording_note_signal(table, WTERMSIG(status));
-    summarise(arguments->options[OPTION_OUTPUT], library);
+    summarise(arguments->options[OPTION_OUTPUT], library, arguments->options[OPTION_KERNEL]);
     return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -164,7 +225,7 @@ int command_record(const Arguments *arguments)
         error_usage(&error, "record needs a folder and a program: warpstep record -o DIR -- PROGRAM [ARGS]");
         return command_fail(&error);
     }
-    char *library = find_library(&error);
+    char *library = ask_for_measuring(arguments->options, &error) ? find_library(&error) : NULL;
     char *table =
         library ? recording_create(folder, arguments->child, arguments->options[OPTION_FORCE], &error) : NULL;
     int status = table ? record_into(table, library, arguments) : command_fail(&error);

@@ -45,9 +45,9 @@ typedef enum {
     EFFECT_BARRIER,          // arrives at a block barrier and waits there
     EFFECT_BARRIER_ARRIVE,   // arrives and goes on
     EFFECT_SLEEP,
-    EFFECT_PRINT,         // the lanes in `access` call printf
-    EFFECT_COPIES_ARRIVE, // the mbarrier at the address in `access` is to wait for the warp's cp.async so far
-    EFFECT_COPIES_WAIT,   // the warp tests that mbarrier
+    EFFECT_PRINT,    // the lanes in `access` call printf
+    EFFECT_MBARRIER, // each lane in `access` does `mbarrier` to the one at its address
+    EFFECT_BULK_COPY,
 } EffectKind;
 
 typedef enum {
@@ -62,11 +62,47 @@ typedef struct {
     // memory; the model interleaves the lanes.
     AccessSpace space;
     AccessKind kind;
+    bool is_remote;   // in the shared memory of another block of the cluster
     uint32_t width;   // bytes a lane: 1 to 16
     uint32_t lanes;   // those that access memory (ldmatrix: those that give a row of 16)
     uint32_t assumed; // those whose address is not known; the model clears it before each call
     uint64_t addresses[EXECUTOR_LANES]; // valid for `lanes`; where one is unknown, what the executor assumes
 } Access;
+
+typedef enum {
+    MBARRIER_INIT,
+    MBARRIER_DECLARE, // the same, unless it is in use already
+    MBARRIER_ARRIVE,
+    MBARRIER_ARRIVE_WITH_COPIES, // once the warp's cp.async so far are done
+    MBARRIER_TEST,               // the executor answers yes, and the model takes that back if it is wrong
+    MBARRIER_WAIT,
+} MbarrierAction;
+
+enum { PARITY_UNKNOWN = 2 };
+
+typedef struct {
+    MbarrierAction action;
+    uint32_t arrivals; // or those that it is to expect
+    int32_t bytes;     // more that it is to expect
+    bool drops;        // later phases expect so many arrivals fewer
+    uint8_t parity;    // of the phase that is waited for
+} MbarrierUse;
+
+enum { BULK_OUTER_SIDES = 4 };
+
+// Rows of global memory that the tensor memory accelerator moves, without those that lie outside their
+// tensor.
+typedef struct {
+    AccessKind kind; // ACCESS_COPY for a load, and ACCESS_LOAD for a prefetch
+    uint64_t address;
+    uint32_t row_bytes;
+    uint32_t counts[BULK_OUTER_SIDES];
+    uint64_t strides[BULK_OUTER_SIDES];
+    uint32_t bytes;    // in shared memory; 0 if unknown
+    uint32_t mbarrier; // of a load
+    uint32_t targets;  // the blocks that get it
+    bool arrives;      // it also counts as an arrival, which expects its bytes
+} BulkCopy;
 
 // Before each call the model sets `kind` to EFFECT_NONE, and clears `assumption` and `guarded_off`.
 typedef struct {
@@ -82,6 +118,8 @@ typedef struct {
     uint32_t barrier_threads; // how many it waits for; 0: all of the block that have not exited
     uint32_t sleep_ns;
     Access access;
+    MbarrierUse mbarrier;
+    BulkCopy bulk;
 } Effect;
 
 enum {
@@ -97,6 +135,9 @@ static inline void effect_assume(Effect *effect, uint32_t stake, const char *sen
     effect->assumption = sentence;
     effect->stake = stake;
 }
+
+// Which way a GPU was seen to go at a branch or an exit.
+typedef enum { STEER_FREELY, STEER_TAKEN, STEER_STRAIGHT_ON } Steering;
 
 typedef struct Executor Executor;
 
@@ -114,6 +155,10 @@ struct Executor {
     // Appends what a lane prints, straight after an EFFECT_PRINT.
     void (*print)(const Executor *executor, Pages *pages, uint32_t slot, uint32_t lane, Buffer *out);
     void (*free)(Executor *executor);
+    // For the instruction that the warp issues next. May be NULL.
+    void (*steer)(const Executor *executor, Pages *pages, uint32_t slot, Steering steering);
+    // Makes a test of an mbarrier, whose result the warp has not used yet, answer no. May be NULL.
+    void (*deny)(const Executor *executor, Pages *pages, uint32_t slot, uint32_t instruction);
 };
 
 // Makes the executor for a program; `settings` holds its `args` and lets. NULL, with `error` set, on failure.

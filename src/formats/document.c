@@ -7,6 +7,7 @@
 #include "formats/builtin.h"
 #include "formats/formats.h"
 #include "formats/kernel/kernel_file.h"
+#include "formats/launch.h"
 #include "formats/lesson.h"
 #include "formats/recording/layout.h"
 #include "formats/trace/trace.h"
@@ -160,6 +161,7 @@ void document_release(Document *document)
 {
     if (!document || --document->references > 0)
         return;
+    launch_release(document->launch);
     free_content(document);
     notes_free(&document->warnings);
     free(document->name);

@@ -8,6 +8,7 @@
 typedef struct KernelFile KernelFile;
 typedef struct Lesson Lesson;
 typedef struct Profile Profile;
+typedef struct RecordedLaunch RecordedLaunch;
 typedef struct Trace Trace;
 
 typedef enum DocumentKind {
@@ -39,6 +40,7 @@ typedef struct Document {
         Profile *profile;
         Lesson *lesson;
     };
+    RecordedLaunch *launch; // of a recording, the one that was opened last; or NULL
     Notes warnings;
     int references;
 } Document;

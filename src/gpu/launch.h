@@ -10,6 +10,8 @@
 // Plain data.
 typedef struct {
     Dim3 grid, block;
+    Dim3 cluster; // in blocks; all 0 for a launch without clusters
+
     int regs;         // a thread; 0 when not known
     int smem;         // static, bytes a block
     int dynamic_smem; // bytes a block

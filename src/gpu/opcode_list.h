@@ -72,7 +72,8 @@
     X(TEX, TEX, LOAD, TEXTURE, TWO_RESULTS)     X(TLD, TEX, LOAD, TEXTURE, TWO_RESULTS)                      \
     X(TLD4, TEX, LOAD, TEXTURE, TWO_RESULTS)    X(TXD, TEX, LOAD, TEXTURE, TWO_RESULTS)                      \
     X(TXQ, TEX, LOAD, TEXTURE, TWO_RESULTS)     X(SULD, TEX, LOAD, TEXTURE, PRED_RESULT)                     \
-    X(SUST, TEX, STORE, TEXTURE, NONE)                                                                       \
+    X(SUST, TEX, STORE, TEXTURE, NONE)          X(SUATOM, TEX, ATOMIC, TEXTURE, PRED_RESULT)                 \
+    X(SURED, TEX, ATOMIC, TEXTURE, NONE)                                                                       \
     X(UTMALDG, TMA, BULK_COPY, NONE, NONE)      X(UTMASTG, TMA, BULK_COPY, NONE, NONE)                       \
     X(UTMAREDG, TMA, BULK_COPY, NONE, NONE)     X(UTMAPF, TMA, BULK_COPY, NONE, NONE)                        \
     X(UBLKCP, TMA, BULK_COPY, NONE, NONE)       X(UBLKRED, TMA, BULK_COPY, NONE, NONE)                       \
@@ -115,5 +116,6 @@
     X(ENDCOLLECTIVE, CBU, CONVERGE, NONE, NONE) X(NANOSLEEP, CBU, SLEEP, NONE, NONE)                         \
     X(BAR, LSU, BARRIER, NONE, NONE)            X(NOP, NONE, NOP, NONE, NONE)                                \
     X(PMTRIG, NONE, NOP, NONE, NONE)            X(ACQBULK, NONE, NOP, NONE, NONE)                            \
-    X(PREEXIT, NONE, NOP, NONE, NONE)
+    X(PREEXIT, NONE, NOP, NONE, NONE)           X(USETSHMSZ, NONE, NOP, NONE, NONE)                          \
+    X(REDAS, LSU, STORE, SHARED, NONE)
 // clang-format on

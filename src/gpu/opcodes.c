@@ -11,9 +11,27 @@ static const OpcodeInfo OPCODES[OP_COUNT] = {{"?", PIPE_ALU, CLASS_MATH, SPACE_N
                                              OPCODE_LIST(OPCODE_ROW)};
 
 static const OpcodeAlias ALIASES[] = {
-    {"load", OP_LDG}, {"store", OP_STG}, {"add", OP_FADD}, {"sub", OP_FADD},
-    {"mul", OP_FMUL}, {"fma", OP_FFMA},  {"mad", OP_FFMA}, {"mma", OP_HMMA},
-    {"sfu", OP_MUFU}, {"sync", OP_BAR},  {"ret", OP_EXIT}, {"atomic", OP_ATOMG},
+    {"load", OP_LDG, NULL},
+    {"store", OP_STG, NULL},
+    {"add", OP_FADD, NULL},
+    {"sub", OP_FADD, NULL},
+    {"mul", OP_FMUL, NULL},
+    {"fma", OP_FFMA, NULL},
+    {"mad", OP_FFMA, NULL},
+    {"mma", OP_HMMA, NULL},
+    {"sfu", OP_MUFU, NULL},
+    {"sync", OP_BAR, NULL},
+    {"ret", OP_EXIT, NULL},
+    {"atomic", OP_ATOMG, NULL},
+    {"copy", OP_LDGSTS, NULL},
+    {"commit", OP_LDGDEPBAR, NULL},
+    {"wait_copies", OP_DEPBAR, NULL},
+    {"mbarrier", OP_SYNCS, ".INIT"},
+    {"arrive", OP_SYNCS, ".ARRIVE"},
+    {"await", OP_SYNCS, ".PHASECHK"},
+    {"bulk", OP_UBLKCP, ".S.G"},
+    {"wgmma", OP_HGMMA, ".64x128x16.F32"},
+    {"wait_wgmma", OP_WARPGROUP, ".DEPBAR"},
 };
 
 const OpcodeInfo *opcode_info(Opcode opcode)

@@ -87,6 +87,7 @@ typedef struct {
 typedef struct {
     const char *word;
     Opcode opcode;
+    const char *modifiers; // that it stands for too, or NULL
 } OpcodeAlias;
 
 const OpcodeInfo *opcode_info(Opcode opcode);

@@ -71,6 +71,9 @@ static const Timing h100 = {
     .block = {.first_interval = 20,                                                           // clocks
               .block_interval = 157, .warp_interval = 1, .turnaround = 280, .release_blocks = 3, // probes
               .first_fetch = 4, .exit_drain = 13, .store_drain = 34},                         // probes
+    .async = {.mbarrier_wake = 16, .mbarrier_timeout = 1941, .bulk_latency = 60, .bulk_interval = 32,
+              .bulk_rate = 128, .group_queue = 4, .group_tail = 64, .remote = 150, .cluster_barrier = 180,
+              .texture_interval = 8, .texture_latency = 60},
 };
 
 typedef struct {
@@ -123,6 +126,8 @@ static void take_back_to(Timing *timing, int capability)
     timing->lsu = (LsuTiming){.fence_trips = h100.lsu.fence_trips};
     timing->port = (PortTiming){.load_window = h100.port.load_window};
     timing->block = (BlockTiming){0};
+    timing->async =
+        (AsyncTiming){.mbarrier_timeout = h100.async.mbarrier_timeout, .group_queue = h100.async.group_queue};
     // Half-warps: the CUDA 2.3 Programming Guide.
     timing->array = (ArrayTiming){
         .banks = is_toy || has_caches ? 32 : 16,

@@ -208,6 +208,21 @@ typedef struct {
     uint32_t store_drain;    // and from its last store's pass through L1
 } BlockTiming;
 
+// mbarriers, the tensor memory accelerator, wgmma, clusters and textures.
+typedef struct {
+    uint32_t mbarrier_wake;    // from the end of a phase until a waiting warp has its answer
+    uint32_t mbarrier_timeout; // after which a wait answers no
+    uint32_t bulk_latency;     // that a bulk copy takes beyond a load's
+    uint32_t bulk_interval;    // between two copies
+    uint32_t bulk_rate;        // bytes a cycle that the accelerator asks for
+    uint32_t group_queue;      // a warp's wgmmas that can be unfinished before the next blocks it
+    uint32_t group_tail;       // from the end of one's work until a wait for it ends
+    uint32_t remote;           // more than a shared access, for another block's shared memory
+    uint32_t cluster_barrier;  // more than a block's
+    uint32_t texture_interval; // cycles of the SM's texture unit for one fetch of a warp
+    uint32_t texture_latency;  // more than a load's
+} AsyncTiming;
+
 typedef struct {
     Features has;
     Latencies latency;
@@ -226,6 +241,7 @@ typedef struct {
     AtomicTiming atomic;
     SharingTiming sharing;
     BlockTiming block;
+    AsyncTiming async;
 } Timing;
 
 // That of the GPUs with that compute capability (90 for 9.0), or for 0 the whiteboard machine's.

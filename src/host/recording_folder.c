@@ -1,5 +1,6 @@
 #include "host/recording_folder.h"
 
+#include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -13,14 +14,19 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum { COMMAND_COLUMNS = 2000 }; // of the comment, so that the header is soon found
 
 static bool belongs_to_recording(const char *name)
 {
     const char *ending = recording_code_name_end(name);
-    return strcmp(name, RECORDING_FILE) == 0 ||
-           (ending && (strcmp(ending, ".cubin") == 0 || strcmp(ending, ".sass") == 0));
+    static const char *const endings[] = {".cubin", ".sass", RECORDING_LISTING, RECORDING_STAMPS,
+                                          RECORDING_MEMORY};
+    bool has_ending = false;
+    for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
+        has_ending |= strcmp(ending, endings[i]) == 0;
+    return strcmp(name, RECORDING_FILE) == 0 || has_ending;
 }
 
 static void remove_recording(const char *folder)
@@ -109,4 +115,17 @@ void recording_note_signal(const char *table, int number)
     csv_row_end(&row);
     write_text(table, "a", &text);
     free(sentence);
+}
+
+bool recording_save_part(const char *stem, const char *ending, const Buffer *text, Error *error)
+{
+    char *path = text_format("%s%s", stem, ending);
+    gzFile file = gzopen(path, "wbe");
+    bool is_saved = file && gzfwrite(text->data, 1, text->length, file) == text->length;
+    is_saved = (file && gzclose(file) == Z_OK && is_saved) ||
+               error_at(error, path, 0, "cannot write it: %s", strerror(errno));
+    if (!is_saved)
+        unlink(path);
+    free(path);
+    return is_saved;
 }

@@ -1,7 +1,10 @@
 #include "model/cost.h"
 
 #include "base/alloc.h"
+#include "base/text.h"
+#include "exec/access_shape.h"
 #include "gpu/machine.h"
+#include "gpu/tensor_shape.h"
 
 #include <string.h>
 
@@ -15,9 +18,11 @@ enum {
 const char *unit_name(Unit unit)
 {
     static const char *const names[UNIT_COUNT] = {
-        [UNIT_NONE] = "register file",   [UNIT_FP32] = "FP32 pipe",         [UNIT_FMA_HEAVY] = "FMA pipe",
-        [UNIT_INTEGER] = "integer pipe", [UNIT_FP16] = "FP16 pipe",         [UNIT_FP64] = "FP64 pipe",
-        [UNIT_TENSOR] = "tensor pipe",   [UNIT_UNIFORM] = "uniform pipe",   [UNIT_SFU] = "SFU",
+        [UNIT_NONE] = "register file",   [UNIT_FP32] = "FP32 pipe",
+        [UNIT_FMA_HEAVY] = "FMA pipe",   [UNIT_INTEGER] = "integer pipe",
+        [UNIT_FP16] = "FP16 pipe",       [UNIT_FP64] = "FP64 pipe",
+        [UNIT_TENSOR] = "tensor pipe",   [UNIT_GROUP_MMA] = "wgmma queue",
+        [UNIT_UNIFORM] = "uniform pipe", [UNIT_SFU] = "SFU",
         [UNIT_MIO] = "load/store queue", [UNIT_LG] = "global memory queue",
     };
     return names[unit];
@@ -44,6 +49,17 @@ static uint32_t tensor_quarters(const Instruction *instruction, const TensorTimi
     return (uint32_t)CLAMP(quarters, 1, MAX_TENSOR_QUARTERS);
 }
 
+// A warp's quarter: the four read B once between them, and A unless that is in registers.
+static uint32_t group_shared_bytes(const Instruction *instruction)
+{
+    TensorShape shape;
+    if (!tensor_shape_parse(instruction->mnemonic, &shape))
+        return 0;
+    const char *first_source = strchr(instruction->text, ',');
+    bool reads_a = first_source && text_starts(first_source, ", gdesc");
+    return (shape.n / 4 + (reads_a ? shape.m : 0)) * shape.k * shape.input_bits / 8;
+}
+
 static void cost_tensor(Cost *cost, const Instruction *instruction, const Timing *timing)
 {
     bool is_group = instruction->class == CLASS_GROUP_MMA;
@@ -52,7 +68,10 @@ static void cost_tensor(Cost *cost, const Instruction *instruction, const Timing
     take_unit(cost, UNIT_TENSOR, (work + rate - 1) / rate);
     cost->latency = timing->latency.tensor;
     if (is_group) {
-        cost->latency += cost->interval;
+        cost->unit = UNIT_GROUP_MMA;
+        cost->latency = MAX(timing->async.group_tail, cost->latency);
+        cost->array_cycles =
+            (uint16_t)(group_shared_bytes(instruction) / LINE_BYTES * timing->array.pass_cycles);
         cost->result_state = cost->throttle = STATE_GMMA;
     } else {
         cost->excess = (uint16_t)MIN(cost->interval * timing->pipe.tensor_excess_percent, UINT16_MAX);
@@ -267,7 +286,8 @@ static void add_shortcuts(Cost *cost, const Instruction *instruction, const Timi
     const uint8_t *reads = cost->bank_reads[false];
     cost->strains_dispatch =
         cost->issue_cycles > 0 && MAX(cost->dispatch + cost->freeze, MAX(reads[0], reads[1])) > 1;
-    cost->raises_scoreboards |= instruction->modifiers.ends_group || cost->class == CLASS_ASYNC_COMMIT;
+    cost->raises_scoreboards |= instruction->modifiers.ends_group || instruction->modifiers.tests_mbarrier ||
+                                cost->class == CLASS_ASYNC_COMMIT;
     cost->is_simple = cost->is_plain && cost->write_count > 0 && cost->write_count <= 2 &&
                       cost->issue_cycles == 1 && !cost->raises_scoreboards;
     cost->waits_for_registers =
@@ -293,8 +313,11 @@ Cost *costs_new(const Program *program, const Timing *timing, int capability)
     Timing built = timing_of(capability);
     Timing compiled_for = machine_name_for_capability(architecture) ? timing_of(architecture) : built;
     Cost *costs = alloc_new(program->instruction_count + 1, sizeof *costs);
-    for (size_t index = 0; index < program->instruction_count; index++)
+    bool tests_mbarriers = false;
+    for (size_t index = 0; index < program->instruction_count; index++) {
         costs[index] = cost_of(&program->instructions[index], timing);
+        tests_mbarriers |= program->instructions[index].modifiers.tests_mbarrier;
+    }
     for (size_t i = 0; i < program->override_count; i++)
         apply_override(&costs[program->overrides[i].instruction], &program->overrides[i]);
 
@@ -313,6 +336,8 @@ Cost *costs_new(const Program *program, const Timing *timing, int capability)
             count_bank_reads(cost, instruction, cached);
         if (timing->has.instruction_caches)
             cost->code_line = (instruction->pc - vanished) / timing->fetch.line_bytes % MAX_CODE_LINES;
+        if (!timing->has.control_bits && tests_mbarriers)
+            cost->wait_mask = 1U << SCOREBOARD_MBARRIER;
         add_shortcuts(cost, instruction, timing);
         vanished += is_instant ? INSTRUCTION_BYTES : 0;
     }

@@ -14,6 +14,7 @@ typedef enum {
     UNIT_FP16,
     UNIT_FP64,
     UNIT_TENSOR,
+    UNIT_GROUP_MMA, // the queue of wgmmas in front of the tensor pipe
     UNIT_UNIFORM,
 
     UNIT_SFU,
@@ -22,6 +23,9 @@ typedef enum {
     UNIT_COUNT
 } Unit;
 
+// Code without control bits waits for an mbarrier through this one.
+enum { SCOREBOARD_MBARRIER = SCOREBOARD_COUNT - 1 };
+
 enum { COST_FEW_REGISTERS = 3, COST_MAX_REGISTERS = 48 };
 
 typedef struct {
@@ -29,7 +33,9 @@ typedef struct {
     int32_t latency_change; // from the one that the compiler built into the stall counts
     uint32_t interval;      // for which it keeps its unit
     uint32_t issue_cycles;
-    uint16_t excess;   // hundredths of a cycle on top of `interval`
+    uint16_t excess;       // hundredths of a cycle on top of `interval`
+    uint16_t array_cycles; // for which a wgmma reads shared memory
+
     uint8_t dispatch;  // cycles of the dispatch port
     uint8_t freeze;    // cycles for which it stops its scheduler's pipeline
     uint8_t port_load; // half-cycles for which its arithmetic keeps the register ports busy

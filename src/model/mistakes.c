@@ -67,7 +67,8 @@ static bool orders_unseen(const Instruction *instruction)
                                                           mnemonic_has(instruction->mnemonic, "ARRIVE"));
     return is_lock || (instruction->class == CLASS_FENCE && !instruction->modifiers.goes_to_l2) ||
            instruction->opcode == OP_SYNCS || instruction->opcode == OP_ARRIVES ||
-           instruction->opcode == OP_UCGABAR_WAIT || instruction->opcode == OP_UNKNOWN;
+           instruction->opcode == OP_UCGABAR_WAIT || instruction->opcode == OP_STAS ||
+           instruction->opcode == OP_REDAS || instruction->opcode == OP_UNKNOWN;
 }
 
 Checker *checker_new(const Plan *plan, Findings *findings)

@@ -153,7 +153,7 @@ static void update_facts(Model *model)
 static SourceStatus advance_own_sm(Model *model, ChangeSink *sink, Cycle *reached, Error *error)
 {
     Sm *sm = &model->head.sm;
-    if (sm->state->has_had_exit && !deal_step(model->chip_layout.deal)) {
+    if (sm->state->has_had_exit && !model->plan.pins && !deal_step(model->chip_layout.deal)) {
         *reached = sm->state->now;
         return SOURCE_RUNNING;
     }
@@ -247,12 +247,27 @@ static SourceStatus gather_printed(Model *model, Error *error)
     return SOURCE_RUNNING;
 }
 
+// Only this SM was seen, so it stands for the launch.
+static void conclude_pinned(Model *model, Cycle end)
+{
+    const SmState *state = model->head.sm.state;
+    RunFacts *facts = &model->facts;
+    facts->launch.cycles = end;
+    facts->launch.busiest_sm = model->plan.sm;
+    facts->launch.scale = (double)facts->launch.blocks / (double)model->plan.blocks;
+    pins_state_fit(model->plan.pins, state->stamps_met, state->stamps_late, &facts->assumptions,
+                   &facts->doubts);
+    model->is_timed = true;
+}
+
 static SourceStatus advance(void *self, ChangeSink *sink, Cycle *reached, Error *error)
 {
     Model *model = self;
     SourceStatus status = model->busiest || model->is_timed ? conclude(model, reached, error)
                                                             : advance_own_sm(model, sink, reached, error);
-    if (status != SOURCE_FINISHED || !model->setup.times_launch || !has_ended(model))
+    if (status == SOURCE_FINISHED && model->plan.pins && has_ended(model))
+        conclude_pinned(model, *reached);
+    if (status != SOURCE_FINISHED || !model->setup.times_launch || model->plan.pins || !has_ended(model))
         return status;
     status = model->is_timed ? status : time_launch(model, *reached, error);
     model->is_timed = status == SOURCE_FINISHED;
@@ -325,10 +340,11 @@ static void state_facts(Model *model)
     uint32_t max_warps = (uint32_t)plan->machine.sm.max_warps;
     model->labels = label_instructions(plan->program);
     model->facts = (RunFacts){
-        .provenance = PROVENANCE_MODEL,
+        .provenance = plan->pins ? PROVENANCE_STAMPED : PROVENANCE_MODEL,
+        .slowdown = plan->pins ? plan->pins->stamps->slowdown : 0,
         .gpu = plan->machine.name,
         .kernel = plan->program->name && plan->program->name[0] ? plan->program->name : NULL,
-        .policy = setting_choice(SETTING_POLICY, (int)plan->machine.policy),
+        .policy = plan->pins ? NULL : setting_choice(SETTING_POLICY, (int)plan->machine.policy),
         .sm = plan->sm,
         .schedulers = plan->schedulers,
         .slots = plan->slots,
@@ -353,10 +369,12 @@ static Model *model_new(const ModelSetup *setup, Deal *deal, Error *error)
         return NULL;
     }
     model->settings = *setup->settings;
-    model->setup = (ModelSetup){setup->program,   &model->machine,      &model->plan.launch,
-                                &model->settings, setup->make_executor, setup->times_launch};
+    model->setup =
+        (ModelSetup){setup->program,       &model->machine,     &model->plan.launch, &model->settings,
+                     setup->make_executor, setup->times_launch, setup->stamps};
     model->machine = *setup->machine;
-    model->extrapolates = model->settings.totals_only && !settings_has(&model->settings, SETTING_CYCLES);
+    model->extrapolates =
+        model->settings.totals_only && !settings_has(&model->settings, SETTING_CYCLES) && !setup->stamps;
     model->counts = alloc_new(setup->program->instruction_count + 1, sizeof *model->counts);
     model->replay_counts = alloc_new(setup->program->instruction_count + 1, sizeof *model->counts);
     state_facts(model);
@@ -370,7 +388,7 @@ static Model *model_new(const ModelSetup *setup, Deal *deal, Error *error)
     Sm *head = &model->head.sm;
     head->guesses = &model->guesses;
     head->findings = &model->facts.findings;
-    head->checker = model->checker = deal ? NULL : checker_new(&model->plan, head->findings);
+    head->checker = model->checker = deal || setup->stamps ? NULL : checker_new(&model->plan, head->findings);
     head->error = &model->failure;
     attach(model, &model->head, pages);
     sm_reset(head);

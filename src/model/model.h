@@ -4,6 +4,7 @@
 #include "exec/executor.h"
 #include "gpu/launch.h"
 #include "gpu/machine.h"
+#include "program/stamp/stamps.h"
 #include "settings/settings.h"
 #include "timeline/source.h"
 
@@ -13,7 +14,8 @@ typedef struct {
     const Launch *launch;
     const Settings *settings; // for `sm`, `cycles`, `totals_only` and the executor; copied
     ExecutorMaker *make_executor;
-    bool times_launch; // where another SM ends later, that one is run too
+    bool times_launch;    // where another SM ends later, that one is run too
+    const Stamps *stamps; // a GPU's, to which the run is held; or NULL. They outlive the model
 } ModelSetup;
 
 // Sets up a run without simulating any of it. The caller owns the source, or hands it to a timeline.

@@ -65,6 +65,22 @@ static void count_block_slots(Plan *plan)
     plan->block_slots = (uint32_t)MIN(plan->blocks, (uint64_t)most);
 }
 
+// The stamps say which blocks run, when and where, and in what order their warps go.
+static bool take_pins(Plan *plan, const Stamps *stamps, Error *error)
+{
+    if (!(plan->pins = pins_new(stamps, plan->program, &plan->launch, plan->rows, error)))
+        return false;
+    Timing *timing = &plan->machine.timing;
+    plan->sm = stamps->sm % (uint32_t)plan->launch.sms;
+    plan->blocks = plan->pins->block_count;
+    plan->block_slots = (uint32_t)MIN(plan->blocks, plan->rows);
+    plan->first_wave = (uint32_t)MIN(plan->blocks, (uint64_t)plan->launch.blocks_per_sm);
+    timing->has.block_turns = timing->has.early_slot_release = false;
+    timing->block.turnaround = timing->block.first_fetch = timing->block.warp_interval =
+        timing->fetch.cold_start = 0;
+    return true;
+}
+
 static void summarise_costs(Plan *plan)
 {
     const Program *program = plan->program;
@@ -74,11 +90,15 @@ static void summarise_costs(Plan *plan)
         plan->is_retimed |=
             plan->timing->has.control_bits &&
             (cost->latency_change != 0 || cost->has_own_latency || cost_supposes(cost, SUPPOSE_INSTANT));
-        plan->counts_groups |= cost->class == CLASS_SCOREBOARD_WAIT || cost->class == CLASS_GROUP_WAIT ||
-                               program->instructions[index].opcode == OP_ARRIVES;
+        plan->counts_groups |= cost->class == CLASS_SCOREBOARD_WAIT || cost->class == CLASS_GROUP_WAIT;
+        plan->has_mbarriers |=
+            program->instructions[index].opcode == OP_SYNCS || cost->class == CLASS_BULK_COPY ||
+            program->instructions[index].opcode == OP_ARRIVES ||
+            program->instructions[index].opcode == OP_STAS || program->instructions[index].opcode == OP_REDAS;
+        plan->has_group_mma |= cost->class == CLASS_GROUP_MMA;
     }
-    // Retiming has to see every issue.
-    for (size_t index = 0; plan->is_retimed && index < program->instruction_count; index++)
+    // Retiming and pinning have to see every issue.
+    for (size_t index = 0; (plan->is_retimed || plan->pins) && index < program->instruction_count; index++)
         plan->costs[index].is_simple = false;
 }
 
@@ -99,6 +119,8 @@ bool plan_init(Plan *plan, const ModelSetup *setup, Pages *pages, Error *error)
     plan->blocks = (uint64_t)launch_blocks_on_sm(&plan->launch, (int)plan->sm);
     narrow_features(plan);
     count_block_slots(plan);
+    if (setup->stamps && !take_pins(plan, setup->stamps, error))
+        return false;
     plan->costs = costs_new(program, plan->timing, plan->machine.capability);
     summarise_costs(plan);
     renumber_registers(plan);
@@ -121,6 +143,7 @@ void plan_free(Plan *plan)
 {
     if (plan->executor)
         plan->executor->free(plan->executor);
+    pins_free(plan->pins);
     free(plan->costs);
 }
 
@@ -135,6 +158,9 @@ void plan_state_doubts(const Plan *plan, Doubts *doubts)
             &doubts->reasons[CONFIDENCE_LOW],
             "A GPU would refuse this launch: the kernel's launch bounds allow %u threads a block, not %d.",
             bound, plan->launch.block_threads);
+    if (dim3_count(plan->launch.cluster) > 1 && !plan->pins)
+        notes_add(slight, "One block of each cluster is run. The others are taken to send it what it sends "
+                          "them, at the same time.");
     if (machine->capability > 0 && !machine->validated)
         notes_add(
             slight,
@@ -176,12 +202,13 @@ LaunchFacts plan_launch_facts(const Plan *plan, bool is_clock_given)
         .has_shared_fp64 = timing->has.shared_fp64,
         .clock_hz = machine->capability > 0 || is_clock_given ? (double)machine->clock_hz : 0,
         .dram_bytes_a_cycle = (double)machine->memory_bandwidth / (double)MAX(machine->clock_hz, 1),
-        .flops_a_cycle = {[RESOURCE_FP32] = peak_flops(plan, timing->interval.fp32, FMA),
-                          [RESOURCE_FP16] = peak_flops(plan,
-                                                       timing->has.fp16_pipe ? timing->pipe.fp16_interval
-                                                                             : timing->interval.fp32,
-                                                       2 * FMA),
-                          [RESOURCE_FP64] = peak_flops(plan, timing->interval.fp64, FMA),
-                          [RESOURCE_TENSOR] = peak_flops(plan, timing->interval.tensor, MMA)},
+        .flops_a_cycle =
+            {[RESOURCE_FP32] = peak_flops(plan, timing->interval.fp32, FMA),
+             [RESOURCE_FP16] = peak_flops(
+                 plan, timing->has.fp16_pipe ? timing->pipe.fp16_interval : timing->interval.fp32, 2 * FMA),
+             [RESOURCE_FP64] = peak_flops(plan, timing->interval.fp64, FMA),
+             [RESOURCE_TENSOR] = peak_flops(
+                 plan, timing->interval.tensor,
+                 plan->has_group_mma ? MMA * timing->tensor.group_rate_percent / (double)HUNDREDTHS : MMA)},
     };
 }

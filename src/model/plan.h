@@ -3,6 +3,7 @@
 
 #include "model/cost.h"
 #include "model/model.h"
+#include "model/pins.h"
 
 typedef struct {
     const Program *program;
@@ -10,6 +11,8 @@ typedef struct {
     Launch launch;
     const Timing *timing; // the machine's, with only the features and costs that apply to this run
     Executor *executor;
+    Pins *pins; // NULL unless the run is held to a GPU's stamps
+
     Cost *costs; // by instruction, with registers renumbered from 0 in the order of `registers`
     Register registers[REGISTER_COUNT];
     uint32_t register_count;
@@ -23,6 +26,7 @@ typedef struct {
     Cycle cycle_limit;
     bool is_retimed;    // some latency is not the one that the control bits were compiled for
     bool counts_groups; // some instruction waits for a scoreboard to fall to a level, or for copies
+    bool has_mbarriers, has_group_mma;
 } Plan;
 
 // Adds the executor's pages to `pages`. After a failure too, the plan needs plan_free.

@@ -187,7 +187,8 @@ void steady_watch(Steady *steady, Sm *sm)
     if (sm->state->status != SM_RUNNING)
         return;
     watch_waves(steady, sm);
-    if (sm->state->instructions >= PATIENCE)
+    // Ending some warps early would leave others at an mbarrier for ever.
+    if (sm->state->instructions >= PATIENCE && !sm->plan->has_mbarriers)
         watch_passes(steady, sm);
 }
 

@@ -167,6 +167,12 @@ static void print(const Executor *base, Pages *pages, uint32_t slot, uint32_t la
     inner->print(inner, pages, slot, lane, out);
 }
 
+static void deny(const Executor *base, Pages *pages, uint32_t slot, uint32_t instruction)
+{
+    const Executor *inner = ((const Supposer *)base)->inner;
+    inner->deny(inner, pages, slot, instruction);
+}
+
 static void release(Executor *base)
 {
     Supposer *supposer = (Supposer *)base;
@@ -178,10 +184,11 @@ Executor *suppositions_wrap(const Plan *plan, Pages *pages)
 {
     for (size_t index = 0; index < plan->program->instruction_count; index++) {
         if (plan->costs[index].supposed) {
-            Supposer supposer = {{start, execute, describe, print, release},
-                                 plan->executor,
-                                 plan,
-                                 pages_add(pages, 1, plan->rows * sizeof(uint32_t))};
+            Supposer supposer = {
+                {start, execute, describe, print, release, NULL, plan->executor->deny ? deny : NULL},
+                plan->executor,
+                plan,
+                pages_add(pages, 1, plan->rows * sizeof(uint32_t))};
             return alloc_copy(&supposer, sizeof supposer);
         }
     }

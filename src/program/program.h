@@ -138,6 +138,7 @@ typedef struct {
     int32_t dynamic_shared_bytes; // 0 if there are none, or they are unknown
     uint32_t grid[3];             // all 0 if unknown
     uint32_t block[3];            // all 0 if unknown
+    uint32_t cluster[3];          // all 0 unless the code asks for one
     uint32_t max_threads;         // of a block, by __launch_bounds__; 0 if there are none
 } ProgramLaunch;
 

@@ -29,6 +29,8 @@ static void add_heading(const RunFacts *facts, const char *title, Buffer *out)
         buffer_printf(&words, "; SM %" PRIu32, facts->sm);
     if (facts->policy)
         buffer_printf(&words, "; %.60s", facts->policy);
+    if (facts->provenance == PROVENANCE_STAMPED)
+        buffer_printf(&words, "; slowdown %s", units_percent(facts->slowdown).text);
     if (facts->program && facts->program->compiler)
         buffer_printf(&words, "; compiler %s", facts->program->compiler);
     if (facts->program)
@@ -164,6 +166,8 @@ json_t *report_warps_json(const Timeline *timeline)
     json_object_set_new(report, "reached_cycle_limit", json_boolean(facts->hit_cycle_limit));
     json_object_set_new(report, "units", units_json(&metrics));
     report_set_trust(report, facts);
+    json_object_set_new(report, "slowdown",
+                        facts->provenance == PROVENANCE_STAMPED ? json_real(facts->slowdown) : json_null());
     report_set_findings(report, facts);
     Blame blame = blame_new(timeline);
     report_set_lines(report, &blame);

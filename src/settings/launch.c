@@ -56,6 +56,7 @@ void launch_describe(const Settings *settings, const Machine *machine, Launch *l
         .grid = settings_has(settings, SETTING_GRID) ? settings->grid : (Dim3){1, 1, 1},
         .block = settings_has(settings, SETTING_BLOCK) ? settings->block
                                                        : (Dim3){(uint32_t)(warps * WARP_LANES), 1, 1},
+        .cluster = settings_has(settings, SETTING_CLUSTER) ? settings->cluster : (Dim3){0},
         .regs = (int)settings_number(settings, SETTING_REGS, 0),
         .smem = (int)settings_number(settings, SETTING_SMEM, 0),
         .dynamic_smem = (int)settings_number(settings, SETTING_DYNAMIC_SMEM, 0),
@@ -78,6 +79,10 @@ static bool check_dimensions(const Machine *machine, const Launch *launch, Error
     enum { MAX_BLOCK_Z = 64, MAX_GRID_SIDE = 65535 };
     if (machine->capability == 0)
         return true;
+    Dim3 grid = launch->grid, cluster = launch->cluster;
+    if (cluster.x && (grid.x % cluster.x || grid.y % cluster.y || grid.z % cluster.z))
+        return error_set(error, "grid %s is no whole number of clusters of %s", dim3_text(grid).text,
+                         dim3_text(cluster).text);
     if (launch->block.z > MAX_BLOCK_Z)
         return error_set(error, "block %s cannot run on %s: its z side is over the limit of %d",
                          dim3_text(launch->block).text, machine->name, MAX_BLOCK_Z);

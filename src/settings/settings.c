@@ -37,9 +37,10 @@ static void mark_given(Settings *settings, SettingId id)
 
 void settings_set_shape(Settings *settings, SettingId id, Dim3 shape)
 {
-    *(id == SETTING_GRID    ? &settings->grid
-      : id == SETTING_BLOCK ? &settings->block
-                            : &settings->threads) = shape;
+    *(id == SETTING_GRID      ? &settings->grid
+      : id == SETTING_BLOCK   ? &settings->block
+      : id == SETTING_THREADS ? &settings->threads
+                              : &settings->cluster) = shape;
     settings->numbers[id] = dim3_count(shape);
     mark_given(settings, id);
 }
@@ -56,7 +57,10 @@ void settings_set_number(Settings *settings, SettingId id, int64_t value)
 
 Dim3 settings_shape(const Settings *settings, SettingId id)
 {
-    return id == SETTING_GRID ? settings->grid : id == SETTING_BLOCK ? settings->block : settings->threads;
+    return id == SETTING_GRID      ? settings->grid
+           : id == SETTING_BLOCK   ? settings->block
+           : id == SETTING_THREADS ? settings->threads
+                                   : settings->cluster;
 }
 
 char *settings_text(const Settings *settings, SettingId id)

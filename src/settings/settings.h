@@ -17,6 +17,7 @@ typedef enum {
     SETTING_BLOCK,
     SETTING_GRID,
     SETTING_THREADS,
+    SETTING_CLUSTER,
     SETTING_REGS,
     SETTING_SMEM,
     SETTING_DYNAMIC_SMEM,
@@ -24,6 +25,7 @@ typedef enum {
     SETTING_KERNEL,
     SETTING_ARGS,
     SETTING_COMPILER,
+    SETTING_SOURCE,
     SETTING_GPU,
     SETTING_POLICY,
     SETTING_CYCLES,
@@ -75,6 +77,7 @@ typedef enum {
 } ValueType;
 
 typedef enum { COMPILER_NVCC, COMPILER_BUILTIN, COMPILER_COUNT } CompilerChoice;
+typedef enum { FROM_MEASUREMENT, FROM_MODEL, FROM_COUNT } SourceChoice;
 
 // What a setting has an effect on.
 typedef enum {
@@ -84,6 +87,8 @@ typedef enum {
     SCOPE_STREAMS = 1 << 3,   // stream programs
     SCOPE_GPU_TRACE = 1 << 4, // recordings, nsys and nvprof
     SCOPE_PROFILE = 1 << 5,
+    SCOPE_RECORDED = 1 << 6, // one launch of a recording
+
 } SettingScope;
 
 typedef struct {
@@ -130,7 +135,7 @@ typedef struct {
 typedef struct {
     bool given[SETTING_COUNT];
     int64_t numbers[SETTING_COUNT]; // of every type but text; of a shape, its count
-    Dim3 grid, block, threads;
+    Dim3 grid, block, threads, cluster;
     char kernel[SETTING_TEXT_MAX];
     char args[SETTING_TEXT_MAX];
     char suppose[SETTING_TEXT_MAX];

@@ -34,6 +34,8 @@ static const SettingInfo table[SETTING_COUNT] = {
                       SCOPE_MODEL, 1, INT64_C(1) << 40, .step = 0},
     [SETTING_THREADS] = {"threads", "Launch", "SHAPE", "threads in all; the grid then follows the block",
                          VALUE_SHAPE, SCOPE_MODEL, 1, INT64_C(1) << 40, 0, .yields_to_let = true},
+    [SETTING_CLUSTER] = {"cluster", "Launch", "SHAPE", "blocks of a cluster: 2 or 2x2", VALUE_SHAPE,
+                         SCOPE_LISTING, 1, 16, 1, .yields_to_let = true},
     [SETTING_REGS] = {"regs", "Launch", "N", "registers of a thread", VALUE_INTEGER, SCOPE_MODEL, 0, 1 << 16,
                       .step = 1},
     [SETTING_SMEM] = {"smem", "Launch", "SIZE", "static shared memory of a block: 4096 or 48KiB", VALUE_BYTES,
@@ -50,6 +52,8 @@ static const SettingInfo table[SETTING_COUNT] = {
     [SETTING_COMPILER] = {"compiler", "Launch", "NAME",
                           "for CUDA source: nvcc, where it is found, or builtin", VALUE_CHOICE, SCOPE_LISTING,
                           0, 0, 1, .yields_to_let = true},
+    [SETTING_SOURCE] = {"source", "Run", "WHICH", "of a recorded launch: measured or model", VALUE_CHOICE,
+                        SCOPE_RECORDED, 0, 0, 1, .yields_to_let = true},
     [SETTING_GPU] = {"gpu", "Run", "NAME", "the machine: toy, a GPU's name, or sm_XX", VALUE_CHOICE,
                      SCOPE_MODEL | SCOPE_STREAMS, 0, 0, .step = 1},
     [SETTING_POLICY] = {"policy", "Run", "NAME", "how a scheduler picks among eligible warps", VALUE_CHOICE,
@@ -147,6 +151,8 @@ const char *setting_choice(SettingId id, int index)
         return machine_name(index);
     if (id == SETTING_COMPILER && index < COMPILER_COUNT)
         return index == COMPILER_NVCC ? "nvcc" : "builtin";
+    if (id == SETTING_SOURCE && index < FROM_COUNT)
+        return index == FROM_MODEL ? "model" : "measured";
     if (id == SETTING_POLICY && index < POLICY_COUNT)
         return policies[index];
     if (id == SETTING_DEFAULT_STREAM && index < (int)COUNT_OF(default_streams))

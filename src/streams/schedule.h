@@ -59,6 +59,9 @@ typedef struct {
     int64_t yielded_ns;        // of its time, what it gave to more urgent kernels
     const char *code_path;     // the file that holds its code; NULL if there is none
     const char *code_settings; // see schedule_add_setting
+    const char *parameters;    // a recorded kernel's bytes, in hex; or NULL
+    const char *capture;       // names the files of a launch that was chosen for measuring; or NULL
+    const char *capture_note;  // what went amiss with that, or NULL
 
     // The model sets these; for a measured schedule, schedule_finish does.
     int call;   // the host call that asked for it, or SCHEDULE_NONE

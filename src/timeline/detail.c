@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "timeline/internal.h"
 #include "timeline/stops.h"
 
@@ -28,6 +29,19 @@ void detail_clear(WarpDetail *detail)
         detail->waits[condition] = detail->cause;
     detail->access.instruction = ID_NONE;
     detail->access.issued = CYCLE_NONE;
+}
+
+void mbarrier_say_lack(const MbarrierDetail *mbarrier, Buffer *out)
+{
+    buffer_printf(out, mbarrier->is_numbered ? "mbarrier %u" : "the mbarrier at 0x%x", mbarrier->address);
+    if (mbarrier->arrivals > 0)
+        buffer_printf(out, ", which lacks %d arrival%s", mbarrier->arrivals, text_plural(mbarrier->arrivals));
+    if (mbarrier->bytes > 0)
+        buffer_printf(out, "%s %s bytes", mbarrier->arrivals > 0 ? " and" : ", which lacks",
+                      units_count(mbarrier->bytes).text);
+    else if (mbarrier->bytes < 0 && mbarrier->arrivals <= 0)
+        buffer_printf(out, ", which got %s bytes more than it expected",
+                      units_count(-(int64_t)mbarrier->bytes).text);
 }
 
 Span timeline_span(Timeline *timeline, SlotId slot, Cycle cycle)
@@ -160,6 +174,8 @@ bool timeline_cause(Timeline *timeline, SlotId slot, Cycle cycle, SlotId *cause_
     // Who opens a barrier is known only at the end of the wait.
     WarpDetail detail;
     timeline_detail(timeline, slot, span.cell.state == STATE_BARRIER ? span.end - 1 : cycle, &detail);
+    if (detail.cause.kind == CAUSE_MBARRIER)
+        timeline_detail(timeline, slot, span.end - 1, &detail);
     *cause_slot = detail.cause.producer_slot;
     *cause_cycle = detail.cause.issued;
     if (detail.cause.issued != CYCLE_NONE)

@@ -2,6 +2,7 @@
 // A plain value without pointers. A trace fills only what its rows tell.
 #pragma once
 
+#include "base/buffer.h"
 #include "program/program.h"
 #include "timeline/span.h"
 
@@ -30,6 +31,9 @@ typedef enum CauseKind {
     CAUSE_SLEEP,
     CAUSE_BARRIER,
     CAUSE_UNIT,
+    CAUSE_MBARRIER, // its producer is the arrival or copy that ends the phase, once that has issued
+
+    CAUSE_STAMP, // a GPU took longer to get here than all that the model knows of explains
 } CauseKind;
 
 // Where a result comes from, or what holds it up most.
@@ -45,6 +49,8 @@ typedef enum Served {
     SERVED_DRAM_QUEUE,
     SERVED_ATOMIC_IN_TURN,
     SERVED_BEHIND_ATOMICS,
+    SERVED_MBARRIER,
+    SERVED_REMOTE,
     SERVED_COUNT
 } Served;
 // Something that a warp waits for, or would if it needed it.
@@ -97,6 +103,15 @@ typedef struct BarrierDetail {
     uint64_t exited;
 } BarrierDetail;
 
+typedef struct MbarrierDetail {
+    bool is_numbered; // as in a sketch; else it goes by its address
+    uint32_t address, phase;
+    int32_t arrivals, bytes; // that its present phase still lacks
+} MbarrierDetail;
+
+// "the mbarrier at 0x400, which lacks 2 arrivals"
+void mbarrier_say_lack(const MbarrierDetail *mbarrier, Buffer *out);
+
 typedef struct RegisterDetail {
     char name[8];   // "R4", "P0", "UR6"
     uint32_t known; // lanes whose value is known
@@ -120,6 +135,8 @@ typedef struct WarpDetail {
 
     AccessDetail access; // the latest that it issued, in this cycle or before
     BarrierDetail barrier;
+    MbarrierDetail mbarrier; // for CAUSE_MBARRIER
+
     RegisterDetail registers[DETAIL_MAX_REGISTERS]; // those with a known lane
     uint32_t register_count;
 } WarpDetail;

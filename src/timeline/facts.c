@@ -7,17 +7,15 @@
 const char *provenance_name(Provenance provenance)
 {
     static const char *const names[PROVENANCE_COUNT] = {
-        [PROVENANCE_MODEL] = "model",
-        [PROVENANCE_MEASURED] = "measured",
-        [PROVENANCE_SAMPLED] = "sampled",
-        [PROVENANCE_DRAWN] = "drawn",
+        [PROVENANCE_MODEL] = "model", [PROVENANCE_MEASURED] = "measured", [PROVENANCE_SAMPLED] = "sampled",
+        [PROVENANCE_DRAWN] = "drawn", [PROVENANCE_STAMPED] = "measured",
     };
     return names[provenance];
 }
 
 bool provenance_sees_every_issue(Provenance provenance)
 {
-    return provenance == PROVENANCE_MODEL || provenance == PROVENANCE_DRAWN;
+    return provenance != PROVENANCE_MEASURED && provenance != PROVENANCE_SAMPLED;
 }
 
 const char *evidence_name(Evidence evidence)

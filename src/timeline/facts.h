@@ -16,6 +16,7 @@ typedef enum Provenance {
     PROVENANCE_MEASURED,
     PROVENANCE_SAMPLED,
     PROVENANCE_DRAWN,
+    PROVENANCE_STAMPED, // measured too, with every issue between the stamps inferred
     PROVENANCE_COUNT
 } Provenance;
 
@@ -105,6 +106,8 @@ typedef struct RunFacts {
     RunCounts counts;
     const InstructionCounts *instruction_counts; // by instruction; NULL for a trace
     LaunchFacts launch;
+    double slowdown; // by which stamps stretched a run of PROVENANCE_STAMPED
+
     uint64_t repeated_cycles; // that the totals count, but that were not run
     Doubts doubts;
     Notes assumptions;

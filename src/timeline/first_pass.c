@@ -267,15 +267,17 @@ void first_pass_init(FirstPass *pass, const RunFacts *facts, bool stored)
     uint64_t change_spacing =
         MAX(FIRST_SPACING_CHANGES_LEAST, facts_row_count(facts) * FIRST_SPACING_CHANGES_PER_ROW);
     InstructionTally *instructions = alloc_new((size_t)facts->instruction_count + 1, sizeof *instructions);
-    *pass = (FirstPass){.sink = {stored ? on_any_change : on_model_change, on_mark, on_repeat},
-                        .instruction_count = facts->instruction_count,
-                        .charges = alloc_new(facts_row_count(facts), sizeof(RowCharges)),
-                        .blocks = alloc_new(facts_row_count(facts), sizeof(BlockWait)),
-                        .instructions = instructions + 1,
-                        .spaced_by_changes = stored,
-                        .spacing = stored ? change_spacing : FIRST_SPACING_CYCLES,
-                        .due_cycle = CYCLE_NONE,
-                        .due_changes = UINT64_MAX};
+    *pass = (FirstPass){
+        .sink = {stored || facts->provenance != PROVENANCE_MODEL ? on_any_change : on_model_change, on_mark,
+                 on_repeat},
+        .instruction_count = facts->instruction_count,
+        .charges = alloc_new(facts_row_count(facts), sizeof(RowCharges)),
+        .blocks = alloc_new(facts_row_count(facts), sizeof(BlockWait)),
+        .instructions = instructions + 1,
+        .spaced_by_changes = stored,
+        .spacing = stored ? change_spacing : FIRST_SPACING_CYCLES,
+        .due_cycle = CYCLE_NONE,
+        .due_changes = UINT64_MAX};
     tally_init(&pass->tally, facts);
     pass->tally.on_bubble = on_bubble;
     pass->tally.context = pass;

@@ -27,7 +27,8 @@ Advice *advice_new(const Run *run)
     advice->document = document_keep(run->document);
     advice->overrides = run->overrides;
     advice->overrides.totals_only = true;
-    advice->measured_ns = run->measured_ns;
+    if (run->recorded)
+        settings_set_number(&advice->overrides, SETTING_SOURCE, FROM_MODEL);
     advice->references = 1;
     return advice;
 }
@@ -124,9 +125,8 @@ static void finish(void *context, void *done)
 static bool run_baseline(Advice *advice, Progress *progress, Error *error)
 {
     for (;;) {
-        if (!advice->baseline &&
-            (advice->baseline = run_new(advice->document, &advice->overrides, progress, error)))
-            advice->baseline->measured_ns = advice->measured_ns;
+        if (!advice->baseline)
+            advice->baseline = run_new(advice->document, &advice->overrides, progress, error);
         if (!advice->baseline || !run_finish(advice->baseline, progress, error))
             return false;
         const Metrics *metrics = &advice->metrics;

@@ -24,7 +24,6 @@ typedef enum AdviceStage { ADVICE_BASELINE, ADVICE_FIXES, ADVICE_FOLLOW_UPS, ADV
 typedef struct Advice {
     Document *document;
     Settings overrides;
-    double measured_ns; // as a Run has it
     AdviceStage stage;
     Run *baseline;     // NULL until it is set up
     Metrics metrics;   // the baseline's, after that stage

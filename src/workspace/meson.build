@@ -2,6 +2,7 @@ sources += files(
   'advice.c',
   'advice_ideas.c',
   'inputs.c',
+  'measuring.c',
   'opening.c',
   'outline.c',
   'run.c',

@@ -8,6 +8,7 @@
 #include "exec/traced/traced_executor.h"
 #include "formats/document.h"
 #include "formats/kernel/kernel_file.h"
+#include "formats/launch.h"
 #include "formats/trace/trace.h"
 #include "model/model.h"
 #include "program/script/formulas.h"
@@ -20,6 +21,48 @@
 #include <math.h>
 #include <stdlib.h>
 
+bool run_has_stamps(const Run *run)
+{
+    return run && run->recorded && run->recorded->stamps.warp_count > 0;
+}
+
+bool run_is_stamped(const Run *run)
+{
+    return run_has_stamps(run) && run->settings.numbers[SETTING_SOURCE] == FROM_MEASUREMENT;
+}
+
+// The first setting that asks for another run than the one that was measured, or SETTING_COUNT.
+static SettingId first_what_if(const Run *run)
+{
+    for (SettingId id = 0; id < SETTING_COUNT; id++) {
+        bool is_as_measured = id == SETTING_KERNEL || id == SETTING_CYCLES ||
+                              (id == SETTING_SM && run->overrides.numbers[id] == run->recorded->stamps.sm);
+        if (settings_has(&run->overrides, id) && setting_info(id)->scopes & (SCOPE_MODEL | SCOPE_LISTING) &&
+            !is_as_measured)
+            return id;
+    }
+    return SETTING_COUNT;
+}
+
+static bool choose_source(Run *run, Error *error)
+{
+    const char *note = run->recorded->note;
+    SettingId what_if = first_what_if(run);
+    bool can_be_measured = run_has_stamps(run) && what_if == SETTING_COUNT;
+    SourceChoice source = (SourceChoice)settings_number(&run->overrides, SETTING_SOURCE,
+                                                        can_be_measured ? FROM_MEASUREMENT : FROM_MODEL);
+    settings_set_number(&run->settings, SETTING_SOURCE, source);
+    if (note && (source == FROM_MEASUREMENT || !run_has_stamps(run)))
+        notes_add(&run->warnings, "%s", note);
+    if (source == FROM_MODEL || can_be_measured)
+        return true;
+    if (run_has_stamps(run))
+        return error_set(error, "a measured run cannot change its %s; that needs source model",
+                         setting_info(what_if)->name);
+    return error_set(error, "this launch's warps were not measured. %s",
+                     note ? note : "Record it with --kernel NAME.");
+}
+
 static bool start_model(Run *run, Error *error)
 {
     static ExecutorMaker *const executors[] = {
@@ -28,18 +71,24 @@ static bool start_model(Run *run, Error *error)
         [PROGRAM_TRACE] = traced_executor_new,
     };
     Program *program = (Program *)run->program;
-    if (!machine_resolve(&run->settings, &run->machine, error) ||
+    if ((run->recorded && !choose_source(run, error)) ||
+        !machine_resolve(&run->settings, &run->machine, error) ||
         !launch_resolve(&run->settings, &run->machine, &run->launch, error) ||
         (settings_has(&run->settings, SETTING_SUPPOSE) &&
          !program_suppose(program, run->settings.suppose, error)))
         return error_locate(error, run->document->path, 0);
     if (program->kind == PROGRAM_SKETCH && run->machine.capability > 0)
         sketch_note_rolled_loads(program);
-    ModelSetup setup = {
-        run->program, &run->machine, &run->launch, &run->settings, executors[run->program->kind], true};
+    ModelSetup setup = {run->program,
+                        &run->machine,
+                        &run->launch,
+                        &run->settings,
+                        executors[run->program->kind],
+                        true,
+                        run_is_stamped(run) ? &run->recorded->stamps : NULL};
     SpanSource source;
     if (!model_open(&setup, &source, error))
-        return false;
+        return run_is_stamped(run) && error_locate(error, run->document->path, 0);
     run->timeline = timeline_new(source);
     return true;
 }
@@ -60,9 +109,35 @@ static void take_program_defaults(const Program *program, Settings *settings)
         settings_set_number(settings, SETTING_DYNAMIC_SMEM, launch->dynamic_shared_bytes);
     if (launch->grid[0])
         settings_set_shape(settings, SETTING_GRID, (Dim3){launch->grid[0], launch->grid[1], launch->grid[2]});
+    if (launch->cluster[0]) {
+        Dim3 cluster = {launch->cluster[0], launch->cluster[1], launch->cluster[2]};
+        settings_set_shape(settings, SETTING_CLUSTER, cluster);
+        if (!launch->grid[0])
+            settings_set_shape(settings, SETTING_GRID, cluster);
+    }
     if (launch->block[0])
         settings_set_shape(settings, SETTING_BLOCK,
                            (Dim3){launch->block[0], launch->block[1], launch->block[2]});
+}
+
+// The `kernel` setting has picked the launch, and the launch picks the code.
+static bool compile_recorded(Run *run, Progress *progress, Error *error)
+{
+    if (!run->recorded &&
+        !(run->recorded = document_launch(run->document, &run->overrides, &run->kernels, progress, error)))
+        return false;
+    const RecordedLaunch *recorded = run->recorded;
+    Settings settings = recorded->settings, given = run->overrides;
+    Notes functions = {0};
+    given.given[SETTING_KERNEL] = false;
+    settings_merge(&settings, &given);
+    run->program = kernel_file_program(recorded->code->kernels, &settings, &recorded->snapshot, &functions,
+                                       &run->warnings, progress, error);
+    notes_free(&functions);
+    notes_add_all(&run->inputs, &recorded->inputs);
+    // A what-if is another launch, whose time nobody has measured.
+    run->measured_ns = first_what_if(run) == SETTING_COUNT ? recorded->measured_ns : NAN;
+    return run->program != NULL;
 }
 
 bool run_compile(Run *run, Progress *progress, Error *error)
@@ -75,13 +150,16 @@ bool run_compile(Run *run, Progress *progress, Error *error)
             outline_read(&run->outline, run->program, &document->text, &run->settings);
         return run->program != NULL;
     }
-    run->program = kernel_file_program(document->kernels, &run->overrides, &run->kernels, &run->warnings,
-                                       progress, error);
-    if (!run->program)
+    if (run->recorded || document->kind == DOCUMENT_SCHEDULE
+            ? !compile_recorded(run, progress, error)
+            : !(run->program = kernel_file_program(document->kernels, &run->overrides, NULL, &run->kernels,
+                                                   &run->warnings, progress, error)))
         return false;
     notes_add_all(&run->inputs, &run->program->inputs);
     run->settings = (Settings){0};
     take_program_defaults(run->program, &run->settings);
+    if (run->recorded)
+        settings_merge(&run->settings, &run->recorded->settings);
     settings_merge(&run->settings, &run->overrides);
     run->settings.let_count = 0;
     return true;
@@ -156,6 +234,8 @@ static bool set_up(Run *run, Progress *progress, Error *error)
         run->kind = RUN_STREAMS;
         return run_stream_program(run, progress, error);
     case DOCUMENT_SCHEDULE:
+        if (settings_has(&run->overrides, SETTING_KERNEL) && document_has_launches(document))
+            return run_compile(run, progress, error) && start_model(run, error);
         run->kind = RUN_STREAMS;
         run->schedule = document->schedule;
         return true;
@@ -195,6 +275,8 @@ unsigned run_scopes(const Run *run)
         [DOCUMENT_TRACE] = SCOPE_TRACE,        [DOCUMENT_STREAM_PROGRAM] = SCOPE_STREAMS,
         [DOCUMENT_SCHEDULE] = SCOPE_GPU_TRACE, [DOCUMENT_PROFILE] = SCOPE_PROFILE,
     };
+    if (run->recorded)
+        return SCOPE_MODEL | SCOPE_LISTING | SCOPE_RECORDED;
     bool has_code = false;
     for (int i = 0; run->document->kind == DOCUMENT_STREAM_PROGRAM && run->schedule &&
                     i < run->schedule->operation_count;
@@ -220,6 +302,17 @@ Run *run_new(Document *document, const Settings *overrides, Progress *progress, 
 {
     Run *run = run_blank(document, overrides);
     if (formulas_apply(&run->overrides, error) && set_up(run, progress, error))
+        return run;
+    run_release(run);
+    return NULL;
+}
+
+Run *run_of_launch(RecordedLaunch *launch, const Settings *overrides, Progress *progress, Error *error)
+{
+    Run *run = run_blank(launch->code, overrides);
+    run->recorded = launch;
+    launch->references++;
+    if (set_up(run, progress, error))
         return run;
     run_release(run);
     return NULL;
@@ -256,6 +349,7 @@ void run_release(Run *run)
     } else if (run->document->kind == DOCUMENT_STREAM_PROGRAM) {
         schedule_free(run->schedule);
     }
+    launch_release(run->recorded);
     notes_free(&run->kernels);
     notes_free(&run->inputs);
     notes_free(&run->warnings);
@@ -303,7 +397,7 @@ double run_modelled_ns(const Run *run)
 static void check_against_measurement(Run *run)
 {
     enum { LAUNCH_NS = 2500 }; // Nsight Compute's duration less its active cycles, over tests/accuracy
-    if (isnan(run->measured_ns) || !timeline_is_complete(run->timeline))
+    if (isnan(run->measured_ns) || !timeline_is_complete(run->timeline) || run_is_stamped(run))
         return;
     double modelled = run_modelled_ns(run), slack = FAR_FROM_MEASURED * run->measured_ns;
     if (modelled > run->measured_ns + slack || modelled + LAUNCH_NS < run->measured_ns - slack)

@@ -13,11 +13,12 @@
 
 typedef struct Document Document;
 typedef struct Profile Profile;
+typedef struct RecordedLaunch RecordedLaunch;
 typedef struct Timeline Timeline;
 typedef struct Trace Trace;
 
 typedef enum RunKind {
-    RUN_MODEL,   // a kernel's warps on the model
+    RUN_MODEL,   // a kernel's warps on the model, which may be held to a GPU's stamps
     RUN_TRACE,   // warps that were captured or drawn
     RUN_STREAMS, // kernels and copies on streams, modelled or measured
     RUN_PROFILE, // Nsight Compute's averages
@@ -42,12 +43,13 @@ typedef struct Run {
         Profile *profile;       // RUN_PROFILE
     };
 
-    Notes kernels;      // the names that the `kernel` setting picks from, by index
-    Notes inputs;       // the files that it was built from, but for the document's own
-    Notes warnings;     // about the input, such as a last row that was cut off
-    double measured_ns; // of a recorded kernel opened on the model; else NaN
-    bool is_preview;    // of a trace that was still loading
-    Error fault;        // see run_fault
+    RecordedLaunch *recorded; // where the kernel is one launch of a recording; else NULL
+    Notes kernels;            // the names that the `kernel` setting picks from, by index
+    Notes inputs;             // the files that it was built from, but for the document's own
+    Notes warnings;           // about the input, such as a last row that was cut off
+    double measured_ns;       // of a recorded kernel opened on the model; else NaN
+    bool is_preview;          // of a trace that was still loading
+    Error fault;              // see run_fault
     int references;
 } Run;
 
@@ -67,6 +69,8 @@ Run *run_new(Document *document, const Settings *overrides, Progress *progress, 
 // The same for a file that must hold a kernel.
 Run *run_open_kernel(const Host *host, const char *path, const Settings *settings, Progress *progress,
                      Error *error);
+// The same for a launch that is at hand.
+Run *run_of_launch(RecordedLaunch *launch, const Settings *overrides, Progress *progress, Error *error);
 // The first half of run_new, for a kernel that need not fit or run: these two give `program` and `settings`.
 Run *run_blank(Document *document, const Settings *overrides);
 bool run_compile(Run *run, Progress *progress, Error *error);
@@ -75,6 +79,10 @@ void run_release(Run *run);
 // Whether a what-if can change it: true of the model and of stream programs.
 bool run_is_modelled(const Run *run);
 bool run_is_complete(const Run *run);
+// Whether it shows what a GPU's warps did, between stamps. `run` may be NULL.
+bool run_is_stamped(const Run *run);
+// Whether `source` can give that.
+bool run_has_stamps(const Run *run);
 // Whether it is on the model, with low confidence. `run` may be NULL.
 bool run_is_doubtful(const Run *run);
 // What the model met part-way, or NULL. The run is then complete, and holds what came before.

@@ -206,6 +206,9 @@ Sweep *sweep_new(const Run *run, const char *vary, Error *error)
     else
         settings_unset(&sweep->overrides, sweep->name);
     sweep->overrides.totals_only = true;
+    if (run->recorded && settings_find(&run->settings, sweep->name) != SETTING_SOURCE)
+        settings_set_number(&sweep->overrides, SETTING_SOURCE, FROM_MODEL);
+
     // Each warp adds its own work, so time cannot compare them.
     sweep->by = sweep_figure(run->kind == RUN_STREAMS ? "span_ns"
                              : settings_find(&run->settings, sweep->name) == SETTING_WARPS &&

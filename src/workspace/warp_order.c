@@ -68,7 +68,7 @@ OrderedWarp *warp_order_run(const Settings *settings, const Machine *machine, co
     Program *program = sketch_compile("map", kernel, sizeof kernel - 1, NULL, &own, error);
     own = *settings;
     settings_unset(&own, setting_info(SETTING_CYCLES)->name);
-    ModelSetup setup = {program, machine, launch, &own, sketch_executor_new, false};
+    ModelSetup setup = {program, machine, launch, &own, sketch_executor_new, false, NULL};
     Order order = {.sink = {.change = note_store}};
     bool is_good = program != NULL;
     for (; is_good && launch_blocks_on_sm(launch, order.sm) > 0; order.sm++) {

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "formats/launch.h"
 #include "streams/schedule.h"
 #include "workspace/advice.h"
 #include "workspace/sweep.h"
@@ -133,7 +134,7 @@ bool workspace_set_all(Workspace *workspace, const Settings *overrides, Progress
     Run *run = workspace_start_run(workspace->run->document, overrides, progress, error);
     if (!run)
         return false;
-    run->measured_ns = workspace->run->measured_ns;
+
     workspace_show(workspace, run);
     return true;
 }
@@ -205,13 +206,18 @@ bool workspace_enter(Workspace *workspace, size_t operation, Progress *progress,
     if (!kernel->code_path)
         return error_set(error, "%s has no code to run on the warp model", kernel->name);
     Settings settings = {0};
-    if (!operation_launch_settings(kernel, &settings, error))
-        return false;
-    Run *run = run_open_kernel(workspace->host, kernel->code_path, &settings, progress, error);
+    Document *document = workspace->run->document;
+    Run *run = NULL;
+    if (schedule->measured) {
+        settings_parse(
+            &settings, SETTING_KERNEL,
+            setting_number_text(SETTING_KERNEL, document_launch_number(document, (int)operation)).text, NULL);
+        run = run_new(document, &settings, progress, error);
+    } else if (operation_launch_settings(kernel, &settings, error)) {
+        run = run_open_kernel(workspace->host, kernel->code_path, &settings, progress, error);
+    }
     if (!run)
         return false;
-    if (schedule->measured)
-        run->measured_ns = (double)(kernel->end_ns - kernel->start_ns);
     workspace_drop_parent(workspace);
     workspace->parent = run_keep(workspace->run);
     workspace->parent_baseline = workspace->baseline;

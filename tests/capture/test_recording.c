@@ -131,31 +131,33 @@ START_TEST(a_kernel_keeps_its_launch)
 }
 END_TEST
 
-static const char *const conversions[][2] = {
+static const char *const conversions[][3] = {
     {"val:ff pad:00 val:0201 val:00000040 val:0000000000000080",
-     "i8:-1 i16:258 i32:1073741824 i64:-9223372036854775808"},
-    {"val:01 pad:000000 val:0a0b0c0d0e0f101112131415 ptr:0000e0c1af7f0000",
-     "bytes:010000000a0b0c0d0e0f1011121314150000e0c1af7f0000"},
-    {"", ""},
+     "i8:-1 i16:258 i32:1073741824 i64:-9223372036854775808", "ff000201000000400000000000000080"},
+    {"val:01 pad:000000 val:0a0b0c0d0e0f101112131415 ptr:0000e0c1af7f0000", "",
+     "010000000a0b0c0d0e0f1011121314150000e0c1af7f0000"},
+    {"", "", ""},
 };
 
 START_TEST(arguments_are_typed_unless_one_is_a_structure)
 {
-    Buffer args = {0};
-    ck_assert(recorded_arguments_convert(conversions[_i][0], &args, NULL));
+    Buffer hex = {0}, args = {0};
+    ck_assert(recorded_arguments_convert(conversions[_i][0], &hex, &args, NULL));
+    ck_assert_str_eq(buffer_text(&hex), conversions[_i][2]);
+    buffer_free(&hex);
     ck_assert_str_eq(buffer_text(&args), conversions[_i][1]);
     buffer_free(&args);
 }
 END_TEST
 
-START_TEST(huge_arguments_fit_a_setting)
+START_TEST(huge_arguments_are_kept_whole)
 {
-    Buffer recorded = {0}, args = {0};
+    Buffer recorded = {0}, hex = {0}, args = {0};
     buffer_add(&recorded, "val:");
     buffer_repeat(&recorded, "ab", 32000);
-    ck_assert(recorded_arguments_convert(recorded.data, &args, NULL));
-    Settings settings = {0};
-    ck_assert(settings_set(&settings, "args", args.data, NULL));
+    ck_assert(recorded_arguments_convert(recorded.data, &hex, &args, NULL));
+    ck_assert_uint_eq(hex.length, 64000);
+    buffer_free(&hex);
     buffer_free(&args);
     buffer_free(&recorded);
 }
@@ -214,7 +216,7 @@ Suite *test_suite(void)
     tcase_add_test(reading, processes_share_a_gpu_but_not_its_order);
     tcase_add_loop_test(reading, a_kernel_keeps_its_launch, 0, COUNT_OF(devices));
     tcase_add_loop_test(reading, arguments_are_typed_unless_one_is_a_structure, 0, COUNT_OF(conversions));
-    tcase_add_test(reading, huge_arguments_fit_a_setting);
+    tcase_add_test(reading, huge_arguments_are_kept_whole);
     tcase_add_test(reading, what_a_crash_loses_is_said);
     tcase_add_loop_test(reading, a_fault_is_named_with_its_line, 0, COUNT_OF(faults));
     return suite;

@@ -12,27 +12,45 @@
 // without its ending, and a file belongs to the longest name that fits it. "exec/*" stands for the subfolders
 // that are not named elsewhere; those know nothing of each other.
 static const char *const parts[] = {
-    "base",          "gpu",
-    "settings",      "program/script",
-    "program",       "program/*",
-    "program/cuda",  "timeline",
-    "exec",          "exec/*",
-    "model",         "model/chip",
-    "model/sm",      "model/steady",
-    "model/model.c", "streams",
-    "analysis",      "formats/csv",
-    "formats",       "formats/recording",
-    "formats/*",     "formats/document formats/formats",
-    "workspace",     "report",
-    "view/canvas",   "view/paper",
-    "view/shell",    "view/*",
-    "view",          "host",
-    "tui",           "cli",
+    "base",
+    "gpu",
+    "settings",
+    "program/script",
+    "program",
+    "program/*",
+    "program/cuda",
+    "program/stamp",
+    "timeline",
+    "exec",
+    "exec/*",
+    "model",
+    "model/chip",
+    "model/sm",
+    "model/steady",
+    "model/model.c",
+    "streams",
+    "analysis",
+    "formats/csv",
+    "formats",
+    "formats/recording",
+    "formats/*",
+    "formats/document formats/formats formats/launch",
+    "workspace",
+    "report",
+    "view/canvas",
+    "view/paper",
+    "view/shell",
+    "view/*",
+    "view",
+    "host",
+    "tui",
+    "cli",
 };
 
 // The capture library is loaded into the user's program, and takes along only what this allows.
 static const char capture_includes[] =
-    "^(capture/|base/|formats/csv/row\\.h|formats/recording/layout\\.h|host/output_file\\.h)";
+    "^(capture/|base/|formats/csv/row\\.h|formats/recording/(layout|exchange|capture_files)\\.h|formats/"
+    "kernel/cubin\\.h|gpu/dim3\\.h|host/output_file\\.h)";
 
 // All that the core may call outside itself. None of these touches a file, a process, a thread or a clock.
 static const char pure_symbols[] =

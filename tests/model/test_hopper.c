@@ -165,16 +165,16 @@ START_TEST(neighbours_fetch_what_they_share_once)
 }
 END_TEST
 
-// A copy is tied to the mbarrier at 0x100, and the warp tests the one at `tested`.
+// Each lane's copy arrives at the mbarrier at 0x100, which expects 32, and the warp tests the one at
+// `tested`.
 static double cycles_to_copy_and_test(int tested)
 {
-    return cycles(
-               "1", "32",
-               LOOP(
-                   100,
-                   "LDGSTS.E [RZ], [R2.64] ;\nARRIVES.LDGSTSBAR.64 [URZ+0x100] ;\nIADD3 R2, R2, 0x100, RZ ;\n"
-                   "SYNCS.PHASECHK.TRANS64.TRYWAIT P1, [URZ+%d], RZ ;\n@!P1 EXIT ;\n"),
-               tested) /
+    return cycles("1", "32",
+                  "UMOV UR4, 0x1fffc0 ;\nSYNCS.EXCH.64 URZ, [URZ+0x100], UR4 ;\n" LOOP(
+                      100, "LDGSTS.E [RZ], [R2.64] ;\nARRIVES.LDGSTSBAR.64.ARVCNT [URZ+0x100] ;\nIADD3 R2, "
+                           "R2, 0x100, RZ ;\nSHF.L.U32 R5, R9, 0x1f, RZ ;\n"
+                           "SYNCS.PHASECHK.TRANS64.TRYWAIT P1, [URZ+%d], R5 ;\n@!P1 EXIT ;\n"),
+                  tested) /
            100;
 }
 

@@ -69,7 +69,8 @@ static Subject simulate(const char *path, const char *const settings[])
                         &run->launch,
                         &run->settings,
                         run->program->kind == PROGRAM_SKETCH ? sketch_executor_new : sass_executor_new,
-                        false};
+                        false,
+                        NULL};
     ck_assert(model_open(&setup, &subject.source, &error));
     SourceStatus status = SOURCE_RUNNING;
     while (status == SOURCE_RUNNING)

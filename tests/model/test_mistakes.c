@@ -66,8 +66,8 @@ END_TEST
 static const char *const right[] = {
     "s[t] = in[t]; __syncthreads(); out[t] = s[63 - t];",
     "s[t] = in[t]; __syncwarp(); out[t] = s[t ^ 1];",
-    "s[t] = in[t]; __syncthreads(); if (t < 32) for (int d = 32; d; d /= 2) { float v = s[t] + s[t + d]; "
-    "__syncwarp(); s[t] = v; __syncwarp(); } if (!t) *out = *s;",
+    ("s[t] = in[t]; __syncthreads(); if (t < 32) for (int d = 32; d; d /= 2) { float v = s[t] + s[t + d]; "
+     "__syncwarp(); s[t] = v; __syncwarp(); } if (!t) *out = *s;"),
     "s[0] = 1; __syncthreads(); out[t] = s[0];",
     "if (!t) *s = 0; __syncthreads(); atomicAdd(s, in[t]); __syncthreads(); out[t] = *s;",
     "((char *)s)[t * 33 % 64] = t; __syncthreads(); out[t] = s[t / 4];",

@@ -164,16 +164,15 @@ START_TEST(a_barrier_that_part_of_a_warp_reaches_is_flagged)
 }
 END_TEST
 
-START_TEST(hopper_s_asynchronous_instructions_run_on_assumptions)
+START_TEST(hopper_s_asynchronous_instructions_say_what_is_unknown)
 {
     const KernelOutcome *outcome = run("UBLKCP.S.G [UR8], [UR6], UR5\n.L1:\n"
                                        "SYNCS.PHASECHK.TRANS64.TRYWAIT P0, [UR5], R11\n@!P0 BRA `(.L1)\n"
                                        "WARPGROUP.ARRIVE\nHGMMA.64x16x16.F32 R24, gdesc[UR8], R24, gsb0\n"
                                        "WARPGROUP.DEPBAR.LE gsb0, 0x0\nEXIT\n");
     ck_assert_uint_eq(outcome->instructions, 7);
-    assert_contains(assumed(outcome), "TMA");
-    assert_contains(assumed(outcome), "mbarrier");
-    assert_contains(assumed(outcome), "wgmma");
+    assert_contains(assumed(outcome), "tensor map or address is unknown");
+    assert_contains(assumed(outcome), "Which mbarrier");
     ck_assert_int_eq(
         json_number_at(warpstep_json("report", "lines.sass", "--block", "128", "--json"), "instructions"),
         28);
@@ -241,7 +240,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, short_integers_stay_known_beside_an_unused_half);
     tcase_add_test(tests, paths_run_in_turn_and_join);
     tcase_add_test(tests, a_barrier_that_part_of_a_warp_reaches_is_flagged);
-    tcase_add_test(tests, hopper_s_asynchronous_instructions_run_on_assumptions);
+    tcase_add_test(tests, hopper_s_asynchronous_instructions_say_what_is_unknown);
     tcase_add_test(tests, the_lanes_view_shows_known_registers);
     tcase_add_test(tests, eight_bit_reals_round_to_even_and_saturate);
     tcase_add_test(tests, bytes_are_subtracted_one_by_one);

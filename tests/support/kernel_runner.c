@@ -46,7 +46,8 @@ const Program *kernel_load(const char *path, const char *kernel, const char *arg
     settings_set_number(&settings, SETTING_COMPILER, COMPILER_BUILTIN);
     ck_assert(!kernel || settings_parse(&settings, SETTING_KERNEL, kernel, &error));
     ck_assert(!args || settings_parse(&settings, SETTING_ARGS, args, &error));
-    Program *program = kernel_file_program(open_once(path), &settings, &kernels, &warnings, NULL, &error);
+    Program *program =
+        kernel_file_program(open_once(path), &settings, NULL, &kernels, &warnings, NULL, &error);
     ck_assert_msg(program, "%s", error.message);
     notes_free(&kernels);
     notes_free(&warnings);

@@ -5,10 +5,6 @@
 #include "exec/sass/numbers.h"
 #include "exec/sass/unknown/unknown.h"
 
-enum {
-    WINDOW_OFFSET_MASK = 0xffffff, // above it, a shared address names a block of the cluster
-};
-
 void access_read_addresses(const SassWarp *warp, const Address *address, uint64_t *restrict addresses,
                            uint32_t *known)
 {
@@ -70,9 +66,14 @@ Access *access_describe(SassStep *step, unsigned which, AccessKind kind, uint32_
     access->lanes = lanes;
     access->assumed = operation->instruction->space == SPACE_TEXTURE ? lanes : lanes & ~known;
     access->space = space_of(step, which, access);
+    uint32_t placed = lanes & ~access->assumed;
+    access->is_remote = access->space == ACCESS_SHARED && placed && step->executor->launch->cluster.x &&
+                        (uint8_t)(access->addresses[first_lane(placed)] / (SHARED_OFFSET_MASK + 1)) !=
+                            step_cluster_rank(step) &&
+                        operation->instruction->space == SPACE_GENERIC;
     if (access->space != ACCESS_GLOBAL)
         for (unsigned lane = 0; lane < WARP_LANES; lane++)
-            access->addresses[lane] &= WINDOW_OFFSET_MASK;
+            access->addresses[lane] &= SHARED_OFFSET_MASK;
     if (access->assumed)
         unknown_place_access(step, &operation->addresses[which], access);
     if (lanes && access->addresses[first_lane(lanes)] & (access->width - 1))
@@ -101,7 +102,7 @@ void access_load(SassStep *step)
     const SassOperation *operation = step->operation;
     const Access *access = access_describe(step, 0, ACCESS_LOAD, step->enabled);
     Contents contents = contents_open(step, access->space);
-    uint32_t lanes = lanes_to_visit(&contents, access, false);
+    uint32_t lanes = access->is_remote ? 0 : lanes_to_visit(&contents, access, false);
     step_forget(step);
     if (!lanes || operation->result == NO_REGISTER)
         return;
@@ -146,7 +147,8 @@ void access_store(SassStep *step)
             source.index++;
         LaneValues values;
         source_read(step->warp, &source, &values);
-        uint32_t known = values.known & ~step->doubtful;
+        // Another block is taken to store here as this one does there.
+        uint32_t known = access->is_remote ? 0 : values.known & ~step->doubtful;
         FOR_EACH_LANE(lane, lanes_to_visit(&contents, access, known & access->lanes))
             contents_write(&contents, lane, access->addresses[lane] + 4 * word, size,
                            values_lane(&values, lane), known >> lane & 1);
@@ -215,11 +217,6 @@ void access_copy(SassStep *step)
     }
 }
 
-void access_bulk_copy(SassStep *step)
-{
-    contents_forget_shared(step);
-}
-
 void access_texture(SassStep *step)
 {
     access_describe(step, 0, step->operation->instruction->class == CLASS_STORE ? ACCESS_STORE : ACCESS_LOAD,
@@ -245,4 +242,23 @@ void access_query_space(SassStep *step)
                         << lane;
     step_forget(step);
     step_write_predicate(step, operation->predicate_results[0], inside);
+}
+
+// STAS and REDAS: a pair of registers has the address and an mbarrier's. The mbarrier stands for the store.
+void access_store_remotely(SassStep *step)
+{
+    const Address *address = &step->operation->addresses[0];
+    Effect *effect = step->effect;
+    Address second = *address;
+    uint32_t known;
+    if (address->base.index == NO_REGISTER || address->base.index + 1U >= step->executor->layout.uniform)
+        return;
+    second.base.index++;
+    second.base.words = 1;
+    second.offset = 0;
+    access_read_addresses(step->warp, &second, effect->access.addresses, &known);
+    contents_forget_shared(step);
+    effect->kind = EFFECT_MBARRIER;
+    effect->access.lanes = step->enabled & known;
+    effect->mbarrier = (MbarrierUse){MBARRIER_ARRIVE, .bytes = -step->operation->instruction->access_bytes};
 }

@@ -9,15 +9,21 @@ enum { CALL_RESULT = 4, HEAP_BLOCK_BYTES = 256 };
 static uint32_t taking_lanes(SassStep *step)
 {
     const SassOperation *operation = step->operation;
-    if (!step->doubtful && !operation->condition_count)
+    Steering steering = step->warp->steering;
+    if (!step->doubtful && !operation->condition_count && !steering)
         return step->enabled;
     Predicate condition = condition_read(step->warp, operation->guard);
     if (operation->condition_count)
         condition = predicates_combine(TABLE_AND, condition,
                                        condition_read(step->warp, operation->conditions[0]), (Predicate){0});
     uint32_t unknown = step->lanes & ~condition.known;
-    return (step->lanes & condition.known & condition.value) |
-           (unknown ? unknown_taking_lanes(step, condition, unknown) : 0);
+    uint32_t taking = step->lanes & condition.known & condition.value;
+    if (!steering)
+        return taking | (unknown ? unknown_taking_lanes(step, condition, unknown) : 0);
+    // What was seen wins, unless the lanes are known to part: then it tells only of those that went first.
+    bool is_whole = step->warp->path_count == 1 && (!taking || (taking | unknown) == step->lanes);
+    return is_whole ? (steering == STEER_TAKEN ? step->lanes : 0)
+                    : taking | (steering == STEER_TAKEN ? unknown : 0);
 }
 
 // BRA.DIV and BRA.CONV ask whether the lanes of a mask, by default all that live, are here together.

@@ -37,6 +37,23 @@ static const DeviceBuffer *known_buffer(const Contents *contents, uint64_t addre
     return &code->buffers[index];
 }
 
+// The same for a recorded launch's memory.
+static const Extent *known_extent(const Contents *contents, uint64_t address)
+{
+    const Snapshot *snapshot = contents->step->executor->code->snapshot;
+    const Extent *extent =
+        snapshot && contents->space == ACCESS_GLOBAL ? snapshot_find(snapshot, address) : NULL;
+    return extent && !(device_of(contents->step)->lost_extents >> (extent - snapshot->extents) % 64 & 1)
+               ? extent
+               : NULL;
+}
+
+static bool reads_snapshot(const SassStep *step)
+{
+    const Snapshot *snapshot = step->executor->code->snapshot;
+    return snapshot && snapshot->global_count && step->operation->decides;
+}
+
 bool contents_may_know(const Contents *contents, uint64_t address)
 {
     const SassStep *step = contents->step;
@@ -46,7 +63,9 @@ bool contents_may_know(const Contents *contents, uint64_t address)
                    ->shared_known_end > 0;
     if (contents->space == ACCESS_LOCAL)
         return step->warp->local_is_tracked;
-    return device_of(step)->tracked_pages > 0 || known_buffer(contents, address);
+    bool overwrites = step->operation->instruction->class != CLASS_LOAD && step->executor->code->snapshot;
+    return device_of(step)->tracked_pages > 0 || known_buffer(contents, address) || reads_snapshot(step) ||
+           overwrites || address - ADDRESS_PARAMETERS < CONSTANT_BANK_BYTES;
 }
 
 // A place in one numbering for the whole space. Local memory interleaves the lanes by eight bytes.
@@ -91,6 +110,12 @@ static void store_bytes(uint8_t *at, unsigned size, uint64_t value)
 
 static bool read_first_content(const Contents *contents, uint64_t address, unsigned size, uint64_t *value)
 {
+    if (contents->space == ACCESS_GLOBAL && address - ADDRESS_PARAMETERS < CONSTANT_BANK_BYTES)
+        return known_bytes_get(&contents->step->executor->banks[0], address - ADDRESS_PARAMETERS, size,
+                               value);
+    const Extent *extent = reads_snapshot(contents->step) ? known_extent(contents, address) : NULL;
+    if (extent)
+        return extent_read(extent, address, size, value);
     const DeviceBuffer *buffer = known_buffer(contents, address);
     uint64_t offset = address & ((UINT64_C(1) << BUFFER_ADDRESS_BITS) - 1);
     *value = 0;
@@ -160,13 +185,21 @@ static bool claim_page(const Contents *contents, uint64_t address, bool is_known
     if (contents->space != ACCESS_GLOBAL)
         return is_known;
     bool overwrites = known_buffer(contents, address);
-    if (!step->executor->reads_global || !(is_known || overwrites))
+    const Extent *extent = known_extent(contents, address);
+    // A snapshot that is still whole holds the results' arrays too.
+    extent =
+        extent && (!extent->is_read || extent->is_read[(address - extent->address) / SNAPSHOT_PAGE_BYTES])
+            ? extent
+            : NULL;
+    if (!step->executor->reads_global || !(is_known || overwrites || extent))
         return false;
     SassDevice *device = pages_write(step->pages, step->executor->device);
     if (device->tracked_pages < GLOBAL_PAGE_LIMIT) {
         device->tracked_pages++;
         return true;
     }
+    if (extent)
+        device->lost_extents |= UINT64_C(1) << (extent - step->executor->code->snapshot->extents) % 64;
     if (overwrites)
         device->lost_buffers |= UINT64_C(1) << ((address - ADDRESS_BUFFERS) >> BUFFER_ADDRESS_BITS) % 64;
     return false;
@@ -194,15 +227,20 @@ void contents_write(Contents *contents, uint32_t lane, uint64_t address, unsigne
     step->warp->local_is_tracked |= is_known && contents->space == ACCESS_LOCAL;
 }
 
-void contents_forget_shared(const SassStep *step)
+void contents_forget_range(const SassStep *step, uint32_t start, uint32_t size)
 {
     Contents contents = contents_open(step, ACCESS_SHARED);
-    SassBlock *block = step_block(step);
-    for (uint32_t address = 0; address < block->shared_known_end; address += PAGE_DATA) {
-        turn_to(&contents, position_of(&contents, 0, address));
+    uint32_t end = MIN(start + size, step_block(step)->shared_known_end);
+    for (uint32_t address = start; address < end; address += PAGE_DATA - address % PAGE_DATA) {
+        size_t at = turn_to(&contents, position_of(&contents, 0, address));
         uint8_t *page = contents.page ? pages_write_keyed(step->pages, contents.key) : NULL;
         if (page)
-            memset(page + PAGE_DATA, BYTE_UNTOUCHED, PAGE_DATA);
+            memset(page + PAGE_DATA + at, BYTE_UNTOUCHED, MIN(PAGE_DATA - at, end - address));
     }
-    block->shared_known_end = 0;
+}
+
+void contents_forget_shared(const SassStep *step)
+{
+    contents_forget_range(step, 0, SHARED_LIMIT);
+    step_block(step)->shared_known_end = 0;
 }

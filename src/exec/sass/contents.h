@@ -4,6 +4,8 @@
 
 #include "exec/sass/warp.h"
 
+enum { SHARED_OFFSET_MASK = 0xffffff }; // above it, a shared address has the rank of a block of the cluster
+
 // One instruction's way into one space. It remembers the last page, as neighbouring lanes mostly share it.
 typedef struct {
     const SassStep *step;
@@ -30,6 +32,7 @@ void contents_gather(Contents *contents, uint32_t lanes, const uint64_t *address
 
 // Makes all of the block's shared memory unknown.
 void contents_forget_shared(const SassStep *step);
+void contents_forget_range(const SassStep *step, uint32_t start, uint32_t size);
 
 // Each lane's address, and which of them are known.
 void access_read_addresses(const SassWarp *warp, const Address *address, uint64_t *restrict addresses,

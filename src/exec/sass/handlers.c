@@ -1,6 +1,7 @@
 // Which code runs each opcode.
 #include "exec/sass/handlers.h"
 
+#include "base/text.h"
 #include "exec/sass/compute.h"
 #include "exec/sass/words.h"
 
@@ -35,7 +36,9 @@ static Handler *const HANDLERS[OP_COUNT] = {
     [OP_BMOV] = sync_move_barrier,     [OP_WARPSYNC] = sync_warp,
     [OP_YIELD] = sync_yield,           [OP_NANOSLEEP] = sync_sleep,
     [OP_BAR] = sync_barrier,           [OP_B2R] = sync_read_reduction,
-    [OP_ARRIVES] = sync_copies_arrive, [OP_SYNCS] = sync_transaction_barrier,
+    [OP_ARRIVES] = mbarrier_use,       [OP_SYNCS] = mbarrier_use,
+    [OP_STAS] = access_store_remotely, [OP_REDAS] = access_store_remotely,
+    [OP_UCGABAR_WAIT] = sync_cluster,  [OP_USETMAXREG] = sync_registers,
 };
 
 static Handler *handler_of_class(const Instruction *instruction)
@@ -52,7 +55,7 @@ static Handler *handler_of_class(const Instruction *instruction)
     case CLASS_ASYNC_COPY:
         return access_copy;
     case CLASS_BULK_COPY:
-        return access_bulk_copy;
+        return bulk_copy;
     case CLASS_EXIT:
         return branch_exit;
     default:
@@ -62,19 +65,12 @@ static Handler *handler_of_class(const Instruction *instruction)
 
 static const char *assumption_of(const Instruction *instruction)
 {
+    if (instruction->opcode == OP_UNKNOWN &&
+        (text_starts(instruction->name, "UTC") || text_ends(instruction->name, "TM")))
+        return "Blackwell's tcgen05 and tensor memory are not modelled, so this time leaves out the kernel's "
+               "products.";
     if (instruction->opcode == OP_UNKNOWN)
         return "An unfamiliar opcode is timed as integer arithmetic, and its results are unknown.";
-    if (instruction->opcode == OP_SYNCS)
-        return "At an mbarrier a warp waits only for its own cp.async, and never for other warps or a bulk "
-               "copy.";
-    if (instruction->opcode == OP_UCGABAR_WAIT)
-        return "The other blocks of a cluster are taken to have reached its barrier already.";
-    if (instruction->class == CLASS_BULK_COPY)
-        return "A bulk copy (TMA) is taken to finish at once, without memory traffic; what it brings is "
-               "unknown.";
-    if (instruction->class == CLASS_GROUP_MMA)
-        return "A wgmma is timed by its shape alone, without its reads of shared memory; its results are "
-               "unknown.";
     return NULL;
 }
 
@@ -112,8 +108,8 @@ void operation_choose_handler(SassOperation *operation)
         operation->parameter = compare_orders(instruction->mnemonic);
     if (operation->run == access_load_constant)
         operation->parameter = mnemonic_access_bytes(instruction->mnemonic);
-    if (operation->run == sync_transaction_barrier)
-        operation->parameter = mnemonic_has(instruction->mnemonic, "PHASECHK");
+    if (operation->run == mbarrier_use)
+        operation->parameter = mbarrier_form(instruction->mnemonic);
     if (operation->run == special_read)
         operation->parameter =
             special_find(operation->sass->operand_count > 1 ? operation->operands[1].name : "");

@@ -21,15 +21,19 @@ Handler special_read;
 uint32_t special_find(const char *name);
 
 // access.c and atomic.c
-Handler access_load, access_store, access_load_constant, access_matrices, access_copy, access_bulk_copy;
-Handler access_texture, access_query_space, atomic_run;
+Handler access_load, access_store, access_load_constant, access_matrices, access_copy;
+Handler access_store_remotely, access_texture, access_query_space, atomic_run;
 
 // branch.c
 Handler branch_direct, branch_indirect, branch_call, branch_return, branch_exit;
 
 // sync.c
 Handler sync_begin, sync_converge, sync_break, sync_move_barrier, sync_warp, sync_yield, sync_sleep;
-Handler sync_barrier, sync_read_reduction, sync_copies_arrive, sync_transaction_barrier;
+Handler sync_barrier, sync_read_reduction, sync_cluster, sync_registers;
+
+// mbarrier.c and bulk.c
+Handler mbarrier_use, bulk_copy;
+uint32_t mbarrier_form(const char *mnemonic);
 
 // print.c: for Executor.print.
 void print_lane(const Executor *executor, Pages *pages, uint32_t slot, uint32_t lane, Buffer *out);

@@ -91,6 +91,8 @@ struct SassOperation {
     uint64_t modifiers;
     OperandType operand_type;
     StandIn stand_in;
+    bool decides; // what it reads bears on a path or an address, so a recording keeps that
+
     PredicateSource guard;
     // For an unguarded `wordwise` operation, the registers that its one result needs, repeated to fill the
     // array.

@@ -1,6 +1,7 @@
 #include "exec/sass/sass_executor.h"
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "exec/access_kind.h"
 #include "exec/sass/compute.h"
 #include "exec/sass/contents.h"
@@ -78,12 +79,15 @@ __attribute__((noinline)) static bool run_step(const SassExecutor *executor, Pag
     };
     effect->mask = step.lanes;
     effect->guarded_off = step.lanes & ~step.enabled;
+    if (warp->steering == STEER_TAKEN && warp->path_count == 1 && !step.enabled)
+        step.enabled = step.lanes;
     if (step.enabled) {
         effect_assume(effect, STAKE_DECISIVE, operation->assumption);
         (stand_in_is_due(operation, warp) ? stand_in_run : operation->run)(&step);
     } else {
         skip(&step);
     }
+    warp->steering = STEER_FREELY;
     effect->next = next_instruction(&step);
     if (effect->next != step.index + 1 && effect->next != EXECUTOR_DONE && effect->kind == EFFECT_NONE)
         effect->kind = EFFECT_JUMP;
@@ -153,12 +157,57 @@ static void describe(const Executor *base, const Pages *pages, uint32_t slot, Wa
             describe_register(executor, warp, reg, detail);
 }
 
+static void steer(const Executor *base, Pages *pages, uint32_t slot, Steering steering)
+{
+    SassWarp *warp = pages_write(pages, ((const SassExecutor *)base)->first_warp + slot);
+    warp->steering = steering;
+}
+
+static void deny(const Executor *base, Pages *pages, uint32_t slot, uint32_t instruction)
+{
+    const SassExecutor *executor = (const SassExecutor *)base;
+    SassWarp *warp = pages_write(pages, executor->first_warp + slot);
+    uint8_t predicate = executor->operations[instruction].predicate_results[0];
+    if (predicate != PREDICATE_TRUE && warp->path_count)
+        warp->predicates[predicate].value &= predicate >= UNIFORM_PREDICATES ? 0 : ~running_path(warp)->lanes;
+}
+
 static void free_executor(Executor *base)
 {
     SassExecutor *executor = (SassExecutor *)base;
     known_bytes_free(&executor->banks[0]);
     free(executor->operations);
     free(executor);
+}
+
+// sm_90 has these too, as the code of nvcc 13 reads them.
+static void put_cluster_constants(SassExecutor *executor)
+{
+    enum {
+        RESERVED_SHARED = 0x114,
+        SMS = 0x10c,
+        HAS_CLUSTERS = 0x140,
+        SHAPE = 0x144,
+        RECIPROCALS = 0x150,
+        CLUSTERS = 0x15c,
+        BLOCKS = 0x188,
+        PARAMETERS = 0x198
+    };
+    const Launch *launch = executor->launch;
+    KnownBytes *bank = &executor->banks[0];
+    Dim3 shape = launch->cluster.x ? launch->cluster : (Dim3){1, 1, 1},
+         clusters = dim3_cover(launch->grid, shape);
+    const float reciprocals[] = {1 / (float)shape.x, 1 / (float)shape.y, 1 / (float)shape.z};
+    known_bytes_put(bank, RESERVED_SHARED, &(uint32_t){resources_reserved_shared(90)}, sizeof(uint32_t));
+    known_bytes_put(bank, SMS, &launch->sms, sizeof(uint32_t));
+    known_bytes_put(bank, HAS_CLUSTERS, &(uint32_t){launch->cluster.x > 0}, sizeof(uint32_t));
+    known_bytes_put(bank, SHAPE, &shape, sizeof shape);
+    known_bytes_put(bank, RECIPROCALS, reciprocals, sizeof reciprocals);
+    known_bytes_put(bank, CLUSTERS, &clusters, sizeof clusters);
+    known_bytes_put(bank, BLOCKS, &(uint32_t){(uint32_t)dim3_count(shape)}, sizeof(uint32_t));
+    known_bytes_put(bank, PARAMETERS,
+                    &(uint64_t){ADDRESS_PARAMETERS + resources_driver_constants(90).parameters},
+                    sizeof(uint64_t));
 }
 
 // What the driver writes in front of the parameters.
@@ -173,6 +222,8 @@ static void put_launch_constants(SassExecutor *executor)
     known_bytes_put(bank, at.local_window, &(uint64_t){ADDRESS_LOCAL_WINDOW}, sizeof(uint64_t));
     known_bytes_put(bank, at.stack_top, &(uint32_t){STACK_TOP}, sizeof(uint32_t));
     known_bytes_put(bank, at.dynamic_shared_bytes, &launch->dynamic_smem, sizeof(uint32_t));
+    if (executor->program->architecture == 90)
+        put_cluster_constants(executor);
 }
 
 static void apply_uses(SassExecutor *executor)
@@ -184,6 +235,7 @@ static void apply_uses(SassExecutor *executor)
         if (!(uses[i] & USE_UPPER_HALF))
             integer_drop_upper_half(operation);
         operation->stand_in = stand_in_choose(operation, uses[i]);
+        operation->decides = uses[i] & USE_DECIDES || operation->instruction->class == CLASS_BULK_COPY;
         if (operation->instruction->pipe == PIPE_CBU)
             operation->stake = unknown_branch_stake(executor->operations, count, i);
         operation->has_needs &= !operation->stand_in && i + 1 < count;
@@ -207,7 +259,9 @@ Executor *sass_executor_new(const ExecutorSetup *setup, const Settings *settings
                      .execute = execute,
                      .describe = describe,
                      .print = print_lane,
-                     .free = free_executor},
+                     .free = free_executor,
+                     .steer = steer,
+                     .deny = deny},
         .program = program,
         .code = program->behaviour,
         .launch = setup->launch,
@@ -229,4 +283,18 @@ Executor *sass_executor_new(const ExecutorSetup *setup, const Settings *settings
     executor->first_block = pages_add(setup->pages, setup->block_slots, sizeof(SassBlock));
     executor->device = pages_add(setup->pages, 1, sizeof(SassDevice));
     return &executor->executor;
+}
+
+bool sass_depends_on_data(const Program *program)
+{
+    Pages *pages = pages_new();
+    SassExecutor *executor = (SassExecutor *)sass_executor_new(
+        &(ExecutorSetup){.program = program, .launch = &(Launch){.blocks = 1}, .pages = pages}, NULL, NULL);
+    bool depends = false;
+    for (size_t i = 0; i < program->instruction_count; i++)
+        depends |= executor->operations[i].decides && (reads_global(&program->instructions[i]) ||
+                                                       text_starts(program->instructions[i].name, "UTMA"));
+    free_executor(&executor->executor);
+    pages_free(pages);
+    return depends;
 }

@@ -6,3 +6,6 @@
 
 // It cannot fail.
 ExecutorMaker sass_executor_new;
+
+// Whether the contents of global memory bear on any path or address.
+bool sass_depends_on_data(const Program *program);

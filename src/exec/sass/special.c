@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "exec/sass/handlers.h"
+#include "program/sass/resources.h"
 
 // clang-format off
 #define SPECIAL_LIST(X)                                                                                      \
@@ -11,7 +12,7 @@
     X(ZERO, "SRZ") X(BLOCK_X, "SR_CTAID.X") X(BLOCK_Y, "SR_CTAID.Y") X(BLOCK_Z, "SR_CTAID.Z")                 \
     X(BLOCK_THREADS, "SR_NTID") X(CLUSTER_RANK, "SR_CgaCtaId") X(SM, "SR_VIRTUALSMID")                        \
     X(CLOCK, "SR_CLOCKLO") X(CLOCK_HIGH, "SR_CLOCKHI") X(SHARED_WINDOW, "SR_SWINHI")                          \
-    X(LOCAL_WINDOW, "SR_LWINHI") X(STACK_LIMIT, "SR_LMEMHIOFF")
+    X(LOCAL_WINDOW, "SR_LWINHI") X(STACK_LIMIT, "SR_LMEMHIOFF") X(SHARED_BYTES, "SR_SMEMSZ")
 // clang-format on
 
 // Those before SPECIAL_ZERO differ from lane to lane.
@@ -70,6 +71,13 @@ static uint32_t lane_value(const SassStep *step, Special special, uint32_t lane)
     }
 }
 
+uint32_t step_cluster_rank(const SassStep *step)
+{
+    const Launch *launch = step->executor->launch;
+    Dim3 at = dim3_position(launch->grid, (int64_t)step->warp->place.block), shape = launch->cluster;
+    return shape.x ? (uint32_t)dim3_index(shape, (Dim3){at.x % shape.x, at.y % shape.y, at.z % shape.z}) : 0;
+}
+
 static uint64_t warp_value(const SassStep *step, Special special)
 {
     const Launch *launch = step->executor->launch;
@@ -81,6 +89,11 @@ static uint64_t warp_value(const SassStep *step, Special special)
                           special - SPECIAL_BLOCK_X);
     case SPECIAL_BLOCK_THREADS:
         return (uint64_t)launch->block_threads;
+    case SPECIAL_CLUSTER_RANK:
+        return step_cluster_rank(step);
+    case SPECIAL_SHARED_BYTES:
+        return (uint64_t)(launch->smem + launch->dynamic_smem) +
+               resources_reserved_shared(step->executor->program->architecture);
     case SPECIAL_SM:
         return step->executor->sm;
     case SPECIAL_CLOCK:

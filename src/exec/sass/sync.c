@@ -137,26 +137,14 @@ void sync_read_reduction(SassStep *step)
                          (Predicate){verdict ? ALL_LANES : 0, is_known ? ALL_LANES : 0, 0});
 }
 
-static void name_mbarrier(SassStep *step, EffectKind kind)
+// UCGABAR_WAIT. The other blocks are taken to keep pace with this one.
+void sync_cluster(SassStep *step)
 {
-    Access *access = &step->effect->access;
-    uint32_t known;
-    access_read_addresses(step->warp, &step->operation->addresses[0], access->addresses, &known);
-    access->lanes = step->enabled & known;
-    step->effect->kind = access->lanes ? kind : EFFECT_NONE;
+    paths_wait(step, step->enabled, (Path){.wait = WAIT_BARRIER, .barrier = EXECUTOR_BARRIERS - 1});
 }
 
-// ARRIVES.LDGSTSBAR
-void sync_copies_arrive(SassStep *step)
+// USETMAXREG.TRY_ALLOC. It succeeds once others have given theirs up, which they do at the same point.
+void sync_registers(SassStep *step)
 {
-    name_mbarrier(step, EFFECT_COPIES_ARRIVE);
-}
-
-// SYNCS: an mbarrier, whose tests always succeed here. `parameter` is 1 for a test.
-void sync_transaction_barrier(SassStep *step)
-{
-    if (step->operation->parameter)
-        name_mbarrier(step, EFFECT_COPIES_WAIT);
-    step_forget(step);
     step_write_predicate(step, step->operation->predicate_results[0], (Predicate){ALL_LANES, ALL_LANES, 0});
 }

@@ -64,6 +64,7 @@ typedef struct {
     uint32_t last_return;             // the instruction after the latest call
     uint32_t guesses[GUESS_COUNTERS]; // by a hash of the branch
     bool local_is_tracked, has_shadow;
+    Steering steering;
     LaneRegister registers[];
 } SassWarp;
 
@@ -83,6 +84,8 @@ typedef struct {
 typedef struct {
     uint32_t tracked_pages;
     uint64_t lost_buffers; // bit N % 64: a store to buffer N could not be tracked
+    uint64_t lost_extents; // the same for a snapshot
+
     uint64_t heap_used;
 } SassDevice;
 
@@ -169,3 +172,6 @@ void step_write_predicate(const SassStep *step, uint8_t index, Predicate value);
 
 // Makes all that the instruction writes unknown.
 void step_forget(SassStep *step);
+
+// Of the warp's block in its cluster.
+uint32_t step_cluster_rank(const SassStep *step);

@@ -22,6 +22,14 @@ static AccessSpace space_of(const Instruction *instruction)
     }
 }
 
+uint64_t sketch_fresh_address(const Launch *launch, SketchWarp *warp, uint64_t bytes)
+{
+    uint64_t block_warps = (uint64_t)launch->block_warps, taken = warp->fresh_bytes;
+    warp->fresh_bytes += bytes;
+    return FRESH_BASE + taken * (uint64_t)launch->blocks * block_warps +
+           (warp->block * block_warps + warp->warp) * bytes;
+}
+
 // The best case of each space. In global memory the grid streams through data that no cache has seen.
 static void coalesce(const Launch *launch, SketchWarp *warp, const Step *step, Effect *effect)
 {
@@ -29,10 +37,7 @@ static void coalesce(const Launch *launch, SketchWarp *warp, const Step *step, E
     uint64_t first = step->base;
     uint64_t stride = access->space == ACCESS_GLOBAL || access->space == ACCESS_SHARED ? access->width : 0;
     if (access->space == ACCESS_GLOBAL) {
-        uint64_t bytes = MAX(stride * WARP_LANES, LINE_BYTES), block_warps = (uint64_t)launch->block_warps;
-        first = FRESH_BASE + warp->fresh_bytes * (uint64_t)launch->blocks * block_warps +
-                (warp->block * block_warps + warp->warp) * bytes;
-        warp->fresh_bytes += bytes;
+        first = sketch_fresh_address(launch, warp, MAX(stride * WARP_LANES, LINE_BYTES));
         effect_assume(effect, STAKE_NONE,
                       "An address made of registers counts as coalesced, and as new data each time.");
     }

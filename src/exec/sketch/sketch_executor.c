@@ -1,6 +1,7 @@
 #include "exec/sketch/sketch_executor.h"
 
 #include "base/alloc.h"
+#include "exec/bulk_rows.h"
 #include "exec/sketch/sketch_warp.h"
 
 #include <inttypes.h>
@@ -73,6 +74,42 @@ static bool arrive(const SketchExecutor *sketch, const SketchWarp *warp, const S
     return true;
 }
 
+// A warp arrives once, whatever its lanes, and its nth `await` is for the nth phase.
+static bool use_mbarrier(const SketchExecutor *sketch, SketchWarp *warp, const Step *step, Effect *effect,
+                         Error *error)
+{
+    enum { MOST_COUNT = 256 << 10 };
+    int64_t number, count;
+    if (!read_argument(sketch, warp, step->value, &number, error) ||
+        !read_argument(sketch, warp, step->threads, &count, error))
+        return false;
+    if (number < 0 || number >= SKETCH_MBARRIERS)
+        return error_set(error, "there is no mbarrier %" PRId64 ": a block has mbarriers 0 to %d", number,
+                         SKETCH_MBARRIERS - 1);
+    if ((step->kind == STEP_MBARRIER || step->kind == STEP_BULK) && (count < 1 || count > MOST_COUNT))
+        return error_set(error, "after the mbarrier's number come its %s, from 1 to %d",
+                         step->kind == STEP_BULK ? "copy's bytes" : "arrivals", MOST_COUNT);
+    effect->kind = step->kind == STEP_BULK ? EFFECT_BULK_COPY : EFFECT_MBARRIER;
+    effect->access.lanes = 1;
+    effect->access.addresses[0] = (uint64_t)number;
+    effect->mbarrier = (MbarrierUse){.action = step->kind == STEP_MBARRIER ? MBARRIER_DECLARE
+                                               : step->kind == STEP_ARRIVE ? MBARRIER_ARRIVE
+                                                                           : MBARRIER_WAIT,
+                                     .arrivals = step->kind == STEP_MBARRIER ? (uint32_t)count : 1,
+                                     .parity = warp->parities >> number & 1};
+    warp->parities ^= (uint32_t)(step->kind == STEP_AWAIT) << number;
+    if (step->kind == STEP_BULK) {
+        effect->bulk =
+            bulk_straight(ACCESS_COPY,
+                          sketch_fresh_address(sketch->launch, warp,
+                                               ((uint64_t)count + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES),
+                          (uint32_t)count);
+        effect->bulk.mbarrier = (uint32_t)number;
+        effect->bulk.arrives = true;
+    }
+    return true;
+}
+
 static bool take_effect(const SketchExecutor *sketch, SketchWarp *warp, const Step *step, Effect *effect,
                         Error *error)
 {
@@ -82,6 +119,11 @@ static bool take_effect(const SketchExecutor *sketch, SketchWarp *warp, const St
         return sketch_access(sketch, warp, effect, error);
     case STEP_BARRIER:
         return arrive(sketch, warp, step, effect, error);
+    case STEP_MBARRIER:
+    case STEP_ARRIVE:
+    case STEP_AWAIT:
+    case STEP_BULK:
+        return use_mbarrier(sketch, warp, step, effect, error);
     case STEP_SLEEP:
         if (!read_argument(sketch, warp, step->value, &ns, error))
             return false;

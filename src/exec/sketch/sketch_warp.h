@@ -26,6 +26,8 @@ typedef struct {
     uint64_t fresh_bytes; // that it has read or written at addresses made of registers
     uint64_t idle_steps;  // taken to steer, which issue nothing
     SketchFault fault;
+    uint32_t parities; // a bit for each mbarrier: of the phase that the warp awaits next
+
     SketchFrame frames[]; // by depth
 } SketchWarp;
 
@@ -50,6 +52,9 @@ bool sketch_steer(const SketchExecutor *sketch, SketchWarp *warp);
 
 // Whether the conditions and counts around the warp's step let every thread of its block reach it too.
 bool sketch_block_agrees(const SketchExecutor *sketch, const SketchWarp *warp);
+
+// So many bytes of global memory that nobody has touched.
+uint64_t sketch_fresh_address(const Launch *launch, SketchWarp *warp, uint64_t bytes);
 
 // Fills in the addresses of the warp's step. The error has no place yet.
 bool sketch_access(const SketchExecutor *sketch, SketchWarp *warp, Effect *effect, Error *error);

@@ -219,13 +219,13 @@ static Program *program_by_builtin(const KernelFile *file, const ListingRequest 
     return program;
 }
 
-Program *kernel_file_program(KernelFile *file, const Settings *settings, Notes *kernels, Notes *warnings,
-                             Progress *progress, Error *error)
+Program *kernel_file_program(KernelFile *file, const Settings *settings, const Snapshot *snapshot,
+                             Notes *kernels, Notes *warnings, Progress *progress, Error *error)
 {
     if (file->traces)
         return trace_set_program(file->traces, settings, kernels, warnings, progress, error);
     ListingRequest request = {wanted_capability(settings), 0, settings,
-                              names_instance(file, settings) ? settings->kernel : NULL};
+                              names_instance(file, settings) ? settings->kernel : NULL, snapshot};
     bool is_source = file->code.kind == CODE_CUDA;
     int64_t choice = settings_number(settings, SETTING_COMPILER, COMPILER_COUNT);
     Error fault = {0};

@@ -4,6 +4,7 @@
 
 #include "base/host.h"
 #include "program/program.h"
+#include "program/sass/snapshot.h"
 #include "settings/settings.h"
 
 typedef struct KernelFile KernelFile;
@@ -29,9 +30,10 @@ KernelFile *accelsim_read(Input *input, const Host *host, Progress *progress, Er
 // The kernel that `kernel` picks (by index, demangled or mangled name), for `gpu`, bound to `args`. Adds the
 // names to pick from to `kernels`, and what is amiss in the file to `warnings`. The caller frees the program,
 // which does not need the file. Its `architecture` and `launch` are defaults, to go under the settings.
+// `snapshot` may be NULL, and else outlives the program.
 // Tools run once for each architecture, so calls on one file must not overlap.
-Program *kernel_file_program(KernelFile *file, const Settings *settings, Notes *kernels, Notes *warnings,
-                             Progress *progress, Error *error);
+Program *kernel_file_program(KernelFile *file, const Settings *settings, const Snapshot *snapshot,
+                             Notes *kernels, Notes *warnings, Progress *progress, Error *error);
 // Whether it is CUDA source that holds this word, which may then be a macro.
 bool kernel_file_mentions(const KernelFile *file, const char *name);
 

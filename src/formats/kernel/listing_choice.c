@@ -182,12 +182,13 @@ static void take_launch(Program *program, const CudaKernel *launched, const Sett
 }
 
 static Program *link_candidate(Listing *listing, Candidate chosen, const CodeFile *code,
-                               const Settings *settings, Error *error)
+                               const Settings *settings, const Snapshot *snapshot, Error *error)
 {
     const CudaKernel *launched = chosen.launched;
     Notes sources = {0};
     KernelArguments arguments = {settings_has(settings, SETTING_ARGS) ? settings->args : NULL,
-                                 launched ? launched->parameters : NULL, launched && launched->line};
+                                 launched ? launched->parameters : NULL, launched && launched->line,
+                                 snapshot};
     Program *program = sass_link(listing, chosen.function, arguments,
                                  &(SourceLoader){load_source, &(SourceSearch){code, &sources}}, error);
     if (program) {
@@ -235,8 +236,9 @@ Program *listing_choose_program(Listing *listing, const CodeFile *code, const Cu
     bool picked = all.count
                       ? pick(&all, settings, kernels, &index, error) || error_locate(error, listing->name, 0)
                       : explain_absence(listing, error);
-    return finish_choice(picked ? link_candidate(listing, all.items[index], code, settings, error) : NULL,
-                         &all, settings);
+    return finish_choice(
+        picked ? link_candidate(listing, all.items[index], code, settings, request->snapshot, error) : NULL,
+        &all, settings);
 }
 
 Program *unit_choose_program(CudaUnit *unit, const CodeFile *code, const Settings *settings, Notes *kernels,
@@ -250,7 +252,8 @@ Program *unit_choose_program(CudaUnit *unit, const CodeFile *code, const Setting
                       ? pick(&all, settings, kernels, &index, error) || error_locate(error, code->name, 0)
                       : refuse_empty(code->name, error);
     Listing *listing = picked ? cuda_unit_compile(unit, index, error) : NULL;
-    Program *program = listing ? link_candidate(listing, all.items[index], code, settings, error) : NULL;
+    Program *program =
+        listing ? link_candidate(listing, all.items[index], code, settings, NULL, error) : NULL;
     if (program)
         notes_add_all(warnings, &listing->warnings);
     listing_free(listing);

@@ -3,6 +3,7 @@
 
 #include "base/host.h"
 #include "program/sass/listing.h"
+#include "program/sass/snapshot.h"
 #include "settings/settings.h"
 
 enum { DEFAULT_ARCHITECTURE = 90 }; // the one on which the model was checked
@@ -23,6 +24,7 @@ typedef struct {
     uint64_t symbol;          // the one function of a cubin to list; 0 for all
     const Settings *settings; // for their macros and folders of headers
     const char *instance;     // of a template, to add to the source: "scan<32>"; or NULL
+    const Snapshot *snapshot; // of a recorded launch, or NULL
 } ListingRequest;
 
 // Compiles or extracts the code, and disassembles it with encodings and line information. If a tool is

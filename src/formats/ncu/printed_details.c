@@ -148,9 +148,12 @@ static void take_metric(DetailsPrinted *page, char *line, Buffer *out)
     if (instances && instances > line && text_is_digit(instances[-1]))
         *instances = '\0';
     const char *value = page->is_summary ? take_last_word(line) : take_value(line);
-    if (!value || !text_is_digit(*value) ||
-        (page->is_summary && !(take_last_word(line) && take_last_word(line))))
+    if (!value || !text_is_digit(*value))
         return;
+    // The minimum and the maximum come before the mean.
+    for (int figure = 0; page->is_summary && figure < 2; figure++)
+        if (!take_last_word(line))
+            return;
     const char *unit = ends_in_unit(line) ? take_last_word(line) : "";
     add_row(page, line, unit, value, "", out);
 }

@@ -29,7 +29,9 @@ RecordedRow activity_row(RecordingKind kind)
                          .detail = "",
                          .code = "",
                          .uuid = "",
-                         .args = ""};
+                         .capture = "",
+                         .args = "",
+                         .parameters = ""};
 }
 
 bool activity_call_kind(const char *function, RecordingKind *kind)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PREFIX_CHARS = sizeof RECORDING_VALUE - 1, MAX_RAW_DIGITS = 4000 };
+enum { PREFIX_CHARS = sizeof RECORDING_VALUE - 1 };
 
 typedef struct Word {
     const char *start, *digits;
@@ -52,18 +52,14 @@ static bool add_typed(Buffer *args, Word word)
     return true;
 }
 
-bool recorded_arguments_convert(const char *recorded, Buffer *args, Error *error)
+bool recorded_arguments_convert(const char *recorded, Buffer *hex, Buffer *args, Error *error)
 {
-    Buffer raw = {0};
     bool valid = true, typed = true;
     for (Word word; *recorded && (valid = take_word(&recorded, &word, error));) {
-        buffer_append(&raw, word.digits, 2 * word.bytes);
+        buffer_append(hex, word.digits, 2 * word.bytes);
         typed = typed && add_typed(args, word);
     }
-    if (!typed || args->length >= SETTING_TEXT_MAX) {
-        buffer_truncate(args, 0);
-        buffer_printf(args, "bytes:%.*s", MAX_RAW_DIGITS, raw.data);
-    }
-    buffer_free(&raw);
+    if (!typed || args->length >= SETTING_TEXT_MAX)
+        buffer_free(args);
     return valid;
 }

@@ -10,6 +10,11 @@
 // A kernel's code is NAME.cubin, where NAME is this many hex digits; NAME.sass, if there, is its listing.
 enum { RECORDING_VERSION = 1, RECORDING_CODE_DIGITS = 16 };
 
+// What was kept of a launch that was chosen for measuring has such a name too, and these endings.
+#define RECORDING_LISTING ".sass.gz"
+#define RECORDING_STAMPS ".stamps.csv.gz"
+#define RECORDING_MEMORY ".memory.csv.gz"
+
 // An argument, or the gap before one, is its bytes in memory order, in hex, behind one of these.
 #define RECORDING_PADDING "pad:"
 #define RECORDING_POINTER "ptr:"
@@ -42,6 +47,8 @@ typedef enum RecordingColumn {
     RECORDING_CLOCK_KHZ,
     RECORDING_BANDWIDTH,
     RECORDING_L2_BYTES,
+    RECORDING_CLUSTER,
+    RECORDING_CAPTURE,
     RECORDING_COLUMN_COUNT
 } RecordingColumn;
 
@@ -49,7 +56,7 @@ static const char *const recording_column_names[RECORDING_COLUMN_COUNT] = {
     "kind",    "process", "thread",    "call",         "device",   "stream",    "start_ns",
     "end_ns",  "name",    "detail",    "event",        "priority", "bytes",     "grid",
     "block",   "regs",    "smem",      "dynamic_smem", "code",     "arguments", "uuid",
-    "context", "sms",     "clock_khz", "bandwidth",    "l2_bytes",
+    "context", "sms",     "clock_khz", "bandwidth",    "l2_bytes", "cluster",   "capture",
 };
 
 typedef enum RecordingKind {

@@ -194,7 +194,7 @@ static int stream_of(RecordingBuilder *builder, const RecordedRow *row)
 // The listing if there is one, since that opens without CUDA's tools.
 static const char *find_code(RecordingBuilder *builder, const char *code)
 {
-    static const char *const endings[] = {".sass", ".cubin"};
+    static const char *const endings[] = {".sass", RECORDING_LISTING, ".cubin"};
     const char *found = NULL;
     for (size_t i = 0; *code && !found && i < COUNT_OF(endings); i++) {
         char name[NAME_CHARS];
@@ -249,10 +249,12 @@ static void describe_kernel(RecordingBuilder *builder, const RecordedRow *row, O
     memcpy(operation->block, &row->block, sizeof operation->block);
     operation->registers = (int)row->regs;
     operation->shared_bytes = row->smem < 0 ? SCHEDULE_UNKNOWN : row->smem + MAX(row->dynamic_smem, 0);
+    operation->capture_note = launch && *launch->detail ? launch->detail : NULL;
     operation->code_path = find_code(builder, launch ? launch->code : row->code);
     if (!operation->code_path || !row->grid.x || !row->block.x)
         return;
-    schedule_add_setting(schedule, operation, "kernel", row->name);
+    if (!text_ends(operation->code_path, RECORDING_LISTING)) // which holds no other
+        schedule_add_setting(schedule, operation, "kernel", row->name);
     const char *gpu = device ? gpu_setting(device) : NULL;
     if (gpu)
         schedule_add_setting(schedule, operation, "gpu", gpu);
@@ -274,8 +276,15 @@ static void describe_kernel(RecordingBuilder *builder, const RecordedRow *row, O
     add_number_setting(schedule, operation, "dynamic-smem", row->dynamic_smem);
     schedule_add_setting(schedule, operation, "block", dim3_text(row->block).text);
     schedule_add_setting(schedule, operation, "grid", dim3_text(row->grid).text);
-    if (launch && *launch->args)
-        schedule_add_setting(schedule, operation, "args", launch->args);
+    if (dim3_count(row->cluster) > 0)
+        schedule_add_setting(schedule, operation, "cluster", dim3_text(row->cluster).text);
+    // A graph's kernel has its arguments itself. Saved memory lies at the addresses that they really hold.
+    const RecordedRow *given = launch ? launch : row;
+    operation->parameters = given->parameters;
+    operation->capture = *given->capture ? given->capture : NULL;
+
+    if (*given->args && !operation->capture)
+        schedule_add_setting(schedule, operation, "args", given->args);
 }
 
 static bool add_operation(RecordingBuilder *builder, const RecordedRow *row)

@@ -122,23 +122,36 @@ static bool read_shape(const RecordingReader *reader, const Row *row, RecordingC
            error_set(error, "%s: '%.40s' is no shape such as 16x16x1", recording_column_names[column], text);
 }
 
+// Never a path: a recording can name no file outside its folder.
+static bool read_file_name(const RecordingReader *reader, const Row *row, RecordingColumn column,
+                           const char **name, Error *error)
+{
+    *name = schedule_text(reader->schedule, cell(reader, row, column));
+    const char *end = recording_code_name_end(*name);
+    return !**name || (end && !*end) ||
+           error_set(error, "%s: '%.40s' is not %d hex digits", recording_column_names[column], *name,
+                     RECORDING_CODE_DIGITS);
+}
+
 static bool read_texts(const RecordingReader *reader, const Row *row, RecordedRow *out, Error *error)
 {
     out->name = schedule_text(reader->schedule, cell(reader, row, RECORDING_NAME));
     out->detail = schedule_text(reader->schedule, cell(reader, row, RECORDING_DETAIL));
-    out->code = schedule_text(reader->schedule, cell(reader, row, RECORDING_CODE));
+
     out->uuid = schedule_text(reader->schedule, cell(reader, row, RECORDING_UUID));
-    // Never a path: a recording can name no file outside its folder.
-    const char *code_end = recording_code_name_end(out->code);
-    if (*out->code && (!code_end || *code_end))
-        return error_set(error, "code: '%.40s' is not %d hex digits", out->code, RECORDING_CODE_DIGITS);
-    Buffer args = {0};
-    bool converted = recorded_arguments_convert(cell(reader, row, RECORDING_ARGUMENTS), &args, error);
+    if (!read_file_name(reader, row, RECORDING_CODE, &out->code, error) ||
+        !read_file_name(reader, row, RECORDING_CAPTURE, &out->capture, error))
+        return false;
+    Buffer hex = {0}, args = {0};
+    bool converted = recorded_arguments_convert(cell(reader, row, RECORDING_ARGUMENTS), &hex, &args, error);
+    out->parameters = schedule_text(reader->schedule, buffer_text(&hex));
+    buffer_free(&hex);
     out->args = schedule_text(reader->schedule, buffer_text(&args));
     buffer_free(&args);
     return converted && read_kind(cell(reader, row, RECORDING_KIND), &out->kind, error) &&
            read_shape(reader, row, RECORDING_GRID, &out->grid, error) &&
-           read_shape(reader, row, RECORDING_BLOCK, &out->block, error);
+           read_shape(reader, row, RECORDING_BLOCK, &out->block, error) &&
+           read_shape(reader, row, RECORDING_CLUSTER, &out->cluster, error);
 }
 
 static bool check_complete(const RecordedRow *row, Error *error)

@@ -17,9 +17,11 @@ typedef struct RecordedRow {
     int64_t start_ns, end_ns;
     int64_t priority, bytes, regs, smem, dynamic_smem;
     int64_t sms, clock_khz, bandwidth, l2_bytes; // of a device
-    Dim3 grid, block;
+    Dim3 grid, block, cluster;
     const char *name, *detail, *code, *uuid;
-    const char *args;                       // as the setting of that name spells them
+    const char *capture;                    // the name of what was kept of this launch
+    const char *args;                       // as the setting of that name spells them, if it can
+    const char *parameters;                 // all their bytes, in hex
     const char *operator_name, *annotation; // round a call; these two may be NULL
 } RecordedRow;
 
@@ -50,5 +52,5 @@ bool recorded_rows_tie(const RecordedRows *rows, Schedule *schedule, const Host 
 // Where the name of a piece of code ends, if `text` starts with one; else NULL.
 const char *recording_code_name_end(const char *text);
 
-// Appends the `args` setting for a row's arguments. It is cut short where it would not fit in a setting.
-bool recorded_arguments_convert(const char *recorded, Buffer *args, Error *error);
+// Appends the bytes of a row's arguments, in hex, and the `args` setting unless a structure is among them.
+bool recorded_arguments_convert(const char *recorded, Buffer *hex, Buffer *args, Error *error);

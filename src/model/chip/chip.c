@@ -24,13 +24,16 @@ Chip chip_attach(const Plan *plan, const ChipLayout *layout, Pages *pages)
 bool chip_has_block(const Chip *chip, uint32_t sm)
 {
     const int64_t *dealt = pages_read(chip->pages, chip->layout->blocks_dealt);
-    return deal_has_block(chip->layout->deal, sm, dealt[sm]);
+    const Pins *pins = chip->plan->pins;
+    return pins ? (size_t)dealt[sm] < pins->block_count : deal_has_block(chip->layout->deal, sm, dealt[sm]);
 }
 
 int64_t chip_deal_block(Chip *chip, uint32_t sm)
 {
     int64_t *dealt = pages_write(chip->pages, chip->layout->blocks_dealt);
-    return deal_block(chip->layout->deal, sm, dealt[sm]++);
+    const Pins *pins = chip->plan->pins;
+    return pins ? (int64_t)pins->blocks[dealt[sm]++].warps->block
+                : deal_block(chip->layout->deal, sm, dealt[sm]++);
 }
 
 void chip_skip_blocks(Chip *chip, uint32_t sm, int64_t count)

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "exec/access_shape.h"
+#include "exec/bulk_rows.h"
 #include "model/chip/l2.h"
 #include "model/hash.h"
 
@@ -129,15 +130,32 @@ static void touch(Sampler *sampler, uint64_t sector, uint32_t instruction, uint3
     }
 }
 
+// Returns how many sectors it moves.
+static uint32_t touch_bulk(Sampler *sampler, const BulkCopy *copy, uint32_t instruction, uint32_t age)
+{
+    enum { LINE_SECTORS = LINE_BYTES / SECTOR_BYTES };
+    BulkCursor cursor = {0};
+    uint64_t line;
+    uint32_t count = 0;
+    for (unsigned sectors; bulk_next_line(copy, &cursor, &line, &sectors);)
+        for (; sectors; sectors &= sectors - 1, count++)
+            touch(sampler, line * LINE_SECTORS + (unsigned)__builtin_ctz(sectors), instruction, age);
+    return count;
+}
+
 static void visit_warp(Sampler *sampler, Pages *pages, const WarpPlace *place)
 {
     const Executor *executor = sampler->plan->executor;
     bool has_wide_atoms = sampler->plan->timing->bandwidth.dram_atom_bytes > SECTOR_BYTES;
     uint32_t index = executor->start(executor, pages, place);
-    for (uint32_t count = 0; index != EXECUTOR_DONE && count < sampler->warp_instructions; count++) {
+    for (uint32_t count = 0, bulk_sectors = 0;
+         index != EXECUTOR_DONE && count < sampler->warp_instructions && bulk_sectors < TABLE_SIZE / 2;
+         count++) {
         Effect effect = {.kind = EFFECT_NONE};
         if (!executor->execute(executor, pages, place->slot, count, &effect, NULL))
             return;
+        if (effect.kind == EFFECT_BULK_COPY)
+            bulk_sectors += touch_bulk(sampler, &effect.bulk, index, count);
         const Access *access = &effect.access;
         bool goes_far = effect.kind == EFFECT_ACCESS && access->space == ACCESS_GLOBAL &&
                         !cost_supposes(&sampler->plan->costs[index], SUPPOSE_CACHED);
@@ -318,7 +336,8 @@ static double reached_sms(const Launch *launch, const Footprint *footprint)
 
 static bool is_global(const Instruction *instruction)
 {
-    return instruction->space == SPACE_GLOBAL || instruction->space == SPACE_GENERIC;
+    return instruction->space == SPACE_GLOBAL || instruction->space == SPACE_GENERIC ||
+           instruction->class == CLASS_BULK_COPY;
 }
 
 // The mean over one group of the class's instructions, or over ALL_GROUPS.
@@ -372,7 +391,8 @@ static bool stores_leave_gaps(const Sampler *sampler)
 // the mean of those of its class that were.
 static void conclude(const Sampler *sampler, Sharing *sharing)
 {
-    static const OpcodeClass classes[] = {CLASS_LOAD, CLASS_STORE, CLASS_ATOMIC, CLASS_ASYNC_COPY};
+    static const OpcodeClass classes[] = {CLASS_LOAD, CLASS_STORE, CLASS_ATOMIC, CLASS_ASYNC_COPY,
+                                          CLASS_BULK_COPY};
     const Program *program = sampler->plan->program;
     bool leaves_gaps = stores_leave_gaps(sampler);
     for (const OpcodeClass *class = classes; class < classes + COUNT_OF(classes); class ++) {

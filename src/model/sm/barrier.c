@@ -39,11 +39,11 @@ static void open_barrier(Sm *sm, const Warp *opener, uint32_t number)
             checker_release(sm->checker, warp->cell.block, warp->cell.warp, number);
         warp->barrier = NO_BARRIER;
         warp->barrier_cause = last_issue(opener);
-        warp->until[HOLD_BARRIER] = opens;
-        warp->rare_until = warp->until[HOLD_CONSTANT];
+        warp->until[HOLD_BARRIER] = MIN(opens, MAX(warp->deadline, sm->state->now + 1));
+        warp->rare_until = MAX(warp->until[HOLD_CONSTANT], warp->until[HOLD_STAMP]);
         for (Hold hold = 0; hold < HOLD_STALL_COUNT; hold++)
             warp->rare_until = MAX(warp->rare_until, warp->until[hold]);
-        sm_set_timer(sm, warp, opens);
+        sm_set_timer(sm, warp, warp->until[HOLD_BARRIER]);
         if (warp->next == EXECUTOR_DONE && !warp->has_exited) {
             warp->has_exited = true;
             block->live--;
@@ -81,6 +81,8 @@ void barrier_arrive(Sm *sm, uint32_t row, const Effect *effect, Cycle arrival)
     const Cost *cost = &sm->plan->costs[warp->last];
     Block *block = &sm->blocks[warp->block_slot];
     Barrier *barrier = &block->barriers[effect->barrier % EXECUTOR_BARRIERS];
+    if (sm->plan->program->instructions[warp->last].opcode == OP_UCGABAR_WAIT)
+        arrival += sm->plan->timing->async.cluster_barrier;
     barrier->latest = MAX(barrier->latest, arrival + MAX(cost->issue_cycles, timing->barrier_interval));
     barrier->threads = effect->barrier_threads;
     barrier->arrived++;
@@ -160,6 +162,7 @@ char *barrier_describe_deadlock(const Sm *sm)
     const Block *block = &sm->blocks[stuck->block_slot];
     Buffer text = {0};
     buffer_printf(&text, "In block %u, ", stuck->cell.block);
+    size_t plain = text.length;
     for (uint32_t number = 0, named = 0; number < EXECUTOR_BARRIERS; number++) {
         const Barrier *barrier = &block->barriers[number];
         if (barrier->waiting == 0)
@@ -169,6 +172,20 @@ char *barrier_describe_deadlock(const Sm *sm)
         buffer_printf(&text, " wait%s at barrier %u, which has %u of its %u threads",
                       barrier->waiting == 1 ? "s" : "", number, barrier->arrived * (uint32_t)WARP_LANES,
                       barrier_warps_needed(block, barrier) * WARP_LANES);
+    }
+
+    for (const Warp *warp = stuck; warp < sm->warps + sm->plan->rows; warp++) {
+        const Mbarrier *mbarrier = warp->is_resident && warp->block_slot == stuck->block_slot &&
+                                           warp->until[HOLD_DEPENDENCY] == CYCLE_NONE
+                                       ? mbarrier_awaited(sm, warp)
+                                       : NULL;
+        if (!mbarrier)
+            continue;
+        buffer_printf(&text, "%swarp %u waits for ", text.length > plain ? "; " : "", warp->cell.warp);
+        mbarrier_say_lack(&(MbarrierDetail){sm->plan->program->kind == PROGRAM_SKETCH, mbarrier->address,
+                                            mbarrier->phase, mbarrier->arrivals, mbarrier->bytes},
+                          &text);
+        break;
     }
     buffer_add(&text, ". No warp is left to arrive.");
     return buffer_take(&text);

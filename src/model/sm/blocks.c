@@ -58,6 +58,7 @@ static uint32_t place_warp(Sm *sm, const WarpPlace *place)
         .next = plan->executor->start(plan->executor, sm->pages, place),
         .last = ID_NONE,
         .last_issued = CYCLE_NONE,
+        .deadline = CYCLE_NONE,
         .rank = scheduler_first_rank(sm, place->warp),
         .lanes = place->lanes,
         .block_slot = (uint16_t)place->block_slot,
@@ -79,7 +80,8 @@ static uint32_t place_warp(Sm *sm, const WarpPlace *place)
     return row;
 }
 
-static void start_warp(Sm *sm, const WarpPlace *place)
+// `stamped` is NULL unless the run has pins.
+static void start_warp(Sm *sm, const WarpPlace *place, const StampedWarp *stamped)
 {
     uint32_t row = place_warp(sm, place);
     Warp *warp = &sm->warps[row];
@@ -89,8 +91,13 @@ static void start_warp(Sm *sm, const WarpPlace *place)
     } else {
         Cycle fetched = sm->state->now + timing->first_fetch + place->warp * timing->warp_interval;
         warp_hold_until(warp, HOLD_FETCH, fetched);
-        fetch_jump(sm, warp, fetched);
+        if (stamped)
+            warp_start_pin(sm, warp, stamped);
+        else
+            fetch_jump(sm, warp, fetched);
         warp_prepare(sm, warp);
+        if (stamped)
+            warp_pin(sm, warp);
     }
     warp_settle(sm, warp);
 }
@@ -99,6 +106,7 @@ static void start_block(Sm *sm, uint32_t block_slot)
 {
     const Plan *plan = sm->plan;
     SmState *state = sm->state;
+    const StampedWarp *stamped = plan->pins ? plan->pins->blocks[state->blocks_started].warps : NULL;
     int64_t index = chip_deal_block(sm->chip, sm->id);
     state->blocks_started++;
     uint32_t warps = (uint32_t)(launch_threads_in_block(&plan->launch, index) + WARP_LANES - 1) / WARP_LANES;
@@ -114,12 +122,15 @@ static void start_block(Sm *sm, uint32_t block_slot)
     for (uint32_t number = 0; number < warps; number++) {
         uint32_t scheduler = plan->timing->has.early_slot_release ? state->first_scheduler % plan->schedulers
                                                                   : emptiest_scheduler(sm);
-        uint32_t row = plan->timing->has.early_slot_release
+        uint32_t row = stamped ? stamped[number].slot
+                       : plan->timing->has.early_slot_release
                            ? groups[scheduler] + number - number % plan->schedulers
                            : free_row(sm, scheduler);
         state->first_scheduler = scheduler + 1;
-        start_warp(sm, &(WarpPlace){row, block_slot, (uint64_t)index, number,
-                                    launch_warp_lanes(&plan->launch, index, (int)number)});
+        start_warp(sm,
+                   &(WarpPlace){row, block_slot, (uint64_t)index, number,
+                                launch_warp_lanes(&plan->launch, index, (int)number)},
+                   stamped ? stamped + number : NULL);
     }
     state->empty_blocks = sm->blocks[block_slot].resident == 0 ? state->empty_blocks + 1 : 0;
     if (state->empty_blocks > MAX_EMPTY_BLOCKS) {
@@ -128,6 +139,16 @@ static void start_block(Sm *sm, uint32_t block_slot)
     }
     if (plan->timing->has.first_warp_rotation && warps % plan->schedulers == 0)
         state->first_scheduler++;
+}
+
+// As measured, once the warps that had its slots have left.
+static Cycle pinned_start(const Sm *sm)
+{
+    const PinnedBlock *block = &sm->plan->pins->blocks[sm->state->blocks_started];
+    for (int warp = 0; warp < sm->plan->launch.block_warps; warp++)
+        if (sm->warps[block->warps[warp].slot].is_resident)
+            return CYCLE_NONE;
+    return block->start;
 }
 
 // When the next block can start, and in which place.
@@ -149,8 +170,9 @@ static Cycle next_start(const Sm *sm, uint32_t *block_slot)
         earliest = MAX(earliest, free);
     }
     // Asked last, as the answer may take a survey of the grid.
-    return earliest != CYCLE_NONE && chip_has_block(sm->chip, sm->id) ? MAX(earliest, sm->state->launch_free)
-                                                                      : CYCLE_NONE;
+    if (earliest == CYCLE_NONE || !chip_has_block(sm->chip, sm->id))
+        return CYCLE_NONE;
+    return MAX(earliest, sm->plan->pins ? pinned_start(sm) : sm->state->launch_free);
 }
 
 void blocks_launch(Sm *sm)
@@ -187,6 +209,6 @@ void warp_leave(Sm *sm, uint32_t row)
     }
     if (block->resident == 0 && sm->state->resident == 0 && !chip_has_block(sm->chip, sm->id))
         sm_stop(sm, SM_FINISHED);
-    else if (block->resident == 0 || sm->plan->timing->has.early_slot_release)
+    else if (block->resident == 0 || sm->plan->timing->has.early_slot_release || sm->plan->pins)
         sm->state->next_launch = MIN(sm->state->next_launch, warp->slot_free);
 }

@@ -10,7 +10,7 @@ static void raise_scoreboard(Sm *sm, uint32_t row, unsigned scoreboard, Pending 
     result.resource = (uint16_t)(REGISTER_COUNT + scoreboard);
     if (scoreboard < SCOREBOARD_COUNT && result.ready > sm->warps[row].scoreboards[scoreboard].ready)
         sm->warps[row].scoreboards[scoreboard] = result;
-    if (!sm->plan->counts_groups)
+    if (!sm->plan->counts_groups || result.ready == CYCLE_NONE)
         return;
     ScoreboardHistory *history = pages_write(sm->pages, sm->layout->history + row);
     Pending *raised = history->raised[scoreboard];
@@ -28,6 +28,8 @@ static void raise_scoreboards(Sm *sm, uint32_t row, const Cost *cost, Pending re
     if (!sm->plan->timing->has.control_bits) {
         if (cost->class == CLASS_ASYNC_COMMIT)
             raise_scoreboard(sm, row, 0, result); // the scoreboard that ptxas gives cp.async groups
+        if (instruction->modifiers.tests_mbarrier)
+            raise_scoreboard(sm, row, SCOREBOARD_MBARRIER, result);
         return;
     }
     if (result.state == STATE_WAIT)
@@ -74,17 +76,6 @@ static void hold_for_constant(Sm *sm, Warp *warp, const Access *access)
     warp->missed_index = true;
 }
 
-static void follow_mbarrier(Sm *sm, const Warp *warp, const Effect *effect, Service *service)
-{
-    ScoreboardHistory *history = pages_write(sm->pages, sm->layout->history + warp->row);
-    uint64_t address = effect->access.addresses[__builtin_ctz(effect->access.lanes)];
-    Cycle *done = &history->mbarrier_copies[address / sizeof(uint64_t) % MBARRIERS];
-    if (effect->kind == EFFECT_COPIES_ARRIVE)
-        *done = warp->copies_done;
-    else
-        service->done = MAX(service->done, *done);
-}
-
 static Service take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect)
 {
     Warp *warp = &sm->warps[row];
@@ -98,8 +89,14 @@ static Service take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effect 
         barrier_arrive(sm, row, effect, service.turn);
     if (effect->kind == EFFECT_INDEXED_CONSTANT && effect->access.lanes)
         hold_for_constant(sm, warp, &effect->access);
-    if (effect->kind == EFFECT_COPIES_ARRIVE || effect->kind == EFFECT_COPIES_WAIT)
-        follow_mbarrier(sm, warp, effect, &service);
+    if (effect->kind == EFFECT_MBARRIER)
+        mbarrier_apply(sm, warp, effect, &service);
+    if (effect->kind == EFFECT_BULK_COPY)
+        bulk_start(sm, warp, &effect->bulk, &service);
+    if (sm->plan->program->instructions[warp->last].opcode == OP_UTMACMDFLUSH)
+        service.sources_read = MAX(service.sources_read, warp->bulk_stores_done);
+    if (cost->class == CLASS_GROUP_MMA)
+        group_mma_start(sm, warp, cost, &service);
     if (effect->kind == EFFECT_SLEEP) {
         uint64_t megahertz = (uint64_t)MAX(sm->plan->machine.clock_hz / HZ_PER_MHZ, 1);
         pause(warp, STATE_SLEEPING, now + effect->sleep_ns * megahertz / 1000);
@@ -117,9 +114,12 @@ static void start_to_leave(Sm *sm, Warp *warp)
     if (!sm->state->has_had_exit)
         sm->state->end = MIN(sm->state->end, sm->state->now + 1);
     sm->state->has_had_exit = true;
+    Cycle drained = MAX(warp->drained, warp->until[HOLD_BRANCH] + plan->timing->block.exit_drain);
+    // The stamp at an exit has waited its turn behind the warp's stores.
+    if (plan->pins)
+        drained = MIN(drained, sm->state->now + plan->timing->block.store_drain);
     if (plan->timing->has.exit_drain)
-        warp_hold_until(warp, HOLD_DRAIN,
-                        MAX(warp->drained, warp->until[HOLD_BRANCH] + plan->timing->block.exit_drain));
+        warp_hold_until(warp, HOLD_DRAIN, drained);
     if (warp->barrier == NO_BARRIER)
         barrier_note_exit(sm, warp);
 }
@@ -152,6 +152,7 @@ void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost)
     Effect *effect = &sm->effect;
     Cycle now = sm->state->now;
     Service service = {.done = now + cost->latency, .sources_read = now + cost->interval};
+    Cycle stamped = sm->plan->pins ? warp_pass_pin(sm, warp) : CYCLE_NONE;
     if (effect->assumption && sm->guesses)
         guesses_note(sm->guesses, warp->last, effect);
     if (sm->checker)
@@ -177,12 +178,17 @@ void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost)
             fetch_jump(sm, warp, MAX(now, warp->until[HOLD_BRANCH]));
         }
         warp_prepare(sm, warp);
+        if (sm->plan->pins)
+            warp_pin(sm, warp);
     }
     effect->kind = EFFECT_NONE;
     effect->assumption = NULL;
     effect->access.assumed = 0;
 
-    warp_emit_issue(sm, warp);
+    if (sm->plan->pins)
+        warp_emit_pinned_issue(sm, warp, stamped);
+    else
+        warp_emit_issue(sm, warp);
     if (cost->issue_cycles == 0)
         warp_settle(sm, warp);
     else

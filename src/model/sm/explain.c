@@ -97,6 +97,7 @@ static CauseKind kind_of(const Warp *warp, Hold hold)
         [HOLD_BARRIER] = CAUSE_BARRIER, [HOLD_BRANCH_LEAD] = CAUSE_STALL_COUNT,
         [HOLD_BRANCH] = CAUSE_BRANCH,   [HOLD_FETCH] = CAUSE_FETCH,
         [HOLD_DRAIN] = CAUSE_DRAIN,     [HOLD_STALL_COUNT] = CAUSE_STALL_COUNT,
+        [HOLD_STAMP] = CAUSE_STAMP,
     };
     if (hold == HOLD_PAUSE)
         return warp->pause_state == STATE_SLEEPING ? CAUSE_SLEEP : CAUSE_FENCE;
@@ -108,18 +109,25 @@ static CauseKind kind_of(const Warp *warp, Hold hold)
 static Wait hold_wait(const Sm *sm, uint32_t row, Hold hold, Cycle cycle)
 {
     const Warp *warp = &sm->warps[row];
-    Issue issue = hold == HOLD_BARRIER ? warp->barrier_cause
-                                       : (Issue){warp->last_issued, hold_producer(warp, hold), row};
+    Issue issue = {warp->last_issued, hold_producer(warp, hold), row};
+    if (hold_state(warp, hold) == STATE_BARRIER)
+        issue = warp->barrier_cause;
+    else if (hold == HOLD_STAMP)
+        issue.instruction = ID_NONE;
     Wait wait = hold == HOLD_DEPENDENCY ? pending_wait(sm, row, &warp->dependency)
                                         : wait_for_issue(sm, kind_of(warp, hold), hold_state(warp, hold),
                                                          issue, warp->until[hold]);
+    if (hold == HOLD_DEPENDENCY && mbarrier_awaited(sm, warp))
+        return wait_for_issue(sm, CAUSE_MBARRIER, wait.state, warp->mbarriers.cause, wait.ready);
     if (hold == HOLD_DEPENDENCY || hold == HOLD_STALL_COUNT)
         name_dependence(sm, warp, cycle, &wait);
     return wait;
 }
 
-static Condition condition_of(Hold hold)
+static Condition condition_of(const Warp *warp, Hold hold)
 {
+    if (hold == HOLD_STAMP && state_table[warp->pin.state].condition != CONDITION_COUNT)
+        return state_table[warp->pin.state].condition;
     if (hold == HOLD_BARRIER || hold == HOLD_PAUSE)
         return CONDITION_BARRIER;
     return hold >= HOLD_BRANCH_LEAD && hold <= HOLD_FETCH ? CONDITION_FETCH : CONDITION_DEPENDENCY;
@@ -163,7 +171,7 @@ static void explain_conditions(const Sm *sm, uint32_t row, Cycle cycle, WarpDeta
     detail->cause = wait_unknown(STATE_UNUSED);
     for (Hold hold = warp_hold(warp, HOLD_BARRIER, cycle); hold < HOLD_COUNT;
          hold = warp_hold(warp, hold + 1, cycle))
-        fail_condition(detail, condition_of(hold), hold_wait(sm, row, hold, cycle));
+        fail_condition(detail, condition_of(warp, hold), hold_wait(sm, row, hold, cycle));
     explain_unit(sm, row, cycle, detail);
 }
 
@@ -255,6 +263,10 @@ void sm_explain(const Sm *sm, uint32_t row, Cycle cycle, WarpDetail *detail)
     explain_results(sm, row, cycle, detail);
     explain_access(sm, &sm->accesses[row], &detail->access);
     explain_barrier(sm, warp, cycle, &detail->barrier);
+    const Mbarrier *mbarrier = mbarrier_awaited(sm, warp);
+    if (mbarrier)
+        detail->mbarrier = (MbarrierDetail){sm->plan->program->kind == PROGRAM_SKETCH, mbarrier->address,
+                                            mbarrier->phase, mbarrier->arrivals, mbarrier->bytes};
     detail->has_lanes = true;
     detail->existing_lanes = detail->live_lanes = warp->lanes;
     detail->active_lanes = warp->cell.mask;

@@ -27,6 +27,8 @@ static inline WarpState hold_state(const Warp *warp, Hold hold)
     };
     if (hold == HOLD_DEPENDENCY)
         return warp->dependency.state;
+    if (hold == HOLD_STAMP)
+        return warp->pin.state;
     return hold == HOLD_PAUSE ? warp->pause_state : states[hold];
 }
 
@@ -34,8 +36,13 @@ static inline uint32_t hold_producer(const Warp *warp, Hold hold)
 {
     if (hold == HOLD_STALL_COUNT)
         return warp->last;
+    if (hold == HOLD_DEPENDENCY && warp->dependency.source == SERVED_MBARRIER &&
+        warp->mbarriers.cause.instruction != ID_NONE)
+        return warp->mbarriers.cause.instruction;
     if (hold == HOLD_DEPENDENCY)
         return warp->dependency.producer;
+    if (hold == HOLD_STAMP)
+        return warp->pin.state == STATE_NOT_SELECTED ? ID_NONE : warp->pin.producer;
     if (hold == HOLD_BARRIER)
         return warp->barrier_instruction;
     return hold == HOLD_FETCH || (hold == HOLD_CONSTANT && !warp->missed_index) ? ID_NONE : warp->last;

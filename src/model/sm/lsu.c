@@ -93,6 +93,10 @@ static Service access_shared(Lsu *lsu, const LsuRequest *request, AccessCost *co
     // An access whose guard is false in every lane still takes its pass.
     Service service = take_passes(lsu, request, false, MAX(cost->actual, 1U));
     service.done = service.turn + plan->costs[request->instruction].latency + later_passes(plan, *cost);
+    if (access->is_remote) {
+        service.done += plan->timing->async.remote;
+        service.source = SERVED_REMOTE;
+    }
     if (cost->actual > cost->ideal)
         service.source = is_serial ? SERVED_ATOMIC_IN_TURN : SERVED_BANKS_IN_CONFLICT;
     return service;
@@ -146,12 +150,20 @@ static Service access_global(Lsu *lsu, const LsuRequest *request, AccessCost *co
     *cost = shape_lines(request->access, plan->timing->array.coalescing, request->row, &lines);
     LsuRequest looked_up = *request;
     looked_up.arrival = MAX(request->arrival, lsu->state->tags_free);
+    bool is_texture = plan->costs[request->instruction].pipe == PIPE_TEX;
+    if (is_texture) {
+        looked_up.arrival = MAX(looked_up.arrival, lsu->state->texture.free);
+        lsu->state->texture.free =
+            MAX(lsu->state->texture.free, request->issued) + plan->timing->async.texture_interval;
+        lsu->state->texture.busy += plan->timing->async.texture_interval;
+    }
     Service service = take_passes(lsu, &looked_up, false, l1_passes(plan, request->access, &lines));
     service.done = service.turn + later_passes(plan, (AccessCost){service.passes, 1});
     if (lines.count == 0)
         service.done += plan->costs[request->instruction].latency;
     else
         global_access(lsu, request, &lines, cost->actual, &service);
+    service.done += is_texture ? plan->timing->async.texture_latency : 0;
     return service;
 }
 
@@ -162,4 +174,14 @@ Service lsu_access(Lsu *lsu, const LsuRequest *request, AccessCost *cost)
     if (request->access->space == ACCESS_CONSTANT)
         return access_constant(lsu, request, cost);
     return access_global(lsu, request, cost);
+}
+
+void lsu_catch_up(Lsu *lsu, Cycle cycles)
+{
+    LsuState *state = lsu->state;
+    Channel *channels[] = {&state->port.in, &state->port.out, &lsu->chip->state->l2, &lsu->chip->state->dram};
+    for (size_t i = 0; i < COUNT_OF(channels); i++)
+        channels[i]->free -= MIN(channels[i]->free, cycles * TICKS);
+    state->tags_free -= MIN(state->tags_free, cycles);
+    state->array.free -= MIN(state->array.free, cycles);
 }

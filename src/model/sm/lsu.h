@@ -32,8 +32,9 @@ typedef struct {
 } LsuStage;
 
 typedef struct {
-    LsuStage array;  // shared memory and L1
-    LsuStage adu;    // the unit that serves constants
+    LsuStage array; // shared memory and L1
+    LsuStage adu;   // the unit that serves constants
+    LsuStage texture;
     Cycle tags_free; // L1 takes no global access before this
     SmPort port;
 } LsuState;
@@ -70,3 +71,6 @@ void lsu_open_barrier(Lsu *lsu, Cycle cycle);
 
 // When the unit that serves constants starts on the target of an indirect branch issued at `cycle`.
 Cycle lsu_look_up_target(Lsu *lsu, Cycle cycle);
+
+// A GPU has answered sooner than these stages would: each drops so many cycles of its backlog.
+void lsu_catch_up(Lsu *lsu, Cycle cycles);

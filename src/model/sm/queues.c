@@ -3,8 +3,7 @@
 
 #include "base/alloc.h"
 
-// Adds an entry, and returns when the queue next has room.
-static Cycle queue_push(Queue *queue, uint32_t depth, Cycle leaves)
+Cycle queue_push(Queue *queue, uint32_t depth, Cycle leaves)
 {
     queue->leaves[queue->oldest] = leaves;
     queue->oldest = queue->oldest + 1 < depth ? queue->oldest + 1 : 0;
@@ -85,7 +84,7 @@ static Service execute_queued(Sm *sm, uint32_t row, const Cost *cost, const Effe
     Warp *warp = &sm->warps[row];
     if (effect->kind == EFFECT_ACCESS)
         return access_memory(sm, row, &effect->access, arrival);
-    if (cost->class == CLASS_SPECIAL || cost->class == CLASS_LOAD)
+    if (cost->class == CLASS_SPECIAL || cost->class == CLASS_LOAD || effect->kind == EFFECT_MBARRIER)
         return lsu_pass(&sm->lsu, &(LsuRequest){.instruction = warp->last,
                                                 .row = row,
                                                 .issued = sm->state->now,

@@ -60,16 +60,17 @@ static uint64_t turns_away(const Plan *plan, const Scheduler *scheduler, const W
 static uint32_t pick(const Sm *sm, const Scheduler *scheduler, const uint16_t *list)
 {
     Policy policy = sm->plan->machine.policy;
-    bool is_greedy = policy != POLICY_ROUND_ROBIN && policy != POLICY_TWO_LEVEL;
+    bool goes_by_rank = policy != POLICY_ROUND_ROBIN && policy != POLICY_TWO_LEVEL,
+         is_greedy = goes_by_rank && !sm->plan->pins;
     uint32_t count = scheduler->ready_count, best = count;
     uint64_t best_rank = UINT64_MAX;
     for (uint32_t at = 0; at < count; at++) {
         const Warp *warp = &sm->warps[list[at]];
-        if (scheduler->units[warp->unit].free > sm->state->now)
+        if (scheduler->units[warp->unit].free > sm->state->now && warp->deadline > sm->state->now)
             continue;
         if (is_greedy && list[at] == scheduler->last_row && warp->last != ID_NONE)
             return at;
-        uint64_t rank = is_greedy ? warp->rank : turns_away(sm->plan, scheduler, warp);
+        uint64_t rank = goes_by_rank ? warp->rank : turns_away(sm->plan, scheduler, warp);
         if (rank < best_rank) {
             best = at;
             best_rank = rank;
@@ -93,7 +94,8 @@ static Cycle emit_the_rest(Sm *sm, const Scheduler *scheduler, const uint16_t *l
             next = MIN(next, obstacle_end(scheduler, warp));
         } else {
             warp_emit(sm, warp, state, scheduler->units[warp->unit].instruction);
-            next = MIN(next, scheduler->units[warp->unit].free);
+            next =
+                MIN(next, MIN(scheduler->units[warp->unit].free, MAX(warp->deadline, scheduler->issue_free)));
         }
     }
     return next;

@@ -21,6 +21,8 @@ SmLayout sm_add_pages(const Plan *plan, Pages *pages)
     layout.accesses = pages_add(pages, 1, rows * sizeof(AccessRecord));
     layout.code = pages_add(pages, 1, plan->code_lines * sizeof(CodeLine));
     layout.stamps = pages_add(pages, 1, rows * plan->register_count * sizeof(uint32_t));
+    layout.mbarriers =
+        pages_add(pages, plan->has_mbarriers ? plan->block_slots : 0, MBARRIERS * sizeof(Mbarrier));
     layout.lsu = lsu_add_pages(plan, pages);
     return layout;
 }
@@ -140,8 +142,11 @@ static inline Cycle step(Sm *sm, SmState *state)
     if (ahead)
         next = MIN(next, now + 1 + (Cycle)__builtin_ctzll(ahead));
     next = MIN(next, MIN(state->next_far, state->next_launch));
-    if (next == CYCLE_NONE && state->status == SM_RUNNING)
+    if (next == CYCLE_NONE && state->status == SM_RUNNING) {
+        if (mbarrier_break_deadlock(sm))
+            return now + 1;
         sm_stop(sm, SM_DEADLOCKED);
+    }
     return MAX(next, now + 1);
 }
 

@@ -20,6 +20,7 @@ typedef enum {
     HOLD_STALL_COUNT, // this and the next are the common ones
     HOLD_DEPENDENCY,
     HOLD_CONSTANT,
+    HOLD_STAMP, // a GPU issued it no sooner
     HOLD_COUNT
 } Hold;
 
@@ -27,7 +28,7 @@ enum {
     NO_BARRIER = 0xff,
     SCOREBOARD_GROUP_MMA = SCOREBOARD_COUNT, // wgmma's groups, which DEPBAR-like waits count too
     SCOREBOARD_HISTORY = 16,
-    MBARRIERS = 16, // neighbouring ones that are told apart
+    MBARRIERS = 128, // of a block
     QUEUE_MAX_DEPTH = 64,
     WHEEL_CYCLES = 64,
     WHEEL_SETS = WHEEL_CYCLES + 1,
@@ -48,6 +49,30 @@ typedef struct {
     uint32_t instruction, row;
 } Issue;
 
+// A test of an mbarrier that has yet to be answered, or the last one that was.
+typedef struct {
+    uint8_t
+        awaited[SCOREBOARD_COUNT]; // by the scoreboard that holds the answer: 1 + the mbarrier's index, or 0
+    uint8_t last;                  // 1 + the index of the one that it waited for last
+    Issue cause;                   // the arrival or copy that ended that wait
+    uint8_t arrived_at;            // 1 + the index of the one at which it arrived last
+    uint32_t arrived_phase;
+    uint32_t failed_test; // 1 + the instruction of its last test, if the answer was no
+} MbarrierWaits;
+
+// Where a warp stands among its stamps.
+typedef struct {
+    uint32_t next, end;  // in the stamps' items
+    bool is_cut;         // some before the last were dropped
+    bool is_at_stamp;    // the one before `next` is that of its next instruction
+    bool has_waited_far; // since its last stamp, at an instruction without one
+    // The stall that has lasted longest since its last stamp, as far as one pass can tell, and by how much.
+    uint8_t state;
+    uint32_t producer;
+    Cycle lead;
+    Cycle held_until; // by holds of its own, before its next issue
+} Pin;
+
 typedef struct {
     WarpCell cell; // as last emitted
     uint32_t next; // instruction, or EXECUTOR_DONE
@@ -61,12 +86,17 @@ typedef struct {
     Cycle wake;       // where its timer is beyond the wheel
     Pending dependency;
     Pending scoreboards[SCOREBOARD_COUNT];
+    Cycle deadline; // for its next issue, if it is to reach its next stamp in time; else CYCLE_NONE
+    Pin pin;
+
     Cycle barrier_from; // when its barrier starts to hold it; CYCLE_NONE while that is put off
     Cycle barrier_issued;
     uint32_t barrier_instruction;
     Issue barrier_cause; // the arrival or exit that opened it; until then, its own arrival
     Cycle queued_until;  // when its latest shared access leaves its scheduler's queue
     Cycle copies_done, stores_done, drained;
+    Cycle bulk_stores_done;
+    MbarrierWaits mbarriers;
     Cycle slot_free; // once it has left
     uint32_t lanes;  // that exist
     uint32_t code_line;
@@ -87,7 +117,6 @@ typedef struct {
 // When the last few increments of each of a warp's scoreboards drop, the latest first.
 typedef struct {
     Pending raised[SCOREBOARD_COUNT + 1][SCOREBOARD_HISTORY];
-    Cycle mbarrier_copies[MBARRIERS]; // when the copies that it has tied to each mbarrier are done
 } ScoreboardHistory;
 
 typedef struct {
@@ -121,7 +150,7 @@ typedef struct {
     uint32_t arithmetic_load;  // in 256ths of the cycles before that
     uint32_t port_delay_carry; // 256ths of a cycle still to pay
 
-    Queue mio, lg;
+    Queue mio, lg, group_mma;
     // It shares these with the next scheduler: the queue behind its own, and the way back from the load/store
     // unit.
     Queue pair_mio;
@@ -135,10 +164,21 @@ typedef struct {
     Cycle latest;              // of the arrivals
 } Barrier;
 
+// A phase ends, as far as order goes, when the last thing that it waits for issues. Its time may lie later.
+typedef struct {
+    uint32_t address;
+    uint32_t phase; // those that have ended
+    uint32_t expected;
+    int32_t arrivals, bytes; // still to come
+    Cycle latest, ended;     // of what the present phase has had so far; and the end of the last phase
+    Issue latest_cause, ended_cause;
+} Mbarrier;
+
 typedef struct {
     uint32_t warps, resident, live; // live: not yet exited
     Cycle free;                     // when a new block may take the place
     uint64_t instructions;          // of the warps that have left
+    uint32_t mbarrier_count;
     Barrier barriers[EXECUTOR_BARRIERS];
 } Block;
 
@@ -154,8 +194,11 @@ typedef struct {
     uint64_t blocks_started;
     uint64_t ended_blocks, ended_instructions;
     uint64_t instant_instructions; // of `instructions`
+    Cycle far_excess; // what the stamps show that waits for far memory take beyond the model's times
     bool has_had_exit;
-    uint64_t turns; // counts up, to rank warps
+    uint64_t turns;                   // counts up, to rank warps
+    uint64_t stamps_met, stamps_late; // that a warp came to; of those, well after their cycle
+
     uint32_t resident;
     uint32_t empty_blocks;    // the latest, in a row, that had nothing to issue
     uint32_t first_scheduler; // of the next block
@@ -163,6 +206,10 @@ typedef struct {
     uint64_t wheel_used; // bit c % WHEEL_CYCLES: some timer is set for cycle c
     Cycle next_far;      // the earliest timer beyond the wheel
     Cycle barrier_free;
+    Cycle bulk_free;
+    uint64_t bulk_assumed_bytes;
+    bool has_timed_out; // every wait for an mbarrier has, and no phase has ended since
+
     Cycle code_free;
     uint64_t code_lines_taken;
     Queue lg;
@@ -183,7 +230,8 @@ typedef struct {
 
 // Where the SM's state lies among the pages.
 typedef struct {
-    PageId state, schedulers, warps, blocks, ready, timers, results, stamps, history, accesses, code;
+    PageId state, schedulers, warps, blocks, ready, timers, results, stamps, history, accesses, code,
+        mbarriers;
     LsuLayout lsu;
 } SmLayout;
 
@@ -258,7 +306,18 @@ void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost);
 // For a warp that has issued and noted its results: fits the wait of its next instruction to the latencies.
 void warp_retime(Sm *sm, Warp *warp);
 
+// pinned.c: for a run that is held to a GPU's stamps.
+void warp_start_pin(Sm *sm, Warp *warp, const StampedWarp *stamped);
+// Fits the holds of a prepared warp to its next stamp, and steers it there.
+void warp_pin(Sm *sm, Warp *warp);
+// Emits an issue with its evidence.
+void warp_emit_pinned_issue(Sm *sm, Warp *warp, Cycle due);
+// As it issues, and before its holds change. Returns the cycle of this instruction's stamp, or CYCLE_NONE.
+Cycle warp_pass_pin(Sm *sm, Warp *warp);
+
 // queues.c
+// Adds an entry, and returns when the queue next has room.
+Cycle queue_push(Queue *queue, uint32_t depth, Cycle leaves);
 // Takes the instruction that the row has just issued through the queues and the load/store unit.
 Service queue_take(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect);
 
@@ -278,6 +337,22 @@ void barrier_note_exit(Sm *sm, Warp *warp);
 uint32_t barrier_warps_needed(const Block *block, const Barrier *barrier);
 // Who waits for what, in a sentence that the caller frees.
 char *barrier_describe_deadlock(const Sm *sm);
+
+// mbarrier.c
+// Applies the effect. A test's answer comes at `service->done`, which is CYCLE_NONE while that is not known.
+void mbarrier_apply(Sm *sm, Warp *warp, const Effect *effect, Service *service);
+// For a bulk load by the warp, which lands at `cycle`.
+void mbarrier_deliver(Sm *sm, Warp *warp, const BulkCopy *copy, Cycle cycle);
+// What it still expects, or 0.
+uint32_t mbarrier_bytes_due(Sm *sm, const Warp *warp, uint32_t address);
+// When nothing else is left to happen: lets waits time out. False if that leads nowhere.
+bool mbarrier_break_deadlock(Sm *sm);
+// The one whose answer the warp's next instruction waits for, or NULL.
+const Mbarrier *mbarrier_awaited(const Sm *sm, const Warp *warp);
+
+// async.c
+void bulk_start(Sm *sm, Warp *warp, const BulkCopy *copy, const Service *service);
+void group_mma_start(Sm *sm, Warp *warp, const Cost *cost, Service *service);
 
 // blocks.c
 // Takes from the chip and starts as many blocks as can start in this cycle. Sets `next_launch`.

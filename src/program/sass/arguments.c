@@ -305,8 +305,14 @@ static void note_missing(Program *program, const Packer *packer, const char *exp
 
 bool arguments_bind(Program *program, const ListedFunction *kernel, KernelArguments arguments, Error *error)
 {
+    SassCode *code = program->behaviour;
+    if (!arguments.text && arguments.snapshot && arguments.snapshot->parameters.length) {
+        const Buffer *recorded = &arguments.snapshot->parameters;
+        known_bytes_put(&code->banks[0], code->parameter_base, recorded->data, recorded->length);
+        return true;
+    }
     Signature signature = signature_guess(program, kernel);
-    Packer packer = {.code = program->behaviour, .kernel = kernel, .signature = &signature};
+    Packer packer = {.code = code, .kernel = kernel, .signature = &signature};
     char *expected = signature_text(&signature);
     const char *args = arguments.text ? arguments.text : "";
     packer.declared =

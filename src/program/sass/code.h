@@ -3,6 +3,7 @@
 
 #include "program/sass/listing.h"
 #include "program/sass/operand.h"
+#include "program/sass/snapshot.h"
 
 // Where things lie in the modelled address space, clear of the addresses that a real driver gives out.
 #define ADDRESS_SHARED_WINDOW UINT64_C(0x100000000000)
@@ -14,6 +15,7 @@
 
 #define ADDRESS_EXTERNAL (ADDRESS_MALLOC + 32) // any other such
 #define ADDRESS_PRINTF (ADDRESS_MALLOC + 48)
+#define ADDRESS_PARAMETERS UINT64_C(0x150000000000) // constant bank 0, as generic addresses reach it
 #define ADDRESS_BUFFERS UINT64_C(0x200000000000)
 enum { BUFFER_ADDRESS_BITS = 36, CONSTANT_BANK_BYTES = 65536 };
 
@@ -55,6 +57,8 @@ typedef struct {
     uint32_t parameter_base;
     DeviceBuffer *buffers; // the Nth starts at sass_buffer_address(N)
     size_t buffer_count, buffer_capacity;
+    const Snapshot *snapshot; // of a recorded launch, or NULL; it outlives the program
+
 } SassCode;
 
 static inline uint64_t sass_buffer_address(size_t index)

@@ -144,6 +144,22 @@ static void relocate_data(Linker *linker)
     }
 }
 
+// The program may have written to a variable since it was loaded.
+static void restore_variables(Linker *linker, const Snapshot *snapshot)
+{
+    for (const Extent *extent = snapshot->extents + snapshot->global_count;
+         snapshot->count && extent < snapshot->extents + snapshot->count; extent++) {
+        TextId id = interner_add_text(linker->listing->texts, extent->variable);
+        const ListedSymbol *symbol = id < linker->name_count ? linker->symbols[id] : NULL;
+        KnownBytes *home =
+            symbol && symbol->kind == SYMBOL_DATA ? home_of_section(linker, symbol->owner) : NULL;
+        uint64_t room =
+            home ? MIN(linker->listing->sections[symbol->owner].size, (uint64_t)LISTING_MAX_DATA) : 0;
+        if (home && extent->address < room && symbol->offset + extent->address + extent->bytes.length <= room)
+            known_bytes_put(home, symbol->offset + extent->address, extent->bytes.data, extent->bytes.length);
+    }
+}
+
 // Its index, or SOURCE_FILE_LIMIT.
 static uint32_t find_file(Linker *linker, TextId name)
 {
@@ -348,6 +364,8 @@ static bool link_code(Linker *linker, size_t kernel, Error *error)
     load_data(linker);
     linker->places_functions = true;
     place_function(linker, kernel);
+    if (linker->code->snapshot)
+        restore_variables(linker, linker->code->snapshot);
     relocate_data(linker);
     if (!add_functions(linker, error))
         return false;
@@ -373,6 +391,7 @@ Program *sass_link(Listing *listing, size_t kernel, KernelArguments arguments, c
     // Never NULL, so that an instruction without operands can point into it.
     linker.code->operands = alloc_reserve(NULL, &linker.code->operand_capacity, 1, sizeof(Operand));
     program->behaviour = linker.code;
+    linker.code->snapshot = arguments.snapshot;
     program->free_behaviour = sass_code_free;
     program->name = demangle_into(program, listing_text(listing, linker.kernel->name));
     program->has_control_bits = true;

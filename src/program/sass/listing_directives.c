@@ -102,6 +102,9 @@ static void finish_attribute(ListedFunction *function, const Attribute *attribut
         function->launch.barriers = (int32_t)MIN(values[1], 16);
     else if (text_same(name, "EIATTR_MAX_THREADS") && attribute->count >= 5)
         function->launch.max_threads = values[2] * values[3] * values[4];
+    else if (text_same(name, "EIATTR_CTA_PER_CLUSTER") && attribute->count >= 5 && values[2] && values[3] &&
+             values[4])
+        memcpy(function->launch.cluster, values + 2, sizeof function->launch.cluster);
     else if (text_same(name, "EIATTR_REQNTID") && attribute->count >= 5 && values[2] && values[3] &&
              values[4])
         memcpy(function->launch.block, values + 2, sizeof function->launch.block);

@@ -74,7 +74,12 @@ static bool refuse_word(SketchCompiler *compiler, const char *word)
 // An alias gives way to the opcode's own name; modifiers stay.
 static void spell_mnemonic(Opcode opcode, const char *typed, char mnemonic[MAX_MNEMONIC])
 {
-    text_print(mnemonic, MAX_MNEMONIC, "%s%s", opcode_info(opcode)->name, typed + strcspn(typed, "."));
+    size_t count;
+    const char *modifiers = typed + strcspn(typed, ".");
+    for (const OpcodeAlias *alias = opcode_aliases(&count); count > 0; count--, alias++)
+        if (alias->modifiers && text_same(alias->word, typed))
+            modifiers = alias->modifiers;
+    text_print(mnemonic, MAX_MNEMONIC, "%s%s", opcode_info(opcode)->name, modifiers);
     for (char *c = mnemonic; *c; c++)
         *c = text_upper(*c);
 }
@@ -110,6 +115,8 @@ static void emit(SketchCompiler *compiler, Opcode opcode, const char *mnemonic, 
                    (Override){operands->step.instruction, OVERRIDE_LATENCY, (uint32_t)parts->latency_cycles});
     instruction->reads_constant = uses->reads_constant;
     instruction->array = uses->array;
+    instruction->scoreboard_wait = uses->scoreboard_wait;
+    instruction->modifiers.ends_group = instruction->class == CLASS_GROUP_MMA;
     instruction->constant_address = uses->constant_address;
     instruction->read_count = uses->read_count;
     instruction->write_count = uses->write_count;

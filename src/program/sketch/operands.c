@@ -143,7 +143,7 @@ static bool read_argument(Reader *reader, const char *text, int position)
 {
     SketchCompiler *compiler = reader->compiler;
     Step *step = &reader->operands->step;
-    if (position > (step->kind == STEP_BARRIER ? 1 : 0))
+    if (position > (step->kind == STEP_BARRIER || step->kind == STEP_MBARRIER || step->kind == STEP_BULK))
         return error_set(compiler->error, "%s has too many operands", reader->info->name);
     Expr *expr = expr_compile(text, scope_resolve, &compiler->scope, compiler->error);
     *(position == 0 ? &step->value : &step->threads) = expr;
@@ -184,12 +184,28 @@ static bool read_immediate(Reader *reader, const char *text, int position)
     return expr != NULL;
 }
 
+// `wait_copies 1`, or `DEPBAR.LE SB0, 1` as a listing has it.
+static bool read_pending_groups(Reader *reader, const char *text)
+{
+    enum { MOST_GROUPS = 15 };
+    int64_t groups;
+    if (text_starts(text, "SB") || text_starts(text, "gsb") || *text == '{')
+        return true;
+    if (!scope_evaluate(&reader->compiler->scope, text, &groups, reader->compiler->error))
+        return false;
+    reader->operands->uses.scoreboard_wait.at_most = (uint8_t)groups;
+    return (groups >= 0 && groups <= MOST_GROUPS) ||
+           error_set(reader->compiler->error, "a wait can leave 0 to %d groups unfinished", MOST_GROUPS);
+}
+
 static bool read_operand(Reader *reader, char *text, int position)
 {
     Instruction *uses = &reader->operands->uses;
     StepKind kind = reader->operands->step.kind;
-    if (kind == STEP_BARRIER || kind == STEP_SLEEP)
+    if (kind >= STEP_BARRIER && kind < STEP_EXIT)
         return read_argument(reader, text, position);
+    if (reader->info->class == CLASS_SCOREBOARD_WAIT || reader->info->class == CLASS_GROUP_WAIT)
+        return read_pending_groups(reader, text);
     const char *name = text + strspn(text, "-+|~!");
     size_t length = strcspn(name, ".| \t");
     Register reg = register_parse(name, length);
@@ -222,8 +238,12 @@ static char *operand_end(char *text)
     return text;
 }
 
-static StepKind step_kind(const Reader *reader)
+static StepKind step_kind(const Reader *reader, const char *mnemonic)
 {
+    static const char *const asynchronous[] = {"SYNCS.INIT", "SYNCS.ARRIVE", "SYNCS.PHASECHK", "UBLKCP.S.G"};
+    for (unsigned i = 0; i < COUNT_OF(asynchronous); i++)
+        if (text_same(mnemonic, asynchronous[i]))
+            return STEP_MBARRIER + i;
     if (touches_memory(reader))
         return STEP_ACCESS;
     switch (reader->info->class) {
@@ -245,7 +265,9 @@ bool operands_read(SketchCompiler *compiler, Opcode opcode, const char *mnemonic
         .compiler = compiler, .info = opcode_info(opcode), .opcode = opcode, .operands = operands};
     reader.data_registers =
         touches_memory(&reader) ? MAX(1, mnemonic_access_bytes(mnemonic) / REGISTER_BYTES) : 1;
-    operands->step.kind = step_kind(&reader);
+    operands->step.kind = step_kind(&reader, mnemonic);
+    operands->uses.scoreboard_wait.scoreboard =
+        opcode == OP_DEPBAR || mnemonic_has(mnemonic, "DEPBAR") ? 0 : SCOREBOARD_NONE;
     for (int position = 0; *text; position++) {
         char *end = operand_end(text);
         char *next = end + (*end != '\0');

@@ -37,9 +37,14 @@ typedef enum {
     STEP_ACCESS,  // `value`: the address; NULL for one that counts as coalesced
     STEP_BARRIER, // `value`: its number; `threads`: how many it waits for; either may be NULL
     STEP_SLEEP,   // `value`: nanoseconds, or NULL
-    STEP_EXIT,    // the last kind that issues
-    STEP_IF,      // `value`: the condition; `target`: its STEP_ELSE, which is always there
-    STEP_ELSE,    // `target`: its STEP_END_IF
+    // These four have an mbarrier's number in `value`.
+    STEP_MBARRIER, // `threads`: the arrivals that it expects
+    STEP_ARRIVE,
+    STEP_AWAIT,
+    STEP_BULK, // `threads`: its bytes
+    STEP_EXIT, // the last kind that issues
+    STEP_IF,   // `value`: the condition; `target`: its STEP_ELSE, which is always there
+    STEP_ELSE, // `target`: its STEP_END_IF
     STEP_END_IF,
     STEP_LOOP, // `value`: the count, or NULL for ever; `target`: its STEP_END_LOOP
     STEP_END_LOOP,
@@ -47,6 +52,8 @@ typedef enum {
 } StepKind;
 
 #define STEP_NONE UINT32_MAX
+
+enum { SKETCH_MBARRIERS = 32 };
 
 typedef struct {
     StepKind kind;

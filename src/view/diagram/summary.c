@@ -84,6 +84,10 @@ static void add_times(SummaryLine *line, const Run *run, const Metrics *metrics)
 {
     if (isnan(metrics->time_ns) || !run_is_complete(run))
         return;
+    if (run_is_stamped(run)) {
+        add_item(line, "slowdown ", units_percent(timeline_facts(run->timeline)->slowdown).text, "");
+        return;
+    }
     bool is_recorded = !isnan(run->measured_ns);
     add_item(line, is_recorded ? "modelled " : "launch ", units_time(metrics->time_ns).text, "");
     if (is_recorded)

@@ -33,7 +33,7 @@ static void draw(View *view, Canvas *canvas, Rect rect)
         canvas_text(canvas, rect.x, rect_take_bottom(&rect, 1).y, ROLE_WARNING,
                     "This is only part of the output.");
     widget_scroll(canvas, rect, cursor, (int)findings->printed_count);
-    for (int row = 0; row < rect.height && (size_t)(cursor->top + row) < findings->printed_count; row++) {
+    for (int row = 0; row < rect.height && cursor->top + row < (int)findings->printed_count; row++) {
         const Printed *printed = &findings->printed[cursor->top + row];
         char text[512];
         text_assign(text, sizeof text, printed->text);

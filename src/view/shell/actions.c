@@ -59,6 +59,7 @@ static const ActionInfo actions[ACTION_COUNT] = {
     [ACTION_WHAT_IF] = {"What if", "w", "what-if", "all settings", NULL},
     [ACTION_TOGGLE_PIN] = {"What if", "p", "toggle-pin", "pin or drop a baseline", "pin; suppose it mended"},
     [ACTION_SUPPOSE] = {"What if", "u", "suppose", "rerun with this line mended", NULL},
+    [ACTION_BESIDE_MODEL] = {"What if", "v", "beside-model", "the model beside the GPU", NULL},
     [ACTION_NEXT_STEP] = {"Teach", "pgdn", "next-step", "next step, or stop", "next, previous step"},
     [ACTION_PREVIOUS_STEP] = {"Teach", "pgup", "previous-step", "previous step, or stop", NULL},
     [ACTION_RESUME_STEP] = {"Teach", "r", "resume", "back to this step", NULL},

@@ -59,6 +59,26 @@ static void toggle_pin(View *view)
     }
 }
 
+static void toggle_model(View *view)
+{
+    const char *source = setting_info(SETTING_SOURCE)->name;
+    Settings as_measured = {0};
+    Error error = {0};
+    Run *run = view_run(view);
+    if (!run_has_stamps(run)) {
+        view_say(view, "no measured warps: record --kernel takes them");
+    } else if (run_is_stamped(run)) {
+        if (!workspace_pin(view->workspace, &error) ||
+            !what_if_set(view, source, setting_choice(SETTING_SOURCE, FROM_MODEL), &error))
+            view_fail(view, &error);
+    } else {
+        settings_parse(&as_measured, SETTING_KERNEL, run->overrides.kernel, NULL);
+        workspace_unpin(view->workspace);
+        if (!workspace_set_all(view->workspace, &as_measured, view_progress(view), &error))
+            view_fail(view, &error);
+    }
+}
+
 static void toggle_hiding(View *view)
 {
     Place *place = &view->place;
@@ -132,6 +152,7 @@ static void act_on_run(View *view, Action action)
     case ACTION_KNOB_UP:          what_if_turn(view, view_knob(view), 1); break;
     case ACTION_WHAT_IF:          panel_open(view); break;
     case ACTION_TOGGLE_PIN:       toggle_pin(view); break;
+    case ACTION_BESIDE_MODEL:     toggle_model(view); break;
     case ACTION_NEXT_STEP:        lesson_steps_turn(view, 1); break;
     case ACTION_PREVIOUS_STEP:    lesson_steps_turn(view, -1); break;
     case ACTION_RESUME_STEP:      lesson_steps_turn(view, 0); break;

@@ -63,7 +63,8 @@ void title_add_differences(Buffer *text, const Run *run, const Run *other)
     const Settings *ours = is_other_kernel ? &run->overrides : &run->settings;
     const Settings *theirs = is_other_kernel ? &other->overrides : &other->settings;
     for (SettingId id = 0; id < SETTING_COUNT; id++)
-        if ((settings_has(ours, id) || settings_has(theirs, id)) && !(is_other_kernel && id == SETTING_ARGS))
+        if ((settings_has(ours, id) || settings_has(theirs, id)) && id != SETTING_SOURCE &&
+            !(is_other_kernel && id == SETTING_ARGS))
             add_if_different(text, run, other, setting_info(id)->name);
     for (int i = 0; i < run->settings.let_count; i++)
         add_if_different(text, run, other, run->settings.lets[i].name);
@@ -122,10 +123,9 @@ void title_describe_run(Buffer *text, const View *view, const Run *run, bool is_
 static void draw_badge(Canvas *canvas, Rect *bar, Provenance provenance)
 {
     static const Role badges[PROVENANCE_COUNT] = {
-        [PROVENANCE_MODEL] = ROLE_BADGE_MODEL,
-        [PROVENANCE_MEASURED] = ROLE_BADGE_MEASURED,
-        [PROVENANCE_SAMPLED] = ROLE_BADGE_SAMPLED,
-        [PROVENANCE_DRAWN] = ROLE_BADGE_DRAWN,
+        [PROVENANCE_MODEL] = ROLE_BADGE_MODEL,      [PROVENANCE_MEASURED] = ROLE_BADGE_MEASURED,
+        [PROVENANCE_SAMPLED] = ROLE_BADGE_SAMPLED,  [PROVENANCE_DRAWN] = ROLE_BADGE_DRAWN,
+        [PROVENANCE_STAMPED] = ROLE_BADGE_MEASURED,
     };
     char text[24];
     text_print(text, sizeof text, " %s ", provenance_name(provenance));

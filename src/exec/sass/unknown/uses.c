@@ -20,6 +20,7 @@ typedef struct {
     Uses **at_target;            // by instruction; NULL where no branch or call leads
     Uses after_calls, at_starts; // where a return may lead, and where any other jump by register
     bool has_grown;
+    bool decides_from[SPACE_COUNT]; // some load from that space decides
 } UseAnalysis;
 
 bool uses_pass_through(const SassOperation *operation)
@@ -126,6 +127,29 @@ static void add_reads(Uses *uses, const SassOperation *operation, unsigned resul
     }
 }
 
+// A branch round the slow path of a division, or round a failed assert, is safe to guess.
+static void add_deciding_reads(const UseAnalysis *analysis, Uses *uses, const SassOperation *operation,
+                               unsigned result_use)
+{
+    const Instruction *instruction = operation->instruction;
+    bool is_rare = operation->sass->guess == GUESS_SKIP_CALL || operation->sass->guess == GUESS_SKIP_ALARM;
+    bool steers = (instruction->pipe == PIPE_CBU && !is_rare) || instruction->class == CLASS_BULK_COPY ||
+                  instruction->class == CLASS_BARRIER || instruction->opcode == OP_SYNCS ||
+                  instruction->space == SPACE_TEXTURE;
+    bool is_near = instruction->space == SPACE_SHARED || instruction->space == SPACE_LOCAL;
+    bool is_read_back =
+        is_near && instruction->class != CLASS_LOAD && analysis->decides_from[instruction->space];
+    unsigned value_use = steers || is_read_back || result_use & USE_DECIDES ? USE_DECIDES : 0;
+    unsigned address_use = instruction->space != SPACE_NONE ? USE_DECIDES : value_use;
+    add_use(uses, operation->sass->guard.reg, 1, address_use);
+    for (unsigned i = operation->sass->result_count; i < operation->sass->operand_count; i++) {
+        const Operand *operand = &operation->operands[i];
+        add_use(uses, operand->reg, operand->narrow_base ? 1 : operand->words,
+                operand->kind == OPERAND_REGISTER ? value_use : address_use);
+        add_use(uses, operand->uniform, operand->words, address_use);
+    }
+}
+
 // Returns the uses of the results, which a write without a guard ends.
 static uint8_t take_writes(Uses *uses, const SassOperation *operation)
 {
@@ -148,7 +172,7 @@ static void join_successors(UseAnalysis *analysis, const SassOperation *operatio
     if (operation->opcode == OP_CALL)
         analysis->has_grown |= merge(&analysis->after_calls, uses, USE_ANY & ~USE_REAL);
     if (!sass->falls_through) {
-        analysis->has_grown |= merge(&analysis->at_starts, uses, USE_STEERS);
+        analysis->has_grown |= merge(&analysis->at_starts, uses, USE_STEERS | USE_DECIDES);
         *uses = (Uses){0};
     }
     if (sass->target != NO_TARGET) {
@@ -170,6 +194,12 @@ static void run_pass(UseAnalysis *analysis, uint8_t *result_uses)
         join_successors(analysis, operation, &uses);
         result_uses[i] = take_writes(&uses, operation);
         add_reads(&uses, operation, result_uses[i]);
+        add_deciding_reads(analysis, &uses, operation, result_uses[i]);
+        Space space = operation->instruction->space;
+        if (result_uses[i] & USE_DECIDES && !analysis->decides_from[space])
+            analysis->decides_from[space] = analysis->has_grown = true;
+        if (operation->instruction->class == CLASS_ASYNC_COPY && analysis->decides_from[SPACE_SHARED])
+            result_uses[i] |= USE_DECIDES;
         if (analysis->at_target[i])
             analysis->has_grown |= merge(analysis->at_target[i], &uses, USE_ANY);
     }

@@ -8,6 +8,9 @@ enum {
     USE_UPPER_HALF = 2, // bits 16 to 31 matter
     USE_SINGLE = 4,     // it, or a copy, is read as that kind of real
     USE_DOUBLE = 8,
+    USE_DECIDES =
+        16, // through anything, shared and local memory too, it reaches a branch, a guard or an address
+
 };
 
 // Whether the results follow from the sources by integer arithmetic, logic or an exchange between lanes.

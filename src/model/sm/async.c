@@ -1,0 +1,91 @@
+// Work that goes on after its issue without holding a register: bulk copies, and wgmma.
+#include "exec/bulk_rows.h"
+#include "model/chip/traffic.h"
+#include "model/sm/sm.h"
+
+enum { LINES_A_BATCH = 16 };
+#define ADDRESS_UNKNOWN_BULK (UINT64_C(1) << 59)
+
+// One batch of lines. Returns when it has landed.
+static Cycle carry(Sm *sm, const Warp *warp, const BulkCopy *copy, BulkCursor *cursor,
+                   uint32_t *sectors_moved)
+{
+    Access access = {
+        .space = ACCESS_GLOBAL, .kind = copy->kind, .width = LINE_BYTES * LINES_A_BATCH, .lanes = 1};
+    Traffic traffic = {.access = &access,
+                       .instruction = warp->last,
+                       .issued = sm->state->now,
+                       .is_first_wave = sm->state->blocks_started <= sm->plan->first_wave};
+    bool has_caches = sm->plan->timing->has.data_caches;
+    uint64_t line;
+    unsigned sectors;
+    *sectors_moved = 0;
+    for (unsigned count = 0; count < LINES_A_BATCH && bulk_next_line(copy, cursor, &line, &sectors);
+         count++) {
+        *sectors_moved += sector_count(sectors);
+        if (has_caches && copy->kind != ACCESS_STORE)
+            traffic_read(sm->chip, line, sectors, &traffic);
+        if (has_caches && (copy->kind == ACCESS_STORE || copy->kind == ACCESS_ATOMIC))
+            traffic_write(sm->chip, line, sectors, &traffic);
+    }
+    if (!*sectors_moved)
+        return 0;
+    if (!has_caches)
+        traffic_add_uncached(sm->chip, *sectors_moved, &traffic);
+    return sm->state->now + traffic_carry(sm->chip, &sm->lsu.state->port, &traffic, sm->state->now).wait +
+           traffic.latency;
+}
+
+void bulk_start(Sm *sm, Warp *warp, const BulkCopy *given, const Service *service)
+{
+    SmState *state = sm->state;
+    const Timing *timing = sm->plan->timing;
+    const Cost *cost = &sm->costs[warp->last];
+    BulkCopy copy = *given;
+    if (!copy.bytes && copy.kind == ACCESS_COPY) {
+        copy = bulk_straight(ACCESS_COPY, ADDRESS_UNKNOWN_BULK + state->bulk_assumed_bytes,
+                             mbarrier_bytes_due(sm, warp, given->mbarrier));
+        copy.mbarrier = given->mbarrier;
+        state->bulk_assumed_bytes += copy.bytes;
+    }
+    Cycle start = MAX(service->turn, state->bulk_free), done = start + timing->async.remote;
+    uint64_t bytes = 0;
+    uint32_t sectors;
+    BulkCursor cursor = {0};
+    for (Cycle landed; (landed = carry(sm, warp, &copy, &cursor, &sectors)) > 0;) {
+        bytes += (uint64_t)sectors * SECTOR_BYTES;
+        done = MAX(done, landed);
+    }
+    Cycle asking = timing->async.bulk_rate ? bytes / timing->async.bulk_rate : 0;
+    state->bulk_free = start + MAX(asking, timing->async.bulk_interval);
+    done = MAX(done, state->bulk_free + (bytes ? timing->latency.l2 : 0)) + timing->async.bulk_latency;
+    done = cost->has_own_latency ? state->now + cost->latency : done;
+    sm->lsu.state->array.busy += (uint64_t)copy.bytes * copy.targets / LINE_BYTES * timing->array.pass_cycles;
+    sm->chip->counts[warp->last].latency += done - state->now;
+    if (copy.kind == ACCESS_COPY) {
+        mbarrier_deliver(sm, warp, &copy, done);
+    } else if (copy.kind != ACCESS_LOAD) {
+        // Its source is free once the last line has left.
+        warp->bulk_stores_done = MAX(warp->bulk_stores_done,
+                                     MAX(done, state->bulk_free + timing->latency.l2) - timing->latency.l2);
+        warp->drained = MAX(warp->drained, warp->bulk_stores_done);
+    }
+}
+
+// Each scheduler's tensor core takes its warps' wgmmas in order, and each reads its share of shared memory.
+void group_mma_start(Sm *sm, Warp *warp, const Cost *cost, Service *service)
+{
+    Scheduler *scheduler = &sm->schedulers[warp->scheduler];
+    LsuStage *array = &sm->lsu.state->array;
+    Cycle now = sm->state->now, start = MAX(now, scheduler->units[UNIT_TENSOR].free);
+    array->free = MAX(array->free, now) + cost->array_cycles;
+    array->busy += cost->array_cycles;
+    sm->chip->counts[warp->last].demand[RESOURCE_ARRAY] += cost->array_cycles;
+    Cycle end = MAX(start + cost->interval, array->free);
+    scheduler->units[UNIT_TENSOR] = (UnitUse){end, now, warp->last, warp->row};
+    scheduler->busy[UNIT_TENSOR] += cost->interval;
+    scheduler->units[UNIT_GROUP_MMA].free =
+        queue_push(&scheduler->group_mma, sm->plan->timing->async.group_queue, end);
+    service->done = end + cost->latency;
+    service->sources_read = end;
+}

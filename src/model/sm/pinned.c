@@ -1,0 +1,179 @@
+// Holds a run to a GPU's stamps. A stamped instruction waits for its measured cycle, and no wait lasts past
+// the last cycle from which the next stamp can still be reached. All else is the model's.
+#include "model/sm/hold.h"
+
+enum {
+    STAMPS_SEARCHED = 256, // ahead, where the GPU went a way that the executor did not
+    LATE_CYCLES = 32,      // about what a stamp itself takes
+    LEARNING_STAMPS = 16,
+};
+
+void warp_start_pin(Sm *sm, Warp *warp, const StampedWarp *stamped)
+{
+    warp->pin = (Pin){.next = (uint32_t)stamped->first,
+                      .end = (uint32_t)(stamped->first + stamped->count),
+                      .is_cut = stamped->dropped > 0,
+                      .state = STATE_NO_INSTRUCTION,
+                      .producer = ID_NONE};
+    warp->cell.evidence = EVIDENCE_INFERRED;
+    warp_hold_until(warp, HOLD_FETCH, MAX(stamped->start, sm->state->now));
+}
+
+// Boyer and Moore's majority vote, by cycles.
+static void vote(Pin *pin, WarpState state, uint32_t producer, Cycle cycles)
+{
+    if (state == pin->state) {
+        pin->lead += cycles;
+    } else if (cycles > pin->lead) {
+        pin->state = (uint8_t)state;
+        pin->producer = producer;
+        pin->lead = cycles - pin->lead;
+    } else {
+        pin->lead -= cycles;
+    }
+}
+
+Cycle warp_pass_pin(Sm *sm, Warp *warp)
+{
+    Pin *pin = &warp->pin;
+    Cycle now = sm->state->now;
+    if (!pin->is_at_stamp) {
+        if (now > pin->held_until && warp->cell.state != STATE_SELECTED)
+            vote(pin, warp->cell.state, warp->cell.waits_for, now - pin->held_until);
+        return CYCLE_NONE;
+    }
+    Cycle due = sm->plan->pins->stamps->items[pin->next - 1].cycle;
+    sm->state->stamps_met++;
+    sm->state->stamps_late += now > due + LATE_CYCLES;
+    Cycle free = MAX(pin->held_until, warp->until[HOLD_BARRIER]) + LATE_CYCLES;
+    if (pin->has_waited_far && due > free)
+        sm->state->far_excess += MIN(due - free, sm->plan->timing->latency.global) / LEARNING_STAMPS;
+    *pin = (Pin){pin->next, pin->end, pin->is_cut, .state = STATE_WAIT, .producer = warp->last};
+    return due;
+}
+
+void warp_emit_pinned_issue(Sm *sm, Warp *warp, Cycle due)
+{
+    warp->cell.evidence = due == sm->state->now ? EVIDENCE_MEASURED : EVIDENCE_INFERRED;
+    warp_emit_issue(sm, warp);
+    warp->cell.evidence = EVIDENCE_INFERRED;
+}
+
+static bool is_in_gap(const Pin *pin)
+{
+    return pin->is_cut && pin->next + 1 == pin->end;
+}
+
+// Moves past the stamp of the warp's next instruction, if it has one to come.
+static bool take_stamp(const Pins *pins, Warp *warp)
+{
+    Pin *pin = &warp->pin;
+    for (uint32_t stamp = pin->next;
+         pins->is_site[warp->next] && stamp < MIN(pin->end, pin->next + STAMPS_SEARCHED); stamp++) {
+        if (pins->instructions[stamp] == warp->next) {
+            pin->next = stamp + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void steer(const Sm *sm, const Warp *warp)
+{
+    const Pins *pins = sm->plan->pins;
+    const Pin *pin = &warp->pin;
+    if (sm->costs[warp->next].pipe != PIPE_CBU || is_in_gap(pin))
+        return;
+    Steering steering = pin->next < pin->end ? pins_steering(pins, warp->next, pin->next)
+                        : pin->is_at_stamp   ? STEER_TAKEN
+                                             : STEER_FREELY;
+    sm->executor->steer(sm->executor, sm->pages, warp->row, steering);
+}
+
+static const Pending *far_result_awaited(const Sm *sm, const Warp *warp)
+{
+    const Pending *awaited =
+        warp->until[HOLD_DEPENDENCY] > sm->state->now && warp->dependency.state == STATE_LONG_SCOREBOARD
+            ? &warp->dependency
+            : NULL;
+    for (unsigned mask = warp->pin.is_at_stamp ? sm->costs[warp->next].wait_mask : 0; mask;
+         mask &= mask - 1) {
+        const Pending *pending = &warp->scoreboards[__builtin_ctz(mask)];
+        if (pending->state == STATE_LONG_SCOREBOARD && (!awaited || pending->ready > awaited->ready))
+            awaited = pending;
+    }
+    return awaited;
+}
+
+// A stamp behind a wait for far memory tells when the data came. Other such waits take the model's time, and
+// as much more as those before them turned out to need.
+static void time_far_wait(Sm *sm, Warp *warp)
+{
+    SmState *state = sm->state;
+    const Pending *awaited = far_result_awaited(sm, warp);
+    if (!awaited || (awaited->ready == CYCLE_NONE && !warp->pin.is_at_stamp))
+        return;
+    Cycle deadline = warp->deadline, modelled = awaited->ready, ready = deadline;
+    if (modelled > deadline && awaited->ready != CYCLE_NONE)
+        lsu_catch_up(&sm->lsu, (modelled - MAX(deadline, MIN(state->now, modelled))) / state->resident);
+    if (!warp->pin.is_at_stamp) {
+        ready = modelled + (warp->pin.has_waited_far ? 0 : state->far_excess);
+        state->far_excess -=
+            ready > deadline ? MIN((ready - deadline) / LEARNING_STAMPS + 1, state->far_excess) : 0;
+        warp->pin.has_waited_far = true;
+    }
+    warp->dependency = *awaited;
+    warp->until[HOLD_DEPENDENCY] = warp->dependency.ready = ready;
+}
+
+static void hurry(Sm *sm, Warp *warp)
+{
+    Cycle latest = MAX(warp->deadline, sm->state->now + 1);
+    for (Hold hold = HOLD_PAUSE; hold < HOLD_COUNT; hold++)
+        if (hold != HOLD_STALL_COUNT)
+            warp->until[hold] = MIN(warp->until[hold], latest);
+    if (warp->barrier == NO_BARRIER)
+        warp->until[HOLD_BARRIER] = MIN(warp->until[HOLD_BARRIER], latest);
+    warp->dependency.ready = MIN(warp->dependency.ready, latest);
+    for (unsigned mask = sm->costs[warp->next].wait_mask; mask; mask &= mask - 1) {
+        Pending *pending = &warp->scoreboards[__builtin_ctz(mask)];
+        pending->ready = MIN(pending->ready, latest);
+    }
+}
+
+static void vote_on_holds(const Sm *sm, Warp *warp)
+{
+    Pin *pin = &warp->pin;
+    pin->held_until = sm->state->now + 1;
+    for (Hold hold = HOLD_PAUSE; hold < HOLD_STAMP; hold++) {
+        if (warp->until[hold] <= pin->held_until || warp->until[hold] == CYCLE_NONE)
+            continue;
+        vote(pin, hold_state(warp, hold), hold_producer(warp, hold), warp->until[hold] - pin->held_until);
+        pin->held_until = warp->until[hold];
+    }
+}
+
+void warp_pin(Sm *sm, Warp *warp)
+{
+    const Pins *pins = sm->plan->pins;
+    Pin *pin = &warp->pin;
+    pin->is_at_stamp = take_stamp(pins, warp);
+    steer(sm, warp);
+    uint32_t goal = pin->is_at_stamp || pin->next == pin->end ? pin->next - 1 : pin->next;
+    Cycle due = pins->stamps->items[goal].cycle;
+    uint32_t distance = goal < pin->next ? 0 : pins_distance(pins, warp->next, goal);
+    warp->rank = due;
+    warp->deadline = due - (distance == PINS_OUT_OF_REACH ? 0 : MIN(distance, due));
+    time_far_wait(sm, warp);
+    hurry(sm, warp);
+    vote_on_holds(sm, warp);
+    if (!pin->is_at_stamp)
+        return;
+    if (warp->barrier_instruction == warp->last && warp->barrier_issued == sm->state->now &&
+        warp->last != ID_NONE) {
+        warp->barrier_from = sm->state->now;
+        pin->state = STATE_BARRIER;
+        pin->producer = warp->last;
+    }
+    warp_hold_until(warp, HOLD_STAMP, due);
+}
