@@ -53,6 +53,8 @@ static const char *advice_on_bound(const Metrics *metrics, const Verdict *verdic
         return metrics->remedy;
     if (verdict->bound == BOUND_STALL && metrics->lacks_shared_memory && verdict->stall == STATE_MIO_THROTTLE)
         return "Fewer special functions, conversions and shuffles relieve the queue.";
+    if (verdict->bound == BOUND_STALL && metrics->awaits_products && verdict->stall == STATE_BARRIER)
+        return stall_advice[STATE_GMMA];
     if (verdict->bound != BOUND_UNIT)
         return verdict->bound == BOUND_STALL ? stall_advice[verdict->stall] : NULL;
     for (size_t i = 0; i < COUNT_OF(unit_advice); i++)

@@ -33,13 +33,20 @@ static double *shares_of_queues(const RunFacts *facts)
     return shares;
 }
 
+// The wait for a wgmma has the name of a barrier, but no warp is late for it.
+static bool is_product(const Timeline *timeline, uint32_t index)
+{
+    const Program *program = timeline_facts(timeline)->program;
+    return program && program->instructions[index].class == CLASS_GROUP_MMA;
+}
+
 // The cycles of all barriers, over the lateness that they are to be shared by.
 static double barrier_rate(const Timeline *timeline, uint32_t count)
 {
     double bubbles = 0, lateness = 0;
     for (uint32_t index = 0; index < count; index++) {
         InstructionTally tally = timeline_instruction_tally(timeline, index);
-        bubbles += (double)tally.bubbles[CHARGE_BARRIER];
+        bubbles += is_product(timeline, index) ? 0 : (double)tally.bubbles[CHARGE_BARRIER];
         for (Charge charge = 0; charge < CHARGE_COUNT; charge++)
             lateness += (double)tally.lateness[charge];
     }
@@ -59,8 +66,10 @@ static double *shares_of_time(const Timeline *timeline)
         InstructionTally tally = timeline_instruction_tally(timeline, index);
         double charges[CHARGE_COUNT];
         for (Charge charge = 0; charge < CHARGE_COUNT; charge++)
-            charges[charge] = (charge == CHARGE_BARRIER ? 0 : (double)tally.bubbles[charge]) +
-                              rate * (double)tally.lateness[charge];
+            charges[charge] =
+                (charge == CHARGE_BARRIER && !is_product(timeline, index) ? 0
+                                                                          : (double)tally.bubbles[charge]) +
+                rate * (double)tally.lateness[charge];
         double own = (double)tally.state_cycles[STATE_SELECTED] * CYCLE_PARTS + charges[CHARGE_ISSUE] +
                      charges[CHARGE_RESULT] + charges[CHARGE_QUEUE] + charges[CHARGE_BARRIER];
         const InstructionCounts *counts = knows_queues ? &facts->instruction_counts[index] : NULL;

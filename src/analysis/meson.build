@@ -4,6 +4,7 @@ sources += files(
   'comparison.c',
   'faults.c',
   'launch_metrics.c',
+  'line_changes.c',
   'littles_law.c',
   'metrics.c',
   'occupancy_curve.c',

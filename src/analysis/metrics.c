@@ -117,6 +117,8 @@ const char *metrics_awaited(const Metrics *metrics, WarpState stall)
 {
     if (metrics->uses_shared_fp64 && (stall == STATE_TEX_THROTTLE || stall == STATE_SHORT_SCOREBOARD))
         return stall == STATE_TEX_THROTTLE ? "the queue for FP64 and textures" : "FP64 or another slow unit";
+    if (metrics->awaits_products && stall == STATE_BARRIER)
+        return state_table[STATE_GMMA].plain;
     if (metrics->lacks_shared_memory && stall == STATE_MIO_THROTTLE)
         return "the SFU and shuffle queue";
     if (metrics->lacks_shared_memory && stall == STATE_SHORT_SCOREBOARD)
@@ -127,7 +129,7 @@ const char *metrics_awaited(const Metrics *metrics, WarpState stall)
 void metrics_say_stall(const Metrics *metrics, WarpState stall, Buffer *out)
 {
     buffer_add(out, metrics_awaited(metrics, stall));
-    if (!text_ends(state_table[stall].plain, state_table[stall].label))
+    if (!text_ends(metrics_awaited(metrics, stall), state_table[stall].label))
         buffer_printf(out, " (%s)", state_table[stall].label);
 }
 

@@ -72,6 +72,7 @@ typedef struct Metrics {
     char waste[400];          // sentences on other lines whose accesses cost more than they need
     bool has_lines_waste;     // so the means over all accesses need no mention
     bool lacks_shared_memory; // so a wait that could be for it is for something else
+    bool awaits_products;     // most of its time at barriers is for wgmma, whose wait has that name
     bool uses_shared_fp64;    // whose waits have the names of other units'
     Confidence confidence;
     char doubts[600]; // those that make it low, or the first that makes it medium

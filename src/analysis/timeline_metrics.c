@@ -162,6 +162,16 @@ static void take_doubts(const Doubts *doubts, Metrics *metrics)
     buffer_free(&words);
 }
 
+static bool awaits_products(const Timeline *timeline, const Metrics *metrics)
+{
+    const Program *program = timeline_facts(timeline)->program;
+    uint64_t cycles = 0;
+    for (uint32_t i = 0; program && i < program->instruction_count; i++)
+        if (program->instructions[i].class == CLASS_GROUP_WAIT)
+            cycles += timeline_instruction_tally(timeline, i).state_cycles[STATE_BARRIER];
+    return cycles > metrics->state_cycles[STATE_BARRIER] / 2;
+}
+
 Metrics timeline_metrics(const Timeline *timeline)
 {
     const RunFacts *facts = timeline_facts(timeline);
@@ -176,6 +186,7 @@ Metrics timeline_metrics(const Timeline *timeline)
     take_doubts(&facts->doubts, &metrics);
     metrics.sm = facts->sm;
     metrics.lacks_shared_memory = facts->program && facts->counts.shared_requests == 0;
+    metrics.awaits_products = awaits_products(timeline, &metrics);
     metrics.uses_shared_fp64 = facts->launch.has_shared_fp64 && facts->counts.busy[RESOURCE_FP64] > 0;
     if (facts->program)
         launch_metrics(timeline, &metrics);

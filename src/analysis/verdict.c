@@ -52,7 +52,7 @@ static MoreWarps decide_more_warps(const Metrics *metrics, const Verdict *verdic
     if (metrics->peak_occupancy >= FULL_OCCUPANCY && !is_uneven)
         return WARPS_USELESS_WITHOUT_ROOM;
     if (verdict->stall == STATE_BARRIER)
-        return WARPS_HELP_AS_BLOCKS;
+        return metrics->awaits_products ? WARPS_MAY_HELP : WARPS_HELP_AS_BLOCKS;
     if (has_stall && !state_table[verdict->stall].hidden_by_warps)
         return WARPS_USELESS_FOR_STALL;
     if (is_uneven)

@@ -247,6 +247,8 @@ static const char *plain_reason(const Story *story)
     Opcode opcode = opcode_find(awaited.text, strlen(awaited.text));
     const OpcodeInfo *info = opcode_info(opcode);
     const Instruction *next = instruction_at(story, cell->instruction);
+    if (cell->state == STATE_BARRIER && info->class == CLASS_GROUP_MMA)
+        return state_table[STATE_GMMA].plain;
     if (cell->state == STATE_MIO_THROTTLE && next && next->space != SPACE_SHARED)
         return "a busy unit";
     if (cell->state != STATE_SHORT_SCOREBOARD || opcode == OP_UNKNOWN)

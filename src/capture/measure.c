@@ -16,8 +16,9 @@
 #include <unistd.h>
 
 // It came with CUDA 12.5, and alone can wait for a whole context with a limit.
-CUresult CUDAAPI cuCtxRecordEvent(CUcontext context,
-                                  CUevent event); // NOLINT(readability-redundant-declaration)
+#if CUDA_VERSION < 12050
+CUresult CUDAAPI cuCtxRecordEvent(CUcontext context, CUevent event);
+#endif
 #pragma weak cuCtxRecordEvent
 
 enum { POLL_NS = 200000, EARLIER_WORK_POLLS = 50000, OWN_POLLS = 4000 }; // ten seconds, and under one

@@ -101,7 +101,9 @@ static bool read_launch(const Document *document, RecordedLaunch *launch, Progre
     if (launch->code->kind != DOCUMENT_KERNELS)
         return error_at(error, kernel->code_path, 0,
                         "this is not a kernel: a listing or a cubin was expected");
-    return read_parts(document, launch, progress, error);
+    bool is_read = read_parts(document, launch, progress, error);
+    launch->stamps.launch_ns = (uint64_t)(kernel->end_ns - kernel->start_ns);
+    return is_read;
 }
 
 RecordedLaunch *document_launch(Document *document, const Settings *settings, Notes *kernels,

@@ -5,6 +5,7 @@
 
 // Only the H100 was measured for this project. Each of its figures names its source:
 //   probes      read off a kernel of tests/accuracy/probes
+//   mechanisms  read off a kernel of tests/accuracy/recorded/mechanisms.cu
 //   clocks      read off the clock readings in tests/accuracy/clocks
 //   fitted      chosen to lessen the error over the tuning sets, or over a few probes where it says so
 //   assumed     part of the model's form; no measurement singles it out
@@ -38,7 +39,7 @@ static const Timing h100 = {
     .lsu = {.mio = 8, .lg = 8, .pair_mio = 12, .shared_lg = 48, .leaving = 32, .merging = 5, // fitted
             .merging_limit = 13, // fitted: an H100 merges 5 of 6 lines, 4 of 9 and none of 32
             .source_read = 8, .lg_intervals = 2, .store_word = 2, // Huerta, section 5.4
-            .merging_distance = 8, .fence_trips = 2},             // assumed
+            .merging_distance = 8},                               // assumed
     .port = {.address = 2, .result = 3, .wide = 1, // fitted
              .load_window = 32},                   // assumed
     .array = {.banks = 32, .constant_cycles = 2, .return_cycles = 2, .tags = 4, // probes
@@ -71,9 +72,10 @@ static const Timing h100 = {
     .block = {.first_interval = 20,                                                           // clocks
               .block_interval = 157, .warp_interval = 1, .turnaround = 280, .release_blocks = 3, // probes
               .first_fetch = 4, .exit_drain = 13, .store_drain = 34},                         // probes
-    .async = {.mbarrier_wake = 16, .mbarrier_timeout = 1941, .bulk_latency = 60, .bulk_interval = 32,
-              .bulk_rate = 128, .group_queue = 4, .group_tail = 64, .remote = 150, .cluster_barrier = 180,
-              .texture_interval = 8, .texture_latency = 60},
+    .async = {.mbarrier_wake = 16, .group_tail = 43, .remote = 150,                // mechanisms
+              .cluster_barrier = 43, .texture_interval = 8, .texture_latency = 95, // mechanisms
+              .bulk_rate = 128, .group_queue = 8,                                  // mechanisms
+              .bulk_interval = 32, .mbarrier_timeout = 1941},                      // assumed
 };
 
 typedef struct {
@@ -123,7 +125,7 @@ static void take_back_to(Timing *timing, int capability)
     timing->pipe =
         (PipeTiming){.operand_read = h100.pipe.operand_read, .long_dispatch = 1, .wide_intervals = 1};
     timing->control = (ControlTiming){0};
-    timing->lsu = (LsuTiming){.fence_trips = h100.lsu.fence_trips};
+    timing->lsu = (LsuTiming){0};
     timing->port = (PortTiming){.load_window = h100.port.load_window};
     timing->block = (BlockTiming){0};
     timing->async =

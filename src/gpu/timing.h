@@ -101,7 +101,6 @@ typedef struct {
     uint32_t lg_intervals;        // that a local or global access takes, for its wider addresses
     uint32_t store_word;          // cycles that a store adds to its interval for 4 bytes a lane
     uint32_t source_read;         // from the end of its interval until its registers may be overwritten
-    uint32_t fence_trips;         // to L2, of a fence beyond the SM
     uint32_t leaving;             // lines on their way out of L1: stores, and the requests of loads
     uint32_t merging;             // of those, the lines that a warp's next store can still join
     uint32_t merging_limit;       // a store of so many lines pushes all its own out
@@ -212,7 +211,6 @@ typedef struct {
 typedef struct {
     uint32_t mbarrier_wake;    // from the end of a phase until a waiting warp has its answer
     uint32_t mbarrier_timeout; // after which a wait answers no
-    uint32_t bulk_latency;     // that a bulk copy takes beyond a load's
     uint32_t bulk_interval;    // between two copies
     uint32_t bulk_rate;        // bytes a cycle that the accelerator asks for
     uint32_t group_queue;      // a warp's wgmmas that can be unfinished before the next blocks it

@@ -72,7 +72,8 @@ static void cost_tensor(Cost *cost, const Instruction *instruction, const Timing
         cost->latency = MAX(timing->async.group_tail, cost->latency);
         cost->array_cycles =
             (uint16_t)(group_shared_bytes(instruction) / LINE_BYTES * timing->array.pass_cycles);
-        cost->result_state = cost->throttle = STATE_GMMA;
+        cost->throttle = STATE_GMMA;
+        cost->result_state = STATE_BARRIER; // as Nsight Compute counts WARPGROUP.DEPBAR
     } else {
         cost->excess = (uint16_t)MIN(cost->interval * timing->pipe.tensor_excess_percent, UINT16_MAX);
     }
@@ -116,7 +117,7 @@ static uint32_t queued_latency(const Instruction *instruction, const Timing *tim
     if (space == SPACE_SHARED || space == SPACE_GENERIC || instruction->opcode == OP_SHFL)
         return timing->latency.shared;
     if (instruction->class == CLASS_FENCE && instruction->modifiers.goes_to_l2)
-        return MAX(timing->lsu.special_latency, timing->lsu.fence_trips * timing->latency.l2);
+        return MAX(timing->lsu.special_latency, timing->latency.l2);
     return instruction->pipe == PIPE_ADU ? timing->lsu.adu_latency : timing->lsu.special_latency;
 }
 
@@ -135,8 +136,8 @@ static void cost_queued(Cost *cost, const Instruction *instruction, const Timing
     if (instruction->class == CLASS_STORE)
         cost->interval += instruction->access_bytes * timing->lsu.store_word / (uint32_t)sizeof(uint32_t);
     cost->latency = queued_latency(instruction, timing);
-    bool is_short =
-        is_near && instruction->class != CLASS_ASYNC_COMMIT && !instruction->modifiers.tests_mbarrier;
+    bool is_short = is_near && instruction->class != CLASS_ASYNC_COMMIT &&
+                    !instruction->modifiers.tests_mbarrier && instruction->opcode != OP_UTMACMDFLUSH;
     cost->result_state = is_short ? STATE_SHORT_SCOREBOARD : STATE_LONG_SCOREBOARD;
     cost->throttle = is_near                         ? STATE_MIO_THROTTLE
                      : instruction->pipe == PIPE_TEX ? STATE_TEX_THROTTLE

@@ -247,12 +247,14 @@ static SourceStatus gather_printed(Model *model, Error *error)
     return SOURCE_RUNNING;
 }
 
-// Only this SM was seen, so it stands for the launch.
+// Only this SM was seen, so its work stands for the launch's. Others may have had more blocks, and ended
+// later.
 static void conclude_pinned(Model *model, Cycle end)
 {
     const SmState *state = model->head.sm.state;
     RunFacts *facts = &model->facts;
-    facts->launch.cycles = end;
+    double whole = (double)model->plan.pins->stamps->launch_ns * (double)model->plan.machine.clock_hz / 1e9;
+    facts->launch.cycles = MAX(end, (Cycle)whole);
     facts->launch.busiest_sm = model->plan.sm;
     facts->launch.scale = (double)facts->launch.blocks / (double)model->plan.blocks;
     pins_state_fit(model->plan.pins, state->stamps_met, state->stamps_late, &facts->assumptions,

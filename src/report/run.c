@@ -1,5 +1,6 @@
 #include "report/run.h"
 
+#include "analysis/line_changes.h"
 #include "analysis/profile/profile.h"
 #include "analysis/streams/verdict.h"
 #include "base/units.h"
@@ -131,12 +132,34 @@ static void compare_warps(Comparison comparison, Buffer *out)
         buffer_add(out, "\nA profile's metrics are averages and samples over the whole GPU.\n");
 }
 
+enum { CHANGED_LINES = 8 };
+
+static void compare_lines(const Run *a, const Run *b, Buffer *out)
+{
+    Blame first = blame_new(a->timeline), second = blame_new(b->timeline);
+    LineChange changes[CHANGED_LINES];
+    size_t count = line_changes_find(&first, &second, changes, CHANGED_LINES);
+    buffer_add(out, count ? "\nWhere they part most, in cycles\n" : "");
+    for (const LineChange *change = changes; change < changes + count; change++) {
+        Buffer place = {0};
+        blame_say_place(&first, &change->row, &place);
+        add_row(buffer_text(&place), units_count(llround(change->a)).text,
+                units_count(llround(change->b)).text,
+                comparison_change(METRIC_AS_WHOLE, change->a, change->b).text, out);
+        buffer_free(&place);
+    }
+    blame_free(&first);
+    blame_free(&second);
+}
+
 void runs_comparison_text(const Run *a, const Run *b, Buffer *out)
 {
     if (a->kind == RUN_STREAMS)
         compare_schedules(a, b, out);
     else
         compare_warps(runs_compare(a, b), out);
+    if (run_has_warps(a) && run_has_warps(b) && line_changes_apply(a->timeline, b->timeline))
+        compare_lines(a, b, out);
 }
 
 json_t *runs_comparison_json(const Run *a, const Run *b)

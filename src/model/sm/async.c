@@ -6,9 +6,12 @@
 enum { LINES_A_BATCH = 16 };
 #define ADDRESS_UNKNOWN_BULK (UINT64_C(1) << 59)
 
-// One batch of lines. Returns when it has landed.
-static Cycle carry(Sm *sm, const Warp *warp, const BulkCopy *copy, BulkCursor *cursor,
-                   uint32_t *sectors_moved)
+typedef struct {
+    uint32_t sectors; // 0 past the copy's end
+    Cycle wait, latency;
+} Batch;
+
+static Batch carry(Sm *sm, const Warp *warp, const BulkCopy *copy, BulkCursor *cursor)
 {
     Access access = {
         .space = ACCESS_GLOBAL, .kind = copy->kind, .width = LINE_BYTES * LINES_A_BATCH, .lanes = 1};
@@ -19,21 +22,21 @@ static Cycle carry(Sm *sm, const Warp *warp, const BulkCopy *copy, BulkCursor *c
     bool has_caches = sm->plan->timing->has.data_caches;
     uint64_t line;
     unsigned sectors;
-    *sectors_moved = 0;
+    uint32_t moved = 0;
     for (unsigned count = 0; count < LINES_A_BATCH && bulk_next_line(copy, cursor, &line, &sectors);
          count++) {
-        *sectors_moved += sector_count(sectors);
+        moved += sector_count(sectors);
         if (has_caches && copy->kind != ACCESS_STORE)
             traffic_read(sm->chip, line, sectors, &traffic);
         if (has_caches && (copy->kind == ACCESS_STORE || copy->kind == ACCESS_ATOMIC))
             traffic_write(sm->chip, line, sectors, &traffic);
     }
-    if (!*sectors_moved)
-        return 0;
+    if (!moved)
+        return (Batch){0};
     if (!has_caches)
-        traffic_add_uncached(sm->chip, *sectors_moved, &traffic);
-    return sm->state->now + traffic_carry(sm->chip, &sm->lsu.state->port, &traffic, sm->state->now).wait +
-           traffic.latency;
+        traffic_add_uncached(sm->chip, moved, &traffic);
+    Cycle wait = traffic_carry(sm->chip, &sm->lsu.state->port, &traffic, sm->state->now).wait;
+    return (Batch){moved, wait, traffic.latency};
 }
 
 void bulk_start(Sm *sm, Warp *warp, const BulkCopy *given, const Service *service)
@@ -50,15 +53,21 @@ void bulk_start(Sm *sm, Warp *warp, const BulkCopy *given, const Service *servic
     }
     Cycle start = MAX(service->turn, state->bulk_free), done = start + timing->async.remote;
     uint64_t bytes = 0;
-    uint32_t sectors;
     BulkCursor cursor = {0};
-    for (Cycle landed; (landed = carry(sm, warp, &copy, &cursor, &sectors)) > 0;) {
-        bytes += (uint64_t)sectors * SECTOR_BYTES;
-        done = MAX(done, landed);
+    // A copy ends when its share of the bandwidth has carried it, or a latency after its first lines had
+    // their turn and all were asked for. The two overlap, since the SMs of a real GPU do not start their
+    // copies together.
+    Cycle first_turn = CYCLE_NONE, last_turn = 0, latency = 0;
+    for (Batch batch; (batch = carry(sm, warp, &copy, &cursor)).sectors > 0;) {
+        bytes += (uint64_t)batch.sectors * SECTOR_BYTES;
+        first_turn = MIN(first_turn, state->now + batch.wait);
+        latency = MAX(latency, batch.latency);
+        last_turn = MAX(last_turn, state->now + batch.wait);
     }
     Cycle asking = timing->async.bulk_rate ? bytes / timing->async.bulk_rate : 0;
     state->bulk_free = start + MAX(asking, timing->async.bulk_interval);
-    done = MAX(done, state->bulk_free + (bytes ? timing->latency.l2 : 0)) + timing->async.bulk_latency;
+    done = MAX(MAX(done, last_turn),
+               bytes ? MAX(first_turn + asking, state->bulk_free) + latency : state->bulk_free);
     done = cost->has_own_latency ? state->now + cost->latency : done;
     sm->lsu.state->array.busy += (uint64_t)copy.bytes * copy.targets / LINE_BYTES * timing->array.pass_cycles;
     sm->chip->counts[warp->last].latency += done - state->now;
@@ -66,8 +75,7 @@ void bulk_start(Sm *sm, Warp *warp, const BulkCopy *given, const Service *servic
         mbarrier_deliver(sm, warp, &copy, done);
     } else if (copy.kind != ACCESS_LOAD) {
         // Its source is free once the last line has left.
-        warp->bulk_stores_done = MAX(warp->bulk_stores_done,
-                                     MAX(done, state->bulk_free + timing->latency.l2) - timing->latency.l2);
+        warp->bulk_stores_done = MAX(warp->bulk_stores_done, MAX(last_turn, state->bulk_free));
         warp->drained = MAX(warp->drained, warp->bulk_stores_done);
     }
 }

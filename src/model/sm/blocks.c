@@ -92,7 +92,7 @@ static void start_warp(Sm *sm, const WarpPlace *place, const StampedWarp *stampe
         Cycle fetched = sm->state->now + timing->first_fetch + place->warp * timing->warp_interval;
         warp_hold_until(warp, HOLD_FETCH, fetched);
         if (stamped)
-            warp_start_pin(sm, warp, stamped);
+            warp_start_pin(warp, stamped);
         else
             fetch_jump(sm, warp, fetched);
         warp_prepare(sm, warp);

@@ -101,8 +101,9 @@ static Service take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effect 
         uint64_t megahertz = (uint64_t)MAX(sm->plan->machine.clock_hz / HZ_PER_MHZ, 1);
         pause(warp, STATE_SLEEPING, now + effect->sleep_ns * megahertz / 1000);
     }
+    // A fence beyond the SM makes its own trip to L2 once the warp's stores have made theirs.
     if (cost->class == CLASS_FENCE)
-        pause(warp, STATE_MEMBAR, MAX(service.done, cost->skips_l1 ? warp->stores_done : 0));
+        pause(warp, STATE_MEMBAR, MAX(service.done, cost->skips_l1 ? warp->stores_done + cost->latency : 0));
     if (cost->class == CLASS_ASYNC_COMMIT)
         service.done = MAX(service.turn + 1, warp->copies_done);
     return service;

@@ -184,4 +184,13 @@ void lsu_catch_up(Lsu *lsu, Cycle cycles)
         channels[i]->free -= MIN(channels[i]->free, cycles * TICKS);
     state->tags_free -= MIN(state->tags_free, cycles);
     state->array.free -= MIN(state->array.free, cycles);
+    state->texture.free -= MIN(state->texture.free, cycles);
+}
+
+void lsu_fall_back(Lsu *lsu, Cycle now, Cycle cycles)
+{
+    LsuState *state = lsu->state;
+    LsuStage *busiest = state->texture.busy > state->array.busy ? &state->texture : &state->array;
+    if (busiest->busy > now / 2)
+        busiest->free = MAX(busiest->free, now) + cycles;
 }

@@ -74,3 +74,6 @@ Cycle lsu_look_up_target(Lsu *lsu, Cycle cycle);
 
 // A GPU has answered sooner than these stages would: each drops so many cycles of its backlog.
 void lsu_catch_up(Lsu *lsu, Cycle cycles);
+// It has answered later. A stage that is mostly busy is the likely cause, and gains so many cycles of
+// backlog.
+void lsu_fall_back(Lsu *lsu, Cycle now, Cycle cycles);

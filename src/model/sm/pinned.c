@@ -8,7 +8,7 @@ enum {
     LEARNING_STAMPS = 16,
 };
 
-void warp_start_pin(Sm *sm, Warp *warp, const StampedWarp *stamped)
+void warp_start_pin(Warp *warp, const StampedWarp *stamped)
 {
     warp->pin = (Pin){.next = (uint32_t)stamped->first,
                       .end = (uint32_t)(stamped->first + stamped->count),
@@ -16,20 +16,20 @@ void warp_start_pin(Sm *sm, Warp *warp, const StampedWarp *stamped)
                       .state = STATE_NO_INSTRUCTION,
                       .producer = ID_NONE};
     warp->cell.evidence = EVIDENCE_INFERRED;
-    warp_hold_until(warp, HOLD_FETCH, MAX(stamped->start, sm->state->now));
 }
 
-// Boyer and Moore's majority vote, by cycles.
-static void vote(Pin *pin, WarpState state, uint32_t producer, Cycle cycles)
+// Time that the model does not explain goes to one of the waits whose length varies, drawn by its share of
+// them.
+static void vote(Warp *warp, WarpState state, uint32_t producer, Cycle cycles)
 {
-    if (state == pin->state) {
-        pin->lead += cycles;
-    } else if (cycles > pin->lead) {
+    Pin *pin = &warp->pin;
+    if (state == STATE_WAIT || state == STATE_NO_INSTRUCTION || state == STATE_BRANCH_RESOLVING)
+        return;
+    pin->waited += cycles;
+    uint64_t draw = (pin->waited + ((uint64_t)pin->next << 20)) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    if (draw % pin->waited < cycles) {
         pin->state = (uint8_t)state;
         pin->producer = producer;
-        pin->lead = cycles - pin->lead;
-    } else {
-        pin->lead -= cycles;
     }
 }
 
@@ -39,7 +39,7 @@ Cycle warp_pass_pin(Sm *sm, Warp *warp)
     Cycle now = sm->state->now;
     if (!pin->is_at_stamp) {
         if (now > pin->held_until && warp->cell.state != STATE_SELECTED)
-            vote(pin, warp->cell.state, warp->cell.waits_for, now - pin->held_until);
+            vote(warp, warp->cell.state, warp->cell.waits_for, now - pin->held_until);
         return CYCLE_NONE;
     }
     Cycle due = sm->plan->pins->stamps->items[pin->next - 1].cycle;
@@ -90,8 +90,20 @@ static void steer(const Sm *sm, const Warp *warp)
     sm->executor->steer(sm->executor, sm->pages, warp->row, steering);
 }
 
+// DEPBAR waits as it issues, so its stamp is behind it.
+static bool is_wait_stamped(const Sm *sm, const Warp *warp)
+{
+    const Pins *pins = sm->plan->pins;
+    return warp->pin.is_at_stamp ||
+           (sm->costs[warp->next].class == CLASS_SCOREBOARD_WAIT && warp->pin.next < warp->pin.end &&
+            pins->instructions[warp->pin.next] == warp->next + 1);
+}
+
 static const Pending *far_result_awaited(const Sm *sm, const Warp *warp)
 {
+    if (sm->costs[warp->next].class == CLASS_SCOREBOARD_WAIT && is_wait_stamped(sm, warp) &&
+        warp->dependency.state == STATE_LONG_SCOREBOARD)
+        return &warp->dependency;
     const Pending *awaited =
         warp->until[HOLD_DEPENDENCY] > sm->state->now && warp->dependency.state == STATE_LONG_SCOREBOARD
             ? &warp->dependency
@@ -116,7 +128,7 @@ static void time_far_wait(Sm *sm, Warp *warp)
     Cycle deadline = warp->deadline, modelled = awaited->ready, ready = deadline;
     if (modelled > deadline && awaited->ready != CYCLE_NONE)
         lsu_catch_up(&sm->lsu, (modelled - MAX(deadline, MIN(state->now, modelled))) / state->resident);
-    if (!warp->pin.is_at_stamp) {
+    if (!is_wait_stamped(sm, warp)) {
         ready = modelled + (warp->pin.has_waited_far ? 0 : state->far_excess);
         state->far_excess -=
             ready > deadline ? MIN((ready - deadline) / LEARNING_STAMPS + 1, state->far_excess) : 0;
@@ -124,6 +136,15 @@ static void time_far_wait(Sm *sm, Warp *warp)
     }
     warp->dependency = *awaited;
     warp->until[HOLD_DEPENDENCY] = warp->dependency.ready = ready;
+}
+
+// Otherwise a unit that is a little quicker than the GPU's would run dry, and its queue would vanish from the
+// picture.
+static void slow_the_units(Sm *sm, const Warp *warp)
+{
+    Cycle free = MAX(sm->state->now, warp->until[HOLD_DEPENDENCY]);
+    if (warp->pin.is_at_stamp && warp->deadline > free && warp->until[HOLD_BARRIER] <= sm->state->now)
+        lsu_fall_back(&sm->lsu, sm->state->now, (warp->deadline - free) / sm->state->resident);
 }
 
 static void hurry(Sm *sm, Warp *warp)
@@ -148,7 +169,7 @@ static void vote_on_holds(const Sm *sm, Warp *warp)
     for (Hold hold = HOLD_PAUSE; hold < HOLD_STAMP; hold++) {
         if (warp->until[hold] <= pin->held_until || warp->until[hold] == CYCLE_NONE)
             continue;
-        vote(pin, hold_state(warp, hold), hold_producer(warp, hold), warp->until[hold] - pin->held_until);
+        vote(warp, hold_state(warp, hold), hold_producer(warp, hold), warp->until[hold] - pin->held_until);
         pin->held_until = warp->until[hold];
     }
 }
@@ -162,18 +183,26 @@ void warp_pin(Sm *sm, Warp *warp)
     uint32_t goal = pin->is_at_stamp || pin->next == pin->end ? pin->next - 1 : pin->next;
     Cycle due = pins->stamps->items[goal].cycle;
     uint32_t distance = goal < pin->next ? 0 : pins_distance(pins, warp->next, goal);
-    warp->rank = due;
+
     warp->deadline = due - (distance == PINS_OUT_OF_REACH ? 0 : MIN(distance, due));
+    slow_the_units(sm, warp);
     time_far_wait(sm, warp);
+    // A wait that the model thinks is over still has a claim.
+    if (sm->costs[warp->next].waits_for_more && warp->dependency.ready > 0 && pin->waited == 0)
+        vote(warp, warp->dependency.state, warp->dependency.producer, 1);
     hurry(sm, warp);
     vote_on_holds(sm, warp);
+    bool is_behind_barrier = warp->barrier_instruction == warp->last &&
+                             warp->barrier_issued == sm->state->now && warp->last != ID_NONE;
+    pin->has_met_barrier |= is_behind_barrier && !pin->is_at_stamp;
     if (!pin->is_at_stamp)
         return;
-    if (warp->barrier_instruction == warp->last && warp->barrier_issued == sm->state->now &&
-        warp->last != ID_NONE) {
+    if (is_behind_barrier) {
         warp->barrier_from = sm->state->now;
-        pin->state = STATE_BARRIER;
-        pin->producer = warp->last;
+        if (!pin->has_met_barrier) {
+            pin->state = STATE_BARRIER;
+            pin->producer = warp->last;
+        }
     }
     warp_hold_until(warp, HOLD_STAMP, due);
 }

@@ -60,20 +60,33 @@ static uint64_t turns_away(const Plan *plan, const Scheduler *scheduler, const W
 static uint32_t pick(const Sm *sm, const Scheduler *scheduler, const uint16_t *list)
 {
     Policy policy = sm->plan->machine.policy;
-    bool goes_by_rank = policy != POLICY_ROUND_ROBIN && policy != POLICY_TWO_LEVEL,
-         is_greedy = goes_by_rank && !sm->plan->pins;
+    bool goes_by_rank = policy != POLICY_ROUND_ROBIN && policy != POLICY_TWO_LEVEL;
     uint32_t count = scheduler->ready_count, best = count;
     uint64_t best_rank = UINT64_MAX;
     for (uint32_t at = 0; at < count; at++) {
         const Warp *warp = &sm->warps[list[at]];
-        if (scheduler->units[warp->unit].free > sm->state->now && warp->deadline > sm->state->now)
+        if (scheduler->units[warp->unit].free > sm->state->now)
             continue;
-        if (is_greedy && list[at] == scheduler->last_row && warp->last != ID_NONE)
+        if (goes_by_rank && list[at] == scheduler->last_row && warp->last != ID_NONE)
             return at;
         uint64_t rank = goes_by_rank ? warp->rank : turns_away(sm->plan, scheduler, warp);
         if (rank < best_rank) {
             best = at;
             best_rank = rank;
+        }
+    }
+    return best;
+}
+
+// The same for the warp that must go first to reach its next stamp in time, whether or not its unit is free.
+static uint32_t pick_overdue(const Sm *sm, const Scheduler *scheduler, const uint16_t *list)
+{
+    uint32_t best = scheduler->ready_count;
+    Cycle earliest = sm->state->now + 1;
+    for (uint32_t at = 0; at < scheduler->ready_count; at++) {
+        if (sm->warps[list[at]].deadline < earliest) {
+            best = at;
+            earliest = sm->warps[list[at]].deadline;
         }
     }
     return best;
@@ -106,7 +119,9 @@ void scheduler_step(Sm *sm, Scheduler *scheduler)
     uint16_t *list = &sm->ready[scheduler->first_ready];
     SmState *state = sm->state;
     for (uint32_t issues = 0; scheduler->issue_free <= state->now; issues++) {
-        uint32_t at = pick(sm, scheduler, list);
+        uint32_t at = sm->plan->pins ? pick_overdue(sm, scheduler, list) : scheduler->ready_count;
+        if (at == scheduler->ready_count)
+            at = pick(sm, scheduler, list);
         if (at == scheduler->ready_count || state->status == SM_FAILED)
             break;
         if (issues == MAX_ISSUES_A_CYCLE) {

@@ -62,14 +62,14 @@ typedef struct {
 
 // Where a warp stands among its stamps.
 typedef struct {
-    uint32_t next, end;  // in the stamps' items
-    bool is_cut;         // some before the last were dropped
-    bool is_at_stamp;    // the one before `next` is that of its next instruction
-    bool has_waited_far; // since its last stamp, at an instruction without one
-    // The stall that has lasted longest since its last stamp, as far as one pass can tell, and by how much.
+    uint32_t next, end;                   // in the stamps' items
+    bool is_cut;                          // some before the last were dropped
+    bool is_at_stamp;                     // the one before `next` is that of its next instruction
+    bool has_waited_far, has_met_barrier; // since its last stamp, at an instruction without one
+    // One of the stalls since its last stamp, and how long they all took.
     uint8_t state;
     uint32_t producer;
-    Cycle lead;
+    Cycle waited;
     Cycle held_until; // by holds of its own, before its next issue
 } Pin;
 
@@ -307,7 +307,7 @@ void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost);
 void warp_retime(Sm *sm, Warp *warp);
 
 // pinned.c: for a run that is held to a GPU's stamps.
-void warp_start_pin(Sm *sm, Warp *warp, const StampedWarp *stamped);
+void warp_start_pin(Warp *warp, const StampedWarp *stamped);
 // Fits the holds of a prepared warp to its next stamp, and steers it there.
 void warp_pin(Sm *sm, Warp *warp);
 // Emits an issue with its evidence.
@@ -351,7 +351,7 @@ bool mbarrier_break_deadlock(Sm *sm);
 const Mbarrier *mbarrier_awaited(const Sm *sm, const Warp *warp);
 
 // async.c
-void bulk_start(Sm *sm, Warp *warp, const BulkCopy *copy, const Service *service);
+void bulk_start(Sm *sm, Warp *warp, const BulkCopy *given, const Service *service);
 void group_mma_start(Sm *sm, Warp *warp, const Cost *cost, Service *service);
 
 // blocks.c

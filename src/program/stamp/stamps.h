@@ -23,8 +23,9 @@ typedef struct {
 // `Stamps stamps = {0}` is empty.
 typedef struct {
     uint32_t sm;
-    double slowdown; // against a run with stamps at the ends alone
-    uint32_t *sites; // the pc of each instruction that had a stamp before it
+    double slowdown;    // against a run with stamps at the ends alone
+    uint64_t launch_ns; // of the program's own launch, on all SMs; 0 if unknown
+    uint32_t *sites;    // the pc of each instruction that had a stamp before it
     size_t site_count, site_capacity;
     StampedWarp *warps; // those of a block are together, and in order
     size_t warp_count, warp_capacity;

@@ -1,6 +1,7 @@
 #include "view/code/source.h"
 
 #include "analysis/faults.h"
+#include "analysis/line_changes.h"
 #include "analysis/verdict.h"
 #include "base/alloc.h"
 #include "base/text.h"
@@ -42,8 +43,11 @@ void source_draw(View *view, Canvas *canvas, Rect rect, SourceState *state)
     Timeline *timeline = view_timeline(view);
     SourceTable table;
     source_table_init(&table, timeline);
+    Timeline *pinned = view_baseline_timeline(view);
+    Blame baseline = line_changes_apply(pinned, timeline) ? blame_new(pinned) : (Blame){0};
     SourceLook look = {&table, timeline_cell(timeline, view_cursor(view).slot, view_cursor(view).cycle),
-                       view_hides_answer(view), rect.width >= COLUMNS_FROM_WIDTH};
+                       view_hides_answer(view), rect.width >= COLUMNS_FROM_WIDTH,
+                       baseline.timeline ? &baseline : NULL};
     int count = (int)table.count, chosen = (int)chosen_row(&table, state);
     Rect header = rect_take_top(&rect, 1);
     lines_draw_header(canvas, (Rect){header.x, header.y, header.width - 2, 1}, &look);
@@ -62,6 +66,7 @@ void source_draw(View *view, Canvas *canvas, Rect rect, SourceState *state)
         lines_draw_row(canvas, (Rect){rect.x, rect.y + row, rect.width - 2, 1}, &look,
                        (size_t)state->list.top + (size_t)row,
                        state->list.top + row == chosen && !look.hides_blame);
+    blame_free(&baseline);
     source_table_free(&table);
 }
 

@@ -84,7 +84,7 @@ static void draw_source(const Details *details, Rect rect)
 {
     SourceTable table;
     source_table_init(&table, details->timeline);
-    SourceLook look = {&table, details->detail.cell, view_hides_answer(details->view), false};
+    SourceLook look = {&table, details->detail.cell, view_hides_answer(details->view), false, NULL};
     size_t own = source_table_row_of(&table, warp_cell_place(&look.cell)),
            cause = source_table_row_of(&table, warp_cell_producer(&look.cell));
     bool follows = (details->view->place.has_moved || look.hides_blame) && own < table.count;

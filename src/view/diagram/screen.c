@@ -78,6 +78,8 @@ static void add_hints(const View *view, Buffer *hints)
     if (!lesson_steps_current(view))
         buffer_add(hints, is_far ? "H L|move|" : "←→|step|");
     buffer_add(hints, "space|play|");
+    if (run_has_stamps(run))
+        buffer_add(hints, run_is_stamped(run) ? "v|model|" : "v|GPU alone|");
     if (view->place.is_veiled)
         buffer_add(hints, "x|show all|");
     if (!lesson_steps_current(view) || view->place.is_searching)

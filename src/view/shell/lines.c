@@ -1,5 +1,6 @@
 #include "view/shell/lines.h"
 
+#include "analysis/line_changes.h"
 #include "base/alloc.h"
 #include "base/text.h"
 #include "view/canvas/symbols.h"
@@ -15,6 +16,7 @@ enum {
     BAR_COLUMNS = 8,
     SHARE_COLUMNS = 7,
     METRIC_COLUMNS = 8,
+    BASELINE_COLUMNS = 9,
     ROOMY_COLUMNS = 64,
     STALLS_SAMPLED = 63
 };
@@ -26,7 +28,7 @@ bool lines_show_source(const View *view)
 }
 
 typedef struct {
-    Rect bar, share, number, text, lanes, sectors, passes;
+    Rect bar, share, baseline, number, text, lanes, sectors, passes;
 } SourceColumns;
 
 static SourceColumns columns_of(Rect row, const SourceLook *look)
@@ -35,6 +37,7 @@ static SourceColumns columns_of(Rect row, const SourceLook *look)
     int metric = look->has_columns ? METRIC_COLUMNS : 0;
     columns.bar = rect_take_left(&row, row.width >= ROOMY_COLUMNS ? BAR_COLUMNS : BAR_COLUMNS / 2);
     columns.share = rect_take_left(&row, SHARE_COLUMNS - 1);
+    columns.baseline = rect_take_left(&row, look->baseline ? BASELINE_COLUMNS : 0);
     columns.number = rect_take_left(&row, NUMBER_COLUMNS);
     columns.passes = rect_take_right(&row, metric);
     columns.sectors = rect_take_right(&row, metric);
@@ -53,15 +56,22 @@ void lines_draw_header(Canvas *canvas, Rect row, const SourceLook *look)
     SourceColumns columns = columns_of(row, look);
     canvas_text(canvas, row.x, row.y, ROLE_MUTED, "share of time");
     canvas_text(canvas, columns.text.x, row.y, ROLE_MUTED, "source");
+    put_right(canvas, columns.baseline, ROLE_MUTED, "baseline");
     put_right(canvas, columns.lanes, ROLE_MUTED, "lanes");
     put_right(canvas, columns.sectors, ROLE_MUTED, "sectors");
     put_right(canvas, columns.passes, ROLE_MUTED, "passes");
 }
 
-static void draw_blame(Canvas *canvas, const SourceColumns *columns, const SourceTable *table,
+static void draw_blame(Canvas *canvas, const SourceColumns *columns, const SourceLook *look,
                        const BlameRow *blame)
 {
-    static const double LEAST_SHOWN = 0.001, ALL_LANES = 0.995;
+    static const double LEAST_SHOWN = 0.001, ALL_LANES = 0.995, FAR_APART = 0.05;
+    const SourceTable *table = look->table;
+    double before = look->baseline ? line_changes_share(look->baseline, blame) : 0;
+    if (before >= LEAST_SHOWN)
+        put_right(canvas, columns->baseline,
+                  fabs(before - blame->blame) > FAR_APART ? ROLE_WARNING | STYLE_BOLD : ROLE_MUTED,
+                  units_percent(before).text);
     Fault fault = fault_of(blame);
     if (blame->blame >= LEAST_SHOWN) {
         widget_bar(canvas, columns->bar.x, columns->bar.y, columns->bar.width,
@@ -124,7 +134,7 @@ void lines_draw_row(Canvas *canvas, Rect row, const SourceLook *look, size_t ind
         canvas, is_chosen ? beside.x + 1 : MIN(end + 2, beside.x + 1), row.y,
         is_producer ? STYLE_INK(family_hue(state_family(look->cell.state))) | STYLE_BOLD : ROLE_ACCENT, tag);
     if (source->blame && !look->hides_blame)
-        draw_blame(canvas, &columns, look->table, source->blame);
+        draw_blame(canvas, &columns, look, source->blame);
 }
 
 bool lines_row_of(const Blame *blame, uint32_t instruction, BlameRow *row)

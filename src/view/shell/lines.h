@@ -11,7 +11,8 @@ typedef struct {
     const SourceTable *table;
     WarpCell cell; // under the cursor
     bool hides_blame;
-    bool has_columns; // for lanes, sectors and passes
+    bool has_columns;      // for lanes, sectors and passes
+    const Blame *baseline; // of the same code, or NULL
 } SourceLook;
 
 void lines_draw_header(Canvas *canvas, Rect row, const SourceLook *look);
