@@ -407,11 +407,18 @@ Schedule *recording_read(Input *input, const Host *host, Progress *progress, Err
 {
     Schedule *schedule = schedule_new(true);
     RecordedRows rows = {0};
-    notes_add(&schedule->assumptions,
-              "Streams and launches were recorded; a kernel's warps, once opened, are modelled.");
+
     bool read = recorded_rows_read(input, schedule, &rows, progress, error) &&
                 recorded_rows_tie(&rows, schedule, host, input_name(input), progress, error);
     free(rows.items);
+    bool has_captures = false;
+    for (int i = 0; read && i < schedule->operation_count; i++)
+        has_captures |= schedule->operations[i].capture != NULL;
+    notes_add(&schedule->assumptions, "%s",
+              has_captures
+                  ? "The program was held up after each launch whose warps were measured, so the gaps "
+                    "between operations are not its own."
+                  : "Streams and launches were recorded; a kernel's warps, once opened, are modelled.");
     if (read)
         return schedule;
     schedule_free(schedule);

@@ -162,6 +162,8 @@ static Cycle next_start(const Sm *sm, uint32_t *block_slot)
             *block_slot = slot;
         }
     }
+    if (sm->plan->pins)
+        return earliest != CYCLE_NONE && chip_has_block(sm->chip, sm->id) ? pinned_start(sm) : CYCLE_NONE;
     for (uint32_t scheduler = 0; sm->plan->timing->has.early_slot_release &&
                                  scheduler < sm->plan->schedulers && earliest != CYCLE_NONE;
          scheduler++) {
@@ -172,7 +174,7 @@ static Cycle next_start(const Sm *sm, uint32_t *block_slot)
     // Asked last, as the answer may take a survey of the grid.
     if (earliest == CYCLE_NONE || !chip_has_block(sm->chip, sm->id))
         return CYCLE_NONE;
-    return MAX(earliest, sm->plan->pins ? pinned_start(sm) : sm->state->launch_free);
+    return MAX(earliest, sm->state->launch_free);
 }
 
 void blocks_launch(Sm *sm)
@@ -200,7 +202,7 @@ void warp_leave(Sm *sm, uint32_t row)
 
     scheduler->resident--;
     sm->state->resident--;
-    warp->slot_free = sm->state->now + sm->plan->timing->block.turnaround;
+    warp->slot_free = sm->state->now + (sm->plan->pins ? 1 : sm->plan->timing->block.turnaround);
     block->instructions += warp->issues;
     if (--block->resident == 0) {
         block->free = warp->slot_free;

@@ -101,9 +101,11 @@ static Service take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effect 
         uint64_t megahertz = (uint64_t)MAX(sm->plan->machine.clock_hz / HZ_PER_MHZ, 1);
         pause(warp, STATE_SLEEPING, now + effect->sleep_ns * megahertz / 1000);
     }
-    // A fence beyond the SM makes its own trip to L2 once the warp's stores have made theirs.
+    // A fence beyond the SM makes a trip to L2, and one more if the warp has stores on their way.
     if (cost->class == CLASS_FENCE)
-        pause(warp, STATE_MEMBAR, MAX(service.done, cost->skips_l1 ? warp->stores_done + cost->latency : 0));
+        pause(warp, STATE_MEMBAR,
+              cost->skips_l1 && warp->stores_done > now ? MAX(service.done + cost->latency, warp->stores_done)
+                                                        : service.done);
     if (cost->class == CLASS_ASYNC_COMMIT)
         service.done = MAX(service.turn + 1, warp->copies_done);
     return service;
@@ -116,9 +118,8 @@ static void start_to_leave(Sm *sm, Warp *warp)
         sm->state->end = MIN(sm->state->end, sm->state->now + 1);
     sm->state->has_had_exit = true;
     Cycle drained = MAX(warp->drained, warp->until[HOLD_BRANCH] + plan->timing->block.exit_drain);
-    // The stamp at an exit has waited its turn behind the warp's stores.
     if (plan->pins)
-        drained = MIN(drained, sm->state->now + plan->timing->block.store_drain);
+        drained = warp_pinned_drain(sm, warp, drained);
     if (plan->timing->has.exit_drain)
         warp_hold_until(warp, HOLD_DRAIN, drained);
     if (warp->barrier == NO_BARRIER)

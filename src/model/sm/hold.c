@@ -77,6 +77,7 @@ void warp_settle(Sm *sm, Warp *warp)
     }
     if (warp->is_ready)
         stop_being_ready(sm, warp);
+
     if (hold != HOLD_ISSUE)
         warp_emit(sm, warp, hold_state(warp, hold), hold_producer(warp, hold));
     if (warp->until[hold] != CYCLE_NONE)

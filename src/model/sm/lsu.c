@@ -191,6 +191,6 @@ void lsu_fall_back(Lsu *lsu, Cycle now, Cycle cycles)
 {
     LsuState *state = lsu->state;
     LsuStage *busiest = state->texture.busy > state->array.busy ? &state->texture : &state->array;
-    if (busiest->busy > now / 2)
+    if (4 * busiest->busy > 3 * now)
         busiest->free = MAX(busiest->free, now) + cycles;
 }

@@ -25,6 +25,7 @@ static void vote(Warp *warp, WarpState state, uint32_t producer, Cycle cycles)
     Pin *pin = &warp->pin;
     if (state == STATE_WAIT || state == STATE_NO_INSTRUCTION || state == STATE_BRANCH_RESOLVING)
         return;
+
     pin->waited += cycles;
     uint64_t draw = (pin->waited + ((uint64_t)pin->next << 20)) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
     if (draw % pin->waited < cycles) {
@@ -192,6 +193,9 @@ void warp_pin(Sm *sm, Warp *warp)
         vote(warp, warp->dependency.state, warp->dependency.producer, 1);
     hurry(sm, warp);
     vote_on_holds(sm, warp);
+    // The stamp at an exit waits its turn behind the warp's stores.
+    if (pin->is_at_stamp && pin->next == pin->end && warp->drained > pin->held_until)
+        vote(warp, STATE_DRAIN, ID_NONE, warp->drained - pin->held_until);
     bool is_behind_barrier = warp->barrier_instruction == warp->last &&
                              warp->barrier_issued == sm->state->now && warp->last != ID_NONE;
     pin->has_met_barrier |= is_behind_barrier && !pin->is_at_stamp;
@@ -205,4 +209,18 @@ void warp_pin(Sm *sm, Warp *warp)
         }
     }
     warp_hold_until(warp, HOLD_STAMP, due);
+}
+
+Cycle warp_pinned_drain(const Sm *sm, const Warp *warp, Cycle modelled)
+{
+    const Pins *pins = sm->plan->pins;
+    Cycle soon = sm->state->now + sm->plan->timing->block.store_drain;
+
+    size_t last = MIN(pins->block_count, sm->state->blocks_started + 2 * (uint64_t)sm->plan->block_slots);
+    for (const PinnedBlock *block = pins->blocks + sm->state->blocks_started; block < pins->blocks + last;
+         block++)
+        for (int i = 0; i < sm->plan->launch.block_warps; i++)
+            if (block->warps[i].slot == warp->row)
+                return MIN(modelled, MAX(soon, block->start));
+    return modelled;
 }

@@ -308,6 +308,9 @@ void warp_retime(Sm *sm, Warp *warp);
 
 // pinned.c: for a run that is held to a GPU's stamps.
 void warp_start_pin(Warp *warp, const StampedWarp *stamped);
+
+// When a warp that has exited leaves: as modelled, but in time for the next that had its slot.
+Cycle warp_pinned_drain(const Sm *sm, const Warp *warp, Cycle modelled);
 // Fits the holds of a prepared warp to its next stamp, and steers it there.
 void warp_pin(Sm *sm, Warp *warp);
 // Emits an issue with its evidence.

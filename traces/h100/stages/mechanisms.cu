@@ -1,0 +1,1 @@
+../../../tests/accuracy/recorded/mechanisms.cu
