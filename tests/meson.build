@@ -37,6 +37,7 @@ suites = [
   'base/test_table.c',
   'base/test_text.c',
   'capture/test_captures.c',
+  'capture/test_measured.c',
   'capture/test_record.c',
   'capture/test_recording.c',
   'capture/test_stamps.c',

@@ -23,7 +23,7 @@ static const OpcodeAlias ALIASES[] = {
     {"sync", OP_BAR, NULL},
     {"ret", OP_EXIT, NULL},
     {"atomic", OP_ATOMG, NULL},
-    {"copy", OP_LDGSTS, NULL},
+    {"copy_async", OP_LDGSTS, NULL},
     {"commit", OP_LDGDEPBAR, NULL},
     {"wait_copies", OP_DEPBAR, NULL},
     {"mbarrier", OP_SYNCS, ".INIT"},

@@ -130,10 +130,22 @@ static SourceStatus conclude(Model *model, Cycle *reached, Error *error)
     return SOURCE_FINISHED;
 }
 
+static void note_free_bandwidth(Model *model)
+{
+    RunFacts *facts = &model->facts;
+    bool is_scattered = facts->counts.load_sectors + facts->counts.store_sectors >
+                        2 * (facts->counts.least_load_sectors + facts->counts.least_store_sectors);
+    if (is_scattered && model->plan.machine.memory_bandwidth == 0)
+        notes_add(&facts->assumptions,
+                  "This machine's memory has no limit on its bandwidth, so scattered accesses cost no time. "
+                  "Set memory-bandwidth, or a real gpu, to see their cost.");
+}
+
 static void update_facts(Model *model)
 {
     RunFacts *facts = &model->facts;
     facts->counts = steady_counts(&model->steady, &model->head.sm);
+    note_free_bandwidth(model);
     facts->repeated_cycles = model->steady.repeated_cycles;
     facts->launch.is_extrapolated = facts->repeated_cycles > 0;
     facts->busiest_unit_cycles = 0;

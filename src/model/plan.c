@@ -175,6 +175,12 @@ void plan_state_assumptions(const Plan *plan, Notes *assumptions)
 {
     for (size_t i = 0; i < plan->program->assumption_count; i++)
         notes_add(assumptions, "%s", plan->program->assumptions[i]);
+    for (size_t i = 0; i < plan->program->instruction_count; i++)
+        if (plan->costs[i].has_own_latency)
+            notes_add(
+                assumptions,
+                "The instruction on line %u has a latency= of its own, %u, which wins over the settings.",
+                plan->program->instructions[i].line, plan->costs[i].latency);
     Doubts doubts = {0};
     plan_state_doubts(plan, &doubts);
     notes_add_all(assumptions, &doubts.reasons[CONFIDENCE_LOW]);

@@ -99,7 +99,7 @@ START_TEST(no_scheduler_issues_twice_and_no_warp_leaves_a_barrier_early)
     int captures = 0, barrier_waits = 0;
     for (const BuiltinFile *file = builtin_files; file < builtin_files + builtin_file_count; file++) {
         if (!text_starts(file->path, "h100/") || !strstr(file->path, ".csv") ||
-            strstr(file->path, "recording"))
+            strchr(file->path + strlen("h100/"), '/'))
             continue;
         char *path = text_format(BUILTIN_PREFIX "%s", file->path);
         Audit *audit = audit_trace(path);

@@ -185,6 +185,39 @@ START_TEST(an_mbarrier_waits_for_the_copies_that_are_tied_to_it)
 }
 END_TEST
 
+static double sketch_cycles(const char *text)
+{
+    return json_number_at(
+        warpstep_json("report", write_file("k.warp", text), "--gpu", "h100", "--warps", "1", "--json"),
+        "cycles");
+}
+
+START_TEST(a_sketch_waits_for_its_asynchronous_work_only_where_it_says_so)
+{
+    ck_assert_double_gt(sketch_cycles("repeat 10\ncopy_async [R0]\ncommit\nwait_copies 0\nend\n"),
+                        2.5 * sketch_cycles("repeat 10\ncopy_async [R0]\ncommit\nwait_copies 3\nend\n"));
+    ck_assert_double_gt(sketch_cycles("repeat 10\nbulk 0, 1024\nawait 0\nend\n"), 5000);
+    ck_assert_double_eq_tol(sketch_cycles("repeat 100\nwgmma R0\nend\nwait_wgmma 0\n"), 6400, 300);
+}
+END_TEST
+
+START_TEST(an_mbarrier_that_nobody_satisfies_is_a_deadlock)
+{
+    write_file("k.warp", "warps 2\nmbarrier 0, 3\nBAR\narrive 0\nawait 0\nFADD R1, R1, R1\n");
+    assert_contains(run_warpstep("report", "k.warp").out, "deadlock");
+}
+END_TEST
+
+START_TEST(the_wait_for_a_product_is_not_taken_for_a_late_warp)
+{
+    write_file("k.warp", "gpu h100\nwarps 4\nrepeat 50\nwgmma R0\nwait_wgmma 0\nend\n");
+    json_t *report = warpstep_json("report", "k.warp", "--json");
+    ck_assert_double_gt(json_number_at(report, "states.barrier"), 0.5);
+    assert_contains(json_string_value(json_at(report, "verdict")), "waiting for a warpgroup product");
+    ck_assert_double_eq(json_number_at(report, "lines.0.line"), 4);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("hopper");
@@ -202,5 +235,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, loads_wait_behind_atomics_that_take_turns);
     tcase_add_test(tests, neighbours_fetch_what_they_share_once);
     tcase_add_test(tests, an_mbarrier_waits_for_the_copies_that_are_tied_to_it);
+    tcase_add_test(tests, a_sketch_waits_for_its_asynchronous_work_only_where_it_says_so);
+    tcase_add_test(tests, an_mbarrier_that_nobody_satisfies_is_a_deadlock);
+    tcase_add_test(tests, the_wait_for_a_product_is_not_taken_for_a_late_warp);
     return suite;
 }

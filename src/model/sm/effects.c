@@ -172,6 +172,8 @@ void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost)
         warp_hold_until(warp, HOLD_ISSUE, now + cost->issue_cycles);
     if (warp->barrier_from == CYCLE_NONE)
         barrier_end_deferral(sm, warp);
+    if (sm->plan->pins && warp_is_lost(sm, warp))
+        warp->next = EXECUTOR_DONE;
     if (warp->next == EXECUTOR_DONE) {
         start_to_leave(sm, warp);
     } else {

@@ -191,6 +191,6 @@ void lsu_fall_back(Lsu *lsu, Cycle now, Cycle cycles)
 {
     LsuState *state = lsu->state;
     LsuStage *busiest = state->texture.busy > state->array.busy ? &state->texture : &state->array;
-    if (4 * busiest->busy > 3 * now)
+    if (10 * busiest->busy > 7 * now)
         busiest->free = MAX(busiest->free, now) + cycles;
 }

@@ -43,7 +43,11 @@ static void answer(Sm *sm, Warp *warp, unsigned scoreboard, Cycle cycle)
         if (results[i].ready == CYCLE_NONE && results[i].producer == pending->producer)
             results[i].ready = cycle;
     pending->ready = MIN(pending->ready, cycle);
-    if (warp->next == EXECUTOR_DONE || warp->until[HOLD_DEPENDENCY] != CYCLE_NONE)
+    // Under pins a wait has an end from the start: the last cycle that its next stamp allows.
+    bool is_waiting = sm->plan->pins
+                          ? warp->dependency.source == SERVED_MBARRIER && warp->until[HOLD_DEPENDENCY] > cycle
+                          : warp->until[HOLD_DEPENDENCY] == CYCLE_NONE;
+    if (warp->next == EXECUTOR_DONE || !is_waiting)
         return;
     warp->until[HOLD_DEPENDENCY] = warp->dependency.ready = 0;
     warp_prepare(sm, warp);

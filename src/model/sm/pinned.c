@@ -6,6 +6,8 @@ enum {
     STAMPS_SEARCHED = 256, // ahead, where the GPU went a way that the executor did not
     LATE_CYCLES = 32,      // about what a stamp itself takes
     LEARNING_STAMPS = 16,
+    LOST_CYCLES = 1000, // past a stamp, after which the warp is taken to have gone another way
+
 };
 
 void warp_start_pin(Warp *warp, const StampedWarp *stamped)
@@ -72,6 +74,7 @@ static bool take_stamp(const Pins *pins, Warp *warp)
     for (uint32_t stamp = pin->next;
          pins->is_site[warp->next] && stamp < MIN(pin->end, pin->next + STAMPS_SEARCHED); stamp++) {
         if (pins->instructions[stamp] == warp->next) {
+
             pin->next = stamp + 1;
             return true;
         }
@@ -91,20 +94,8 @@ static void steer(const Sm *sm, const Warp *warp)
     sm->executor->steer(sm->executor, sm->pages, warp->row, steering);
 }
 
-// DEPBAR waits as it issues, so its stamp is behind it.
-static bool is_wait_stamped(const Sm *sm, const Warp *warp)
-{
-    const Pins *pins = sm->plan->pins;
-    return warp->pin.is_at_stamp ||
-           (sm->costs[warp->next].class == CLASS_SCOREBOARD_WAIT && warp->pin.next < warp->pin.end &&
-            pins->instructions[warp->pin.next] == warp->next + 1);
-}
-
 static const Pending *far_result_awaited(const Sm *sm, const Warp *warp)
 {
-    if (sm->costs[warp->next].class == CLASS_SCOREBOARD_WAIT && is_wait_stamped(sm, warp) &&
-        warp->dependency.state == STATE_LONG_SCOREBOARD)
-        return &warp->dependency;
     const Pending *awaited =
         warp->until[HOLD_DEPENDENCY] > sm->state->now && warp->dependency.state == STATE_LONG_SCOREBOARD
             ? &warp->dependency
@@ -129,7 +120,7 @@ static void time_far_wait(Sm *sm, Warp *warp)
     Cycle deadline = warp->deadline, modelled = awaited->ready, ready = deadline;
     if (modelled > deadline && awaited->ready != CYCLE_NONE)
         lsu_catch_up(&sm->lsu, (modelled - MAX(deadline, MIN(state->now, modelled))) / state->resident);
-    if (!is_wait_stamped(sm, warp)) {
+    if (!warp->pin.is_at_stamp) {
         ready = modelled + (warp->pin.has_waited_far ? 0 : state->far_excess);
         state->far_excess -=
             ready > deadline ? MIN((ready - deadline) / LEARNING_STAMPS + 1, state->far_excess) : 0;
@@ -175,6 +166,24 @@ static void vote_on_holds(const Sm *sm, Warp *warp)
     }
 }
 
+// Barriers and DEPBARs wait as they issue, so their stamps are behind them.
+static void blame_wait_before(const Sm *sm, Warp *warp)
+{
+    Pin *pin = &warp->pin;
+    bool is_barrier = warp->barrier_instruction == warp->last && warp->barrier_issued == sm->state->now;
+    unsigned class = sm->costs[warp->last].class;
+    if (is_barrier)
+        warp->barrier_from = sm->state->now;
+    // After other waits, a late release means only that the whole block was slower.
+    WarpState state = class == CLASS_SCOREBOARD_WAIT                                  ? STATE_LONG_SCOREBOARD
+                      : (class == CLASS_GROUP_WAIT || is_barrier) && pin->waited == 0 ? STATE_BARRIER
+                                                                                      : pin->state;
+    if (state != pin->state) {
+        pin->state = (uint8_t)state;
+        pin->producer = warp->last;
+    }
+}
+
 void warp_pin(Sm *sm, Warp *warp)
 {
     const Pins *pins = sm->plan->pins;
@@ -182,6 +191,9 @@ void warp_pin(Sm *sm, Warp *warp)
     pin->is_at_stamp = take_stamp(pins, warp);
     steer(sm, warp);
     uint32_t goal = pin->is_at_stamp || pin->next == pin->end ? pin->next - 1 : pin->next;
+    while (goal >= pin->next && goal + 1 < pin->end &&
+           pins->stamps->items[goal].cycle + LOST_CYCLES < sm->state->now)
+        goal++;
     Cycle due = pins->stamps->items[goal].cycle;
     uint32_t distance = goal < pin->next ? 0 : pins_distance(pins, warp->next, goal);
 
@@ -196,18 +208,10 @@ void warp_pin(Sm *sm, Warp *warp)
     // The stamp at an exit waits its turn behind the warp's stores.
     if (pin->is_at_stamp && pin->next == pin->end && warp->drained > pin->held_until)
         vote(warp, STATE_DRAIN, ID_NONE, warp->drained - pin->held_until);
-    bool is_behind_barrier = warp->barrier_instruction == warp->last &&
-                             warp->barrier_issued == sm->state->now && warp->last != ID_NONE;
-    pin->has_met_barrier |= is_behind_barrier && !pin->is_at_stamp;
     if (!pin->is_at_stamp)
         return;
-    if (is_behind_barrier) {
-        warp->barrier_from = sm->state->now;
-        if (!pin->has_met_barrier) {
-            pin->state = STATE_BARRIER;
-            pin->producer = warp->last;
-        }
-    }
+    if (warp->last != ID_NONE)
+        blame_wait_before(sm, warp);
     warp_hold_until(warp, HOLD_STAMP, due);
 }
 
@@ -223,4 +227,9 @@ Cycle warp_pinned_drain(const Sm *sm, const Warp *warp, Cycle modelled)
             if (block->warps[i].slot == warp->row)
                 return MIN(modelled, MAX(soon, block->start));
     return modelled;
+}
+
+bool warp_is_lost(const Sm *sm, const Warp *warp)
+{
+    return sm->state->now > sm->plan->pins->stamps->items[warp->pin.end - 1].cycle + LOST_CYCLES;
 }

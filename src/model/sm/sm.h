@@ -62,10 +62,10 @@ typedef struct {
 
 // Where a warp stands among its stamps.
 typedef struct {
-    uint32_t next, end;                   // in the stamps' items
-    bool is_cut;                          // some before the last were dropped
-    bool is_at_stamp;                     // the one before `next` is that of its next instruction
-    bool has_waited_far, has_met_barrier; // since its last stamp, at an instruction without one
+    uint32_t next, end;  // in the stamps' items
+    bool is_cut;         // some before the last were dropped
+    bool is_at_stamp;    // the one before `next` is that of its next instruction
+    bool has_waited_far; // since its last stamp, at an instruction without one
     // One of the stalls since its last stamp, and how long they all took.
     uint8_t state;
     uint32_t producer;
@@ -311,6 +311,8 @@ void warp_start_pin(Warp *warp, const StampedWarp *stamped);
 
 // When a warp that has exited leaves: as modelled, but in time for the next that had its slot.
 Cycle warp_pinned_drain(const Sm *sm, const Warp *warp, Cycle modelled);
+// Whether the GPU's warp ended long ago.
+bool warp_is_lost(const Sm *sm, const Warp *warp);
 // Fits the holds of a prepared warp to its next stamp, and steers it there.
 void warp_pin(Sm *sm, Warp *warp);
 // Emits an issue with its evidence.

@@ -61,16 +61,15 @@ static void toggle_pin(View *view)
 
 static void toggle_model(View *view)
 {
-    const char *source = setting_info(SETTING_SOURCE)->name;
+
     Settings as_measured = {0};
     Error error = {0};
     Run *run = view_run(view);
     if (!run_has_stamps(run)) {
         view_say(view, "no measured warps: record --kernel takes them");
     } else if (run_is_stamped(run)) {
-        if (!workspace_pin(view->workspace, &error) ||
-            !what_if_set(view, source, setting_choice(SETTING_SOURCE, FROM_MODEL), &error))
-            view_fail(view, &error);
+        workspace_unpin(view->workspace);
+        lines_try_change(view, SETTING_SOURCE, setting_choice(SETTING_SOURCE, FROM_MODEL));
     } else {
         settings_parse(&as_measured, SETTING_KERNEL, run->overrides.kernel, NULL);
         workspace_unpin(view->workspace);

@@ -1,6 +1,7 @@
 // Showing a lesson's step. It is always built from its scenario afresh, so the way there does not matter.
 #include "base/alloc.h"
 #include "base/text.h"
+#include "formats/course.h"
 #include "report/lesson.h"
 #include "view/shell/state.h"
 
@@ -107,6 +108,23 @@ void lesson_steps_follow(View *view)
         view_go_to_step(view, place->file && strcmp(place->file, lesson->file) == 0 ? place->step : 0);
 }
 
+// A clicker has no key for the menu.
+static void open_next_lesson(View *view, const Lesson *ended)
+{
+    Course course = {0};
+    Error error = {0};
+    char *command = NULL;
+    for (size_t i = course_read(&course, &error) ? course.count : 0; i-- > 1;)
+        if (!command && strcmp(ended->file, course.entries[i - 1].lesson->file) == 0)
+            command = text_format("open %s", course.entries[i].name);
+    course_free(&course);
+    if (!command)
+        view_say(view, "the last step; m lists the lessons");
+    else if (!view_command(view, command, &error))
+        view_fail(view, &error);
+    free(command);
+}
+
 void lesson_steps_turn(View *view, int direction)
 {
     const Lesson *lesson = workspace_lesson(view->workspace);
@@ -114,7 +132,7 @@ void lesson_steps_turn(View *view, int direction)
     if (!lesson)
         view_say(view, "this is no lesson; m lists them");
     else if (direction > 0 && step + 1 >= lesson->step_count)
-        view_say(view, "the last step; m lists the lessons");
+        open_next_lesson(view, lesson);
     else
         view_go_to_step(view, direction > 0 ? step + 1 : direction < 0 && step > 0 ? step - 1 : step);
 }

@@ -40,6 +40,7 @@ class Score:
     confidence: str = "none"
     slowdown: float | None = None
     stamped_distance: float | None = None
+    stamped_excess: float | None = None  # of the measured SM's cycles, over those of the profile's busiest
 
 
 def rows_of(table: Path, starts: str = "") -> list[Row]:
@@ -76,6 +77,7 @@ def score(warpstep: str, recording: Path, launch: int, profile: Row, has_stamps:
         each.model_distance, each.confidence = distance(model, profile), model["confidence"]
     if has_stamps and (stamped := report_of(warpstep, recording, launch, "measured")):
         each.slowdown, each.stamped_distance = stamped["slowdown"], distance(stamped, profile)
+        each.stamped_excess = round(stamped["cycles"] / cycles - 1, 3)
     return each
 
 
@@ -103,7 +105,8 @@ def summarise(title: str, scores: list[Score]) -> None:
         slowdowns = [each.slowdown for each in stamped]
         print(
             f"  {len(stamped)} from stamps: state distance {mean(each.stamped_distance for each in stamped):.3f}; "
-            f"slowdown median {median(slowdowns):.1%}, worst {max(slowdowns):.1%}"
+            f"slowdown median {median(slowdowns):.1%}, worst {max(slowdowns):.1%}; "
+            f"cycles a median of {median(each.stamped_excess for each in stamped):+.1%} from the profile's"
         )
 
 
@@ -128,6 +131,8 @@ def main() -> None:
             )
     for program in programs:
         summarise(program, [each for each in scores if each.program == program])
+    for family in ("torch", "triton", "library"):
+        summarise(f"{family}, held out", [each for each in scores if each.held_out and each.program.startswith(family)])
     summarise("held out", [each for each in scores if each.held_out])
     summarise("all", scores)
     if options.table:
