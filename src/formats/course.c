@@ -23,9 +23,11 @@ bool course_read(Course *course, Error *error)
         const BuiltinFile *file = &builtin_files[i];
         if (!text_ends(file->path, BUILTIN_LESSON_EXTENSION))
             continue;
-        Input *input = input_from_memory(file->path, file->bytes, file->length);
+        char *path = text_format(BUILTIN_PREFIX "%s", file->path);
+        Input *input = input_from_memory(path, file->bytes, file->length);
         Lesson *lesson = lesson_read(input, NULL, error);
         input_close(input);
+        free(path);
         if (!lesson)
             return false;
         const char *name = path_base_name(file->path);

@@ -125,6 +125,15 @@ START_TEST(a_scenario_file_lies_beside_the_lesson)
 }
 END_TEST
 
+START_TEST(the_last_step_leads_to_the_next_lesson)
+{
+    const char *screen =
+        run_warpstep("render", "states", "--keys", "pgdn pgdn pgdn pgdn pgdn pgdn pgdn pgdn pgdn").out;
+    assert_contains(screen, "step 1 of");
+    assert_contains(screen, "An execution dependency");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("lesson file");
@@ -133,5 +142,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_fault_names_its_line, 0, COUNT_OF(faults));
     tcase_add_loop_test(tests, figures_come_from_the_run, 0, COUNT_OF(figures));
     tcase_add_test(tests, a_scenario_file_lies_beside_the_lesson);
+    tcase_add_test(test_case(suite, "course"), the_last_step_leads_to_the_next_lesson);
     return suite;
 }
