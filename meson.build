@@ -32,7 +32,8 @@ generated = [
 foreach file : generated
   custom_target(output: file[0], command: [warpstep, file[1], '-o', '@OUTPUT@'], install: true, install_dir: file[2])
 endforeach
-install_subdir('traces', exclude_files: 'meson.build', install_dir: datadir / 'warpstep')
+install_subdir('traces', exclude_files: ['meson.build', 'h100/pipeline-default/b552a69f44359eb1.cubin', 'h100/pipeline-overlap/b552a69f44359eb1.cubin'],
+  install_dir: datadir / 'warpstep')
 install_subdir('docs', install_dir: datadir / 'doc/warpstep')
 install_data('README.md', install_dir: datadir / 'doc/warpstep')
 

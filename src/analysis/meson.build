@@ -6,6 +6,7 @@ sources += files(
   'launch_metrics.c',
   'line_changes.c',
   'littles_law.c',
+  'loops.c',
   'metrics.c',
   'occupancy_curve.c',
   'occupancy_words.c',

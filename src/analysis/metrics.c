@@ -136,7 +136,7 @@ void metrics_say_stall(const Metrics *metrics, WarpState stall, Buffer *out)
 ShortText state_with_family(WarpState state)
 {
     ShortText out;
-    const char *family = family_name(state_family(state));
+    const char *family = state_family_name(state);
     if (text_same(family, state_name(state)))
         text_assign(out.text, sizeof out.text, family);
     else

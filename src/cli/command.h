@@ -21,6 +21,7 @@ typedef enum OptionId {
     OPTION_MONO,
     OPTION_BLANK,
     OPTION_SCREEN,
+    OPTION_ANIMATE,
     OPTION_VARY,
     OPTION_BY,
     OPTION_EXPECT,

@@ -15,6 +15,7 @@ typedef struct {
     FigureOptions figure;
     Key *keys;
     size_t key_count, key_capacity;
+    size_t frame_count; // keys that follow those, each of which gives an animation a frame
 } Request;
 
 static bool read_pair(const char *text, const char *separators, uint64_t *first, uint64_t *second)
@@ -104,6 +105,12 @@ static bool read_request(const Arguments *arguments, Request *request, Error *er
                    read_keys(words, request, error) &&
                    (!options[OPTION_OUTPUT] || figure_check_path(options[OPTION_OUTPUT], error));
     free(words);
+    size_t count = request->key_count;
+    words = text_copy(options[OPTION_ANIMATE] ? options[OPTION_ANIMATE] : "");
+    is_good = is_good && read_keys(words, request, error);
+    request->frame_count = request->key_count - count;
+    request->key_count = count;
+    free(words);
     return is_good;
 }
 
@@ -145,6 +152,9 @@ static bool render(View *view, const Arguments *arguments, const Request *reques
         return false;
 
     const char *path = arguments->options[OPTION_OUTPUT];
+    if (request->frame_count)
+        return figure_save_animation(view, path ? path : "-", &request->figure, wants_screen(arguments),
+                                     request->keys + request->key_count, request->frame_count, error);
     if (wants_screen(arguments))
         return figure_save_screen(view, path ? path : "-", &request->figure, error);
     if (path && request->key_count == 0 && !arguments->options[OPTION_VARY] &&

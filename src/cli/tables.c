@@ -24,6 +24,7 @@ static const Option options[OPTION_COUNT] = {
     [OPTION_MONO] = {"mono", 0, NULL, "black and white, for print", NULL},
     [OPTION_BLANK] = {"blank", 0, NULL, "leave the cells empty, as a worksheet", NULL},
     [OPTION_SCREEN] = {"screen", 0, NULL, "save the whole screen, not a drawn figure", NULL},
+    [OPTION_ANIMATE] = {"animate", 0, "KEYS", "an SVG with a frame after each of these keys", NULL},
     [OPTION_VARY] = {"vary", 0, "NAME=VALUES", "what to vary: warps=1:16[:STEP] or policy=a,b", NULL},
     [OPTION_BY] = {"by", 0, "KEY", "rank and plot by this figure; default: time", NULL},
     [OPTION_EXPECT] = {"expect", 0, "EXPR", "exit with 3 unless it holds: 'cycles < 500'", NULL},
@@ -51,9 +52,9 @@ enum {
     LOOKS = OPTION_BIT(OPTION_THEME) | OPTION_BIT(OPTION_ASCII) | OPTION_BIT(OPTION_UNICODE) |
             OPTION_BIT(OPTION_STOPS),
     TERMINAL = LOOKS | OPTION_BIT(OPTION_MONO) | OPTION_BIT(OPTION_COLOR) | OPTION_BIT(OPTION_NO_MOUSE),
-    FIGURE = OPTION_BIT(OPTION_SCREEN) | OPTION_BIT(OPTION_SIZE) | OPTION_BIT(OPTION_KEYS) |
-             OPTION_BIT(OPTION_RANGE) | OPTION_BIT(OPTION_MONO) | OPTION_BIT(OPTION_BLANK) |
-             OPTION_BIT(OPTION_VARY) | OPTION_BIT(OPTION_BY),
+    FIGURE = OPTION_BIT(OPTION_SCREEN) | OPTION_BIT(OPTION_ANIMATE) | OPTION_BIT(OPTION_SIZE) |
+             OPTION_BIT(OPTION_KEYS) | OPTION_BIT(OPTION_RANGE) | OPTION_BIT(OPTION_MONO) |
+             OPTION_BIT(OPTION_BLANK) | OPTION_BIT(OPTION_VARY) | OPTION_BIT(OPTION_BY),
     GUARD = OPTION_BIT(OPTION_EXTENT) | OPTION_BIT(OPTION_IF),
     JSON = OPTION_BIT(OPTION_JSON),
     OUTPUT = OPTION_BIT(OPTION_OUTPUT),

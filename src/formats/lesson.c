@@ -9,8 +9,9 @@
 #include <string.h>
 
 #define SIGNATURE "warpstep-lesson"
+#define FENCE "```"
 
-typedef enum { IN_PREAMBLE, IN_HEADER, IN_SCENARIO, IN_FILE_SCENARIO, IN_STEP } Section;
+typedef enum { IN_PREAMBLE, IN_HEADER, IN_SCENARIO, IN_FILE_SCENARIO, IN_STEP, IN_CODE } Section;
 
 // A use of a scenario's name, which may come before the scenario.
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     size_t opening_count, opening_capacity;
     Section section;
     Buffer body; // of the section being read
+    Buffer code; // of its block, likewise
     bool starts_new_line;
     int line;
     Error *error;
@@ -62,8 +64,9 @@ static bool read_signature(LessonReader *reader, char *text)
     const char *version = split_word(text);
     if (!text_same(text, SIGNATURE))
         return FAIL(reader, "a lesson starts with the line '" SIGNATURE " 1'");
-    if (strcmp(version, "1") != 0)
-        return FAIL(reader, "lesson format '%s' is not known; this warpstep reads format 1", version);
+    if (strcmp(version, "1") != 0 && strcmp(version, "2") != 0)
+        return FAIL(reader, "lesson format '%s' is not known; this warpstep reads formats 1 and 2", version);
+    reader->lesson->format = *version - '0';
     reader->section = IN_HEADER;
     return true;
 }
@@ -105,9 +108,9 @@ static bool begin_scenario(LessonReader *reader, char *name)
     if (lesson->scenario_count == LESSON_MAX_SCENARIOS)
         return FAIL(reader, "a lesson has at most %d scenarios", LESSON_MAX_SCENARIOS);
     ARRAY_PUSH(lesson->scenarios, lesson->scenario_count, reader->scenario_capacity,
-               (LessonScenario){text_copy(name), NULL, *path ? text_copy(path) : NULL, reader->line});
+               (LessonScenario){text_copy(name), NULL, *path ? text_copy(path) : NULL, NULL, reader->line});
     reader->section = *path ? IN_FILE_SCENARIO : IN_SCENARIO;
-    if (!*path)
+    if (!*path && lesson->format == 1)
         buffer_repeat(&reader->body, "\n", reader->line);
     return true;
 }
@@ -136,6 +139,8 @@ static bool begin_step(LessonReader *reader, LessonStepKind kind)
 static bool end_section(LessonReader *reader)
 {
     Lesson *lesson = reader->lesson;
+    if (reader->section == IN_CODE)
+        return FAIL(reader, "a block of code has no closing " FENCE);
     if (reader->section == IN_STEP)
         lesson->steps[lesson->step_count - 1].text = buffer_take(&reader->body);
     if (reader->section != IN_SCENARIO)
@@ -158,12 +163,20 @@ static bool begin_section(LessonReader *reader, char *text)
     char *rest = split_word(text);
     if (text_same(text, "scenario"))
         return begin_scenario(reader, rest);
+    if (text_same(text, "slide")) {
+        if (reader->lesson->format == 1)
+            return FAIL(reader, "a slide needs format 2: start the lesson with '" SIGNATURE " 2'");
+        if (!begin_step(reader, LESSON_SLIDE))
+            return false;
+        reader->lesson->steps[reader->lesson->step_count - 1].title = text_copy(rest);
+        return true;
+    }
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         if (text_same(text, kinds[kind]))
             return *rest ? FAIL(reader, "a step's text starts on the line after '== %s'", kinds[kind])
                          : begin_step(reader, (LessonStepKind)kind);
     }
-    return FAIL(reader, "a section is a scenario, a step, a question or an answer, not '%s'", text);
+    return FAIL(reader, "a section is a scenario, a step, a slide, a question or an answer, not '%s'", text);
 }
 
 static void add_command(LessonReader *reader, const char *name, const char *argument)
@@ -222,6 +235,7 @@ static uint32_t last_character(const Buffer *text)
 static void add_text(LessonReader *reader, const char *text)
 {
     const char *first = text;
+    reader->starts_new_line |= reader->lesson->format > 1 && text_starts(text, "- ");
     if (reader->body.length > 0 && reader->starts_new_line)
         buffer_add_char(&reader->body, '\n');
     else if (reader->body.length > 0 &&
@@ -231,8 +245,48 @@ static void add_text(LessonReader *reader, const char *text)
     buffer_add(&reader->body, text);
 }
 
+static bool begin_code(LessonReader *reader)
+{
+    reader->section = IN_CODE;
+    return !reader->lesson->steps[reader->lesson->step_count - 1].code ||
+           FAIL(reader, "a step has one block of code");
+}
+
+static void read_code(LessonReader *reader, const char *line)
+{
+    if (!text_starts(line + strspn(line, " \t"), FENCE)) {
+        for (; *line == '\t'; line++)
+            buffer_add(&reader->code, "    ");
+        buffer_printf(&reader->code, "%s\n", line);
+        return;
+    }
+    reader->lesson->steps[reader->lesson->step_count - 1].code = buffer_take(&reader->code);
+    reader->section = IN_STEP;
+    reader->starts_new_line = true;
+}
+
+static bool read_setting(LessonReader *reader, char *text)
+{
+    if (reader->lesson->format == 1)
+        return FAIL(reader, "this scenario names a file, so it can hold no lines of its own");
+    LessonScenario *scenario = &reader->lesson->scenarios[reader->lesson->scenario_count - 1];
+    if (!scenario->settings)
+        scenario->settings = alloc_new(1, sizeof *scenario->settings);
+    text_straighten(text);
+    const char *value = split_word(text);
+    bool is_set = strcmp(text, "-D") == 0 ? settings_define(scenario->settings, value, reader->error)
+                                          : settings_set(scenario->settings, text, value, reader->error);
+    if (!is_set)
+        reader->error->kind = ERROR_INPUT;
+    return is_set || error_locate(reader->error, reader->lesson->file, reader->line);
+}
+
 static bool read_line(LessonReader *reader, char *raw)
 {
+    if (reader->section == IN_CODE) {
+        read_code(reader, raw);
+        return true;
+    }
     // A profiler's banner, "==PROF==", is a scenario's own text.
     bool is_heading = text_starts(raw + strspn(raw, " \t"), "==") && !text_starts(raw, "==PROF") &&
                       !(raw[0] == '=' && text_is_digit(raw[2]));
@@ -251,7 +305,9 @@ static bool read_line(LessonReader *reader, char *raw)
     if (reader->section == IN_HEADER)
         return read_header(reader, text);
     if (reader->section == IN_FILE_SCENARIO)
-        return FAIL(reader, "this scenario names a file, so it can hold no lines of its own");
+        return read_setting(reader, text);
+    if (reader->lesson->format > 1 && text_starts(text, FENCE))
+        return begin_code(reader);
     if (*text == ':')
         return read_command(reader, text + 1);
     add_text(reader, text);
@@ -325,6 +381,7 @@ Lesson *lesson_read(Input *input, Progress *progress, Error *error)
         free(reader.openings[i].name);
     free(reader.openings);
     buffer_free(&reader.body);
+    buffer_free(&reader.code);
     if (is_good)
         return lesson;
     lesson_free(lesson);
@@ -339,11 +396,15 @@ void lesson_free(Lesson *lesson)
         free(lesson->scenarios[i].name);
         free(lesson->scenarios[i].text);
         free(lesson->scenarios[i].path);
+        free(lesson->scenarios[i].settings);
     }
     for (size_t i = 0; i < lesson->command_count; i++)
         free(lesson->commands[i].text);
-    for (size_t i = 0; i < lesson->step_count; i++)
+    for (size_t i = 0; i < lesson->step_count; i++) {
         free(lesson->steps[i].text);
+        free(lesson->steps[i].title);
+        free(lesson->steps[i].code);
+    }
     free(lesson->scenarios);
     free(lesson->commands);
     free(lesson->steps);

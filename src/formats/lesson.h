@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/input.h"
 #include "base/progress.h"
+#include "settings/settings.h"
 
 enum {
     LESSON_MAX_BYTES = 4 << 20,
@@ -19,8 +20,9 @@ enum {
 // An input that steps can open. Exactly one of `text` and `path` is set.
 typedef struct {
     char *name;
-    char *text; // preceded by empty lines, so that its line numbers are those of the lesson file
+    char *text; // in format 1 preceded by empty lines, so that its line numbers are those of the lesson file
     char *path; // as written: relative to the lesson's folder
+    Settings *settings; // that go with `path`, or NULL
     int line;
 } LessonScenario;
 
@@ -29,7 +31,7 @@ typedef struct {
     int line;
 } LessonCommand;
 
-typedef enum { LESSON_STEP, LESSON_QUESTION, LESSON_ANSWER } LessonStepKind;
+typedef enum { LESSON_STEP, LESSON_QUESTION, LESSON_ANSWER, LESSON_SLIDE } LessonStepKind;
 
 // To show a step: open `scenario` afresh, then run commands [first_command, end_command) of the lesson.
 typedef struct {
@@ -38,10 +40,13 @@ typedef struct {
     size_t first_command, end_command;
     char *text; // figures still in braces; '\n' starts a new line; `**` turns bold on and off
     int line;
+    char *title; // of a slide; else NULL
+    char *code;  // its block of code, each line ended by '\n'; or NULL
 } LessonStep;
 
 typedef struct Lesson {
     char *file; // as errors name it
+    int format;
     char *title;
     char *summary;
     int64_t number; // its place in a course; INT64_MAX if it has none

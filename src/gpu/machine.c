@@ -39,3 +39,19 @@ int machine_slots(const Machine *machine)
 {
     return (machine->sm.max_warps + machine->sm.schedulers - 1) / machine->sm.schedulers;
 }
+
+const char *policy_rule(Policy policy)
+{
+    static const char *const rules[POLICY_COUNT] = {
+        [POLICY_GREEDY_FAIR] = "the one that issued last, else the one that issued longest ago; one that has "
+                               "yet to issue goes first, by its slot",
+        [POLICY_GREEDY_OLDEST] =
+            "the one that issued last, else the one that started first, which is the lower warp of a block",
+        [POLICY_GREEDY_YOUNGEST] =
+            "the one that issued last, else the one that started last, which is the higher warp of a block",
+        [POLICY_ROUND_ROBIN] = "the next slot in turn after the one that issued last, starting with slot 0",
+        [POLICY_TWO_LEVEL] =
+            "the next in turn within a group of four slots, and the next group when all of those stall",
+    };
+    return rules[policy];
+}

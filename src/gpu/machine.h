@@ -18,6 +18,9 @@ typedef enum {
     POLICY_COUNT,
 } Policy;
 
+// Which eligible warp it takes: "the next slot in turn".
+const char *policy_rule(Policy policy);
+
 typedef enum { DEFAULT_STREAM_LEGACY, DEFAULT_STREAM_PER_THREAD } DefaultStream;
 
 // How an SM hands out registers.

@@ -122,6 +122,11 @@ const char *family_name(StateFamily family)
     return family_names[family];
 }
 
+const char *state_family_name(WarpState state)
+{
+    return state_family(state) == FAMILY_SHARED ? "on-chip" : family_name(state_family(state));
+}
+
 bool family_parse(const char *text, StateFamily *family)
 {
     for (StateFamily each = 0; each < FAMILY_COUNT; each++) {

@@ -86,6 +86,8 @@ bool state_parse(const char *text, size_t length, WarpState *state);
 
 // The legend's word: "memory".
 const char *family_name(StateFamily family);
+// The same where only the state is known, which may not tell shared memory from the SFU.
+const char *state_family_name(WarpState state);
 bool family_parse(const char *text, StateFamily *family);
 
 // The checklist's words for a condition that is met: "operands ready".

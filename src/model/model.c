@@ -32,6 +32,7 @@ struct Model {
     InstructionLabel *labels;
     InstructionCounts *counts, *replay_counts; // nobody reads the second
     Guesses guesses;
+    Gauges gauges;
     Checker *checker;
     Steady steady;
     bool extrapolates;
@@ -162,6 +163,19 @@ static void update_facts(Model *model)
     guesses_add_doubts(&model->guesses, model->head.sm.state->instructions, &facts->doubts);
 }
 
+// As sm_run, with a pause at the end of each step of the gauges.
+static void run_gauged(Sm *sm, Cycle end, uint64_t instruction_limit)
+{
+    const SmState *state = sm->state;
+    bool had_exit = state->has_had_exit, goes_on;
+    do {
+        sm_run(sm, MIN(end, gauges_step_end(sm->gauges)), instruction_limit);
+        goes_on = state->status == SM_RUNNING && state->now < end;
+        if (state->now == gauges_step_end(sm->gauges) || !goes_on)
+            sm_read_gauges(sm);
+    } while (goes_on && state->instructions < instruction_limit && state->has_had_exit == had_exit);
+}
+
 static SourceStatus advance_own_sm(Model *model, ChangeSink *sink, Cycle *reached, Error *error)
 {
     Sm *sm = &model->head.sm;
@@ -175,7 +189,8 @@ static SourceStatus advance_own_sm(Model *model, ChangeSink *sink, Cycle *reache
         attach(model, &model->head, sm->pages);
     }
     sm->sink = sink;
-    sm_run(sm, model->plan.cycle_limit, sm->state->instructions + STEP_INSTRUCTIONS);
+    (sm->gauges ? run_gauged : sm_run)(sm, model->plan.cycle_limit,
+                                       sm->state->instructions + STEP_INSTRUCTIONS);
     model->facts.findings.lacks_printed |=
         model->facts.findings.printed_count && model->steady.repeated_cycles;
     if (model->extrapolates)
@@ -310,6 +325,7 @@ static void destroy(void *self)
         deal_free(model->chip_layout.deal);
     steady_free(&model->steady);
     guesses_free(&model->guesses);
+    gauges_free(&model->gauges);
     checker_free(model->checker);
     findings_free(&model->facts.findings);
     doubts_free(&model->facts.doubts);
@@ -342,6 +358,7 @@ static InstructionLabel *label_instructions(const Program *program)
             .file = has_file ? program->files[instruction->file].path : NULL,
             .line = instruction->line,
             .has_pc = program->kind != PROGRAM_SKETCH,
+            .short_wait = short_wait_family(instruction->mnemonic),
             .pc = instruction->pc,
         };
     }
@@ -360,6 +377,7 @@ static void state_facts(Model *model)
         .kernel = plan->program->name && plan->program->name[0] ? plan->program->name : NULL,
         .policy = plan->pins ? NULL : setting_choice(SETTING_POLICY, (int)plan->machine.policy),
         .sm = plan->sm,
+        .warp_size = WARP_LANES,
         .schedulers = plan->schedulers,
         .slots = plan->slots,
         .sm_slots = max_warps == plan->rows ? 0 : max_warps,
@@ -401,6 +419,7 @@ static Model *model_new(const ModelSetup *setup, Deal *deal, Error *error)
 
     Sm *head = &model->head.sm;
     head->guesses = &model->guesses;
+    model->facts.gauges = head->gauges = model->settings.totals_only || setup->stamps ? NULL : &model->gauges;
     head->findings = &model->facts.findings;
     head->checker = model->checker = deal || setup->stamps ? NULL : checker_new(&model->plan, head->findings);
     head->error = &model->failure;

@@ -54,6 +54,7 @@ void program_free(Program *program)
     for (size_t i = 0; i < program->file_count; i++)
         free(program->files[i].lines);
     free(program->files);
+    free(program->loops);
     free(program->assumptions);
     free(program->overrides);
     free(program->calls);

@@ -127,6 +127,11 @@ typedef struct {
     uint32_t value;
 } Override;
 
+// Its instructions, both included.
+typedef struct {
+    uint32_t first, last;
+} ProgramLoop;
+
 typedef enum { PROGRAM_SKETCH, PROGRAM_SASS, PROGRAM_TRACE } ProgramKind;
 
 // What the input itself says about the launch. Settings win over it.
@@ -165,6 +170,8 @@ typedef struct {
     const char *missing_numbers; // the assumption on arguments that are unknown numbers, or NULL
     CallSite *calls;
     size_t call_count, call_capacity;
+    ProgramLoop *loops;
+    size_t loop_count, loop_capacity;
     Override *overrides; // those that the input itself asks for, and the suppositions
     size_t override_count;
 

@@ -75,3 +75,13 @@ void sums_repeat(void *sums, const void *now, const void *then, size_t bytes, do
         ((uint64_t *)sums)[i] += more < 0x1p62 ? (uint64_t)(more + 0.5) : UINT64_C(1) << 62;
     }
 }
+
+uint8_t short_wait_family(const char *mnemonic)
+{
+    Opcode opcode = opcode_find(mnemonic, strlen(mnemonic));
+    const OpcodeInfo *info = opcode_info(opcode);
+    if (info->space == SPACE_CONSTANT)
+        return FAMILY_MEMORY;
+    bool computes = info->pipe == PIPE_XU || info->pipe == PIPE_FP64 || info->pipe == PIPE_TENSOR;
+    return computes || opcode == OP_S2R || opcode == OP_S2UR ? FAMILY_MATH : FAMILY_SHARED;
+}

@@ -3,9 +3,9 @@
 
 #include "base/buffer.h"
 #include "base/units.h"
-#include "gpu/resources.h"
 #include "program/program.h"
 #include "timeline/findings.h"
+#include "timeline/gauges.h"
 #include "timeline/span.h"
 
 enum { TIMELINE_MAX_SCHEDULERS = 64, TIMELINE_MAX_ROWS = 4096 };
@@ -34,8 +34,13 @@ typedef struct InstructionLabel {
     const char *file;   // source file, or NULL
     uint32_t line;      // from 1; 0 if not known
     bool has_pc;
+    uint8_t short_wait; // from short_wait_family
     uint64_t pc;
 } InstructionLabel;
+
+// The SFU and constants stall a warp under the same two names as shared memory does. This is the StateFamily
+// of those stalls where that opcode causes them.
+uint8_t short_wait_family(const char *mnemonic);
 
 // Sums over the run so far, all uint64_t. A ratio whose divisor is 0 is reported as unknown.
 typedef struct RunCounts {
@@ -94,6 +99,7 @@ typedef struct RunFacts {
     const char *policy;
     const char *credit;
     uint32_t sm;
+    uint32_t warp_size;
     uint32_t schedulers;               // 1 to TIMELINE_MAX_SCHEDULERS
     uint32_t slots;                    // per scheduler; at most TIMELINE_MAX_ROWS in the SM
     uint32_t sm_slots;                 // if not schedulers x slots, as on an invented machine; else 0
@@ -106,7 +112,8 @@ typedef struct RunFacts {
     RunCounts counts;
     const InstructionCounts *instruction_counts; // by instruction; NULL for a trace
     LaunchFacts launch;
-    double slowdown; // by which stamps stretched a run of PROVENANCE_STAMPED
+    const Gauges *gauges; // NULL but on the model, running freely
+    double slowdown;      // by which stamps stretched a run of PROVENANCE_STAMPED
 
     uint64_t repeated_cycles; // that the totals count, but that were not run
     Doubts doubts;
@@ -147,3 +154,13 @@ const InstructionLabel *facts_instruction(const RunFacts *facts, uint32_t index)
 ShortText facts_opcode_label(const RunFacts *facts, uint32_t instruction);
 // "W3", or "B2 W3" outside block 0; "" where the warp is not known.
 ShortText warp_cell_label(const WarpCell *cell);
+
+// The state's family, set right by what the warp waits for.
+static inline StateFamily facts_family(const RunFacts *facts, const WarpCell *cell)
+{
+    StateFamily family = state_family(cell->state);
+    if (family != FAMILY_SHARED)
+        return family;
+    uint32_t cause = cell->state == STATE_MIO_THROTTLE ? warp_cell_shown(cell) : cell->waits_for;
+    return cause < facts->instruction_count ? facts->instructions[cause].short_wait : family;
+}

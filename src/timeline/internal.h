@@ -4,7 +4,7 @@
 #include "timeline/first_pass.h"
 #include "timeline/window.h"
 
-enum { TOTALS_CACHE_SLOTS = 4096, WINDOW_COUNT = 2 };
+enum { TOTALS_CACHE_SLOTS = 4096, WINDOW_COUNT = 2, SAMPLE_COUNT = 512 };
 
 // Totals at the edges of columns, by cycle: an open hash table that is emptied when half full.
 typedef struct TotalsCache {
@@ -15,6 +15,13 @@ typedef struct TotalsCache {
     Cycle latest; // the last one worked out, from which the next column's can go on
 } TotalsCache;
 
+// Every row's cell in some cycles; emptied when full.
+typedef struct Samples {
+    Cycle cycles[SAMPLE_COUNT];
+    WarpCell *cells[SAMPLE_COUNT];
+    size_t count;
+} Samples;
+
 struct Timeline {
     SpanSource source;
     FirstPass pass;
@@ -24,6 +31,7 @@ struct Timeline {
     // Most recently used first. Two, as the cursor may lie far from the columns on the screen.
     Window windows[WINDOW_COUNT];
     TotalsCache cache;
+    Samples samples;
     Span *last_spans; // by row: the last that was asked for, as finding the ends of a long one takes replays
 };
 
@@ -42,3 +50,4 @@ Cycle timeline_stretch_end(const Timeline *timeline, size_t milestone);
 bool timeline_has_slot(const Timeline *timeline, SlotId slot);
 
 void totals_cache_clear(TotalsCache *cache);
+void samples_clear(Samples *samples);

@@ -21,8 +21,10 @@ static uint64_t counts_of(Provenance provenance, WarpState state)
 
 void tally_init(Tally *tally, const RunFacts *facts)
 {
-    *tally = (Tally){
-        .scheduler_count = facts->schedulers, .row_count = facts_row_count(facts), .recent_from = CYCLE_NONE};
+    *tally = (Tally){.scheduler_count = facts->schedulers,
+                     .row_count = facts_row_count(facts),
+                     .facts = facts,
+                     .recent_from = CYCLE_NONE};
     tally->schedulers = alloc_new(tally->scheduler_count, sizeof *tally->schedulers);
     tally->rows = alloc_new(tally->row_count, sizeof *tally->rows);
     for (WarpState state = 0; state < STATE_COUNT; state++) {

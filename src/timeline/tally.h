@@ -53,6 +53,7 @@ typedef struct Tally {
     RowTally *rows;
     uint64_t counts_of[STATE_COUNT];
     uint8_t family_of[STATE_COUNT];
+    const RunFacts *facts;
     // A run that ends goes into its scheduler's `recent` if it started at `recent_from` or later, which is
     // cheap, and otherwise to `on_bubble`, which may be NULL.
     Cycle recent_from;
@@ -71,7 +72,8 @@ static inline uint64_t tally_count_row(const Tally *tally, RowTally *row, Cycle 
 {
     uint64_t cycles = cycle - row->since;
     row->since = cycle;
-    row->totals[tally->family_of[row->cell.state]] += cycles;
+    StateFamily family = tally->family_of[row->cell.state];
+    row->totals[family == FAMILY_SHARED ? facts_family(tally->facts, &row->cell) : family] += cycles;
     if (may_be_inferred && row->cell.evidence == EVIDENCE_INFERRED)
         row->inferred_cycles += cycles;
     return cycles;

@@ -22,6 +22,7 @@ void timeline_free(Timeline *timeline)
     if (!timeline)
         return;
     totals_cache_clear(&timeline->cache);
+    samples_clear(&timeline->samples);
     for (size_t index = 0; index < WINDOW_COUNT; index++)
         window_free(&timeline->windows[index]);
     free(timeline->last_spans);

@@ -37,6 +37,9 @@ uint32_t timeline_slots_used(const Timeline *timeline, uint32_t scheduler);
 // Cheap enough to call for every cell of a screen.
 WarpCell timeline_cell(Timeline *timeline, SlotId slot, Cycle cycle);
 
+// The same for cycles that lie far apart, one in each column of a screen.
+WarpCell timeline_sample(Timeline *timeline, SlotId slot, Cycle cycle);
+
 // The same with the whole stretch over which it holds; each issue is a span of its own.
 Span timeline_span(Timeline *timeline, SlotId slot, Cycle cycle);
 
@@ -75,6 +78,7 @@ typedef struct SchedulerTotals {
 } SchedulerTotals;
 
 SlotTotals timeline_slot_totals(Timeline *timeline, SlotId slot, Cycle from, Cycle to);
+void slot_totals_add(SlotTotals *sum, SlotTotals more);
 
 // Of one scheduler, or summed over ALL_SCHEDULERS.
 SchedulerTotals timeline_scheduler_totals(Timeline *timeline, uint32_t scheduler, Cycle from, Cycle to);

@@ -133,6 +133,13 @@ SlotTotals timeline_slot_totals(Timeline *timeline, SlotId slot, Cycle from, Cyc
     return totals;
 }
 
+void slot_totals_add(SlotTotals *sum, SlotTotals more)
+{
+    for (StateFamily family = 0; family < FAMILY_COUNT; family++)
+        sum->cycles[family] += more.cycles[family];
+    sum->inferred_cycles += more.inferred_cycles;
+}
+
 SchedulerTotals timeline_scheduler_totals(Timeline *timeline, uint32_t scheduler, Cycle from, Cycle to)
 {
     TotalsPair pair;

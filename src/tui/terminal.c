@@ -209,6 +209,22 @@ static short colour_number(const Terminal *terminal, int colour, short instead_o
     return colour == COLOUR_DEFAULT && !terminal->has_default_colours ? instead_of_default : (short)colour;
 }
 
+static bool can_stack(const Terminal *terminal)
+{
+    return terminal->palette == PALETTE_256 && COLOR_PAIRS > ROLE_COUNT + HUE_COUNT * HUE_COUNT;
+}
+
+static short stacked_pair(Hue lower, Hue upper)
+{
+    return (short)(ROLE_COUNT + 1 + lower * HUE_COUNT + upper);
+}
+
+static void set_pair(const Terminal *terminal, short pair, Paint paint)
+{
+    init_pair(pair, colour_number(terminal, paint.foreground, COLOR_WHITE),
+              colour_number(terminal, paint.background, COLOR_BLACK));
+}
+
 // A pair for each role, so that 64 pairs are enough.
 static void set_theme(Terminal *terminal, Theme theme)
 {
@@ -216,9 +232,11 @@ static void set_theme(Terminal *terminal, Theme theme)
     for (int role = 0; role < ROLE_COUNT; role++) {
         Paint paint = terminal->paints[role] = theme_paint(theme, terminal->palette, (Role)role);
         if (terminal->palette != PALETTE_MONO)
-            init_pair((short)(role + 1), colour_number(terminal, paint.foreground, COLOR_WHITE),
-                      colour_number(terminal, paint.background, COLOR_BLACK));
+            set_pair(terminal, (short)(role + 1), paint);
     }
+    for (Hue lower = 0; lower < HUE_COUNT && can_stack(terminal); lower++)
+        for (Hue upper = 0; upper < HUE_COUNT; upper++)
+            set_pair(terminal, stacked_pair(lower, upper), theme_paint_stacked(theme, lower, upper));
 }
 
 static cchar_t translate(const Terminal *terminal, const CanvasCell *cell)
@@ -235,7 +253,10 @@ static cchar_t translate(const Terminal *terminal, const CanvasCell *cell)
     if (wcwidth(text[0]) < 1)
         text[0] = '?';
     cchar_t character;
-    setcchar(&character, text, attributes, (short)(is_coloured ? role + 1 : 0), NULL);
+    if (cell->style & STYLE_UNDER_MASK && can_stack(terminal))
+        setcchar(&character, text, 0, stacked_pair(style_lower(cell->style), style_upper(cell->style)), NULL);
+    else
+        setcchar(&character, text, attributes, (short)(is_coloured ? role + 1 : 0), NULL);
     return character;
 }
 

@@ -30,8 +30,12 @@ static Document *read_scenario(const Document *lesson, size_t index, Progress *p
             error_locate(error, lesson->path, scenario->line);
         return document;
     }
+    // Messages give a line within whatever this names.
+    char *path = lesson->lesson->format == 1 ? text_copy(lesson->path)
+                                             : text_format("%s, scenario %s", lesson->path, scenario->name);
     Document *document =
-        document_from_memory(lesson->host, lesson->path, scenario->text, strlen(scenario->text), error);
+        document_from_memory(lesson->host, path, scenario->text, strlen(scenario->text), error);
+    free(path);
     if (document) {
         free(document->name);
         document->name = text_copy(scenario->name);
@@ -46,14 +50,24 @@ static void show_input(Workspace *workspace, Run *run)
     workspace->opening_flags = run->overrides;
 }
 
+// The user's flags win over the scenario's own settings.
+static Run *start_scenario(Document *document, const LessonScenario *scenario, const Settings *flags,
+                           Progress *progress, Error *error)
+{
+    Settings settings = scenario->settings ? *scenario->settings : *flags;
+    settings_merge(&settings, flags);
+    return workspace_start_run(document, &settings, progress, error);
+}
+
 static bool open_scenario(Workspace *workspace, size_t index, Progress *progress, Error *error)
 {
     Document **scenario = &workspace->scenarios[index];
     if (!*scenario && !(*scenario = read_scenario(workspace->lesson, index, progress, error)))
         return false;
     // A flag that suits one scenario may not suit the next.
-    Run *run = workspace_start_run(*scenario, &workspace->flags, progress, NULL);
-    run = run ? run : workspace_start_run(*scenario, &(Settings){0}, progress, error);
+    const LessonScenario *own = &workspace->lesson->lesson->scenarios[index];
+    Run *run = start_scenario(*scenario, own, &workspace->flags, progress, NULL);
+    run = run ? run : start_scenario(*scenario, own, &(Settings){0}, progress, error);
     if (run)
         show_input(workspace, run);
     return run != NULL;
@@ -64,7 +78,9 @@ static bool adopt_lesson(Workspace *workspace, Document *document, const Setting
 {
     size_t first = document->lesson->steps[0].scenario;
     Document *scenario = read_scenario(document, first, progress, error);
-    Run *run = scenario ? workspace_start_run(scenario, flags, progress, error) : NULL;
+    Run *run = scenario
+                   ? start_scenario(scenario, &document->lesson->scenarios[first], flags, progress, error)
+                   : NULL;
     if (!run) {
         document_release(scenario);
         return false;

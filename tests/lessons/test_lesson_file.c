@@ -33,10 +33,10 @@ START_TEST(a_step_replays_from_its_last_open)
     ck_assert_str_eq(lesson->title, "T");
     ck_assert_str_eq(lesson->steps[0].text, "one line\ntwo");
     ck_assert_str_eq(lesson->steps[1].text, "线程束 and 워프 멈춤");
-    static const LessonStep expected[] = {{LESSON_STEP, 0, 0, 1, NULL, 8},
-                                          {LESSON_STEP, 0, 0, 2, NULL, 15},
-                                          {LESSON_QUESTION, 1, 3, 4, NULL, 20},
-                                          {LESSON_ANSWER, 1, 3, 6, NULL, 24}};
+    static const LessonStep expected[] = {{LESSON_STEP, 0, 0, 1, NULL, 8, NULL, NULL},
+                                          {LESSON_STEP, 0, 0, 2, NULL, 15, NULL, NULL},
+                                          {LESSON_QUESTION, 1, 3, 4, NULL, 20, NULL, NULL},
+                                          {LESSON_ANSWER, 1, 3, 6, NULL, 24, NULL, NULL}};
     ck_assert_uint_eq(lesson->step_count, COUNT_OF(expected));
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
         ck_assert_int_eq(lesson->steps[i].kind, expected[i].kind);

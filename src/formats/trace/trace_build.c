@@ -80,8 +80,10 @@ bool trace_instruction(Trace *trace, InstructionLabel label, uint32_t *index, Er
     *index = interner_add(trace->instruction_index, key, sizeof key) - 1;
     if (*index >= TRACE_INSTRUCTION_LIMIT)
         return error_set(error, "more than the limit of %d different instructions", TRACE_INSTRUCTION_LIMIT);
-    if (*index == trace->instruction_count)
+    if (*index == trace->instruction_count) {
+        label.short_wait = short_wait_family(label.opcode);
         ARRAY_PUSH(trace->instructions, trace->instruction_count, trace->instruction_capacity, label);
+    }
     return true;
 }
 

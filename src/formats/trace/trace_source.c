@@ -65,6 +65,7 @@ static void lay_out_slots(TraceSource *source, const TraceTrack *tracks, size_t 
     source->slots = numbering_complete(&trace->slots, trace->about.facts.slots);
     source->schedulers = numbering_complete(&trace->schedulers, trace_stated_schedulers(trace));
     facts->slots = (uint32_t)source->slots.count;
+    facts->warp_size = WARP_LANES;
     facts->schedulers = (uint32_t)source->schedulers.count;
     facts->slot_numbers = source->slots.numbers;
     facts->scheduler_numbers = source->schedulers.numbers;

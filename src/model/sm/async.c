@@ -73,6 +73,8 @@ void bulk_start(Sm *sm, Warp *warp, const BulkCopy *given, const Service *servic
     sm->chip->counts[warp->last].latency += done - state->now;
     if (copy.kind == ACCESS_COPY) {
         mbarrier_deliver(sm, warp, &copy, done);
+        if (sm->gauges)
+            gauges_add_load(sm->gauges, state->now, done);
     } else if (copy.kind != ACCESS_LOAD) {
         // Its source is free once the last line has left.
         warp->bulk_stores_done = MAX(warp->bulk_stores_done, MAX(last_turn, state->bulk_free));

@@ -70,6 +70,9 @@ static Service access_memory(Sm *sm, uint32_t row, const Access *access, Cycle a
     record->issued = sm->state->now;
 
     count_access(sm, &sm->chip->counts[warp->last], access, cost);
+    bool is_far = access->space == ACCESS_GLOBAL || access->space == ACCESS_LOCAL;
+    if (sm->gauges && (access->kind == ACCESS_COPY || (is_far && access->kind == ACCESS_LOAD)))
+        gauges_add_load(sm->gauges, sm->state->now, service.done);
     if (access->kind == ACCESS_COPY)
         warp->copies_done = MAX(warp->copies_done, service.done);
     if (access->kind == ACCESS_STORE || access->kind == ACCESS_ATOMIC) {

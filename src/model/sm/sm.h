@@ -245,7 +245,8 @@ typedef struct {
     const Executor *executor; // the plan's, as are the costs
     const Cost *costs;
     ChangeSink *sink;
-    Guesses *guesses; // these three are NULL in a replay
+    Guesses *guesses; // these four are NULL in a replay
+    Gauges *gauges;
     Checker *checker;
     Findings *findings;
     Error *error;
@@ -367,6 +368,8 @@ void warp_leave(Sm *sm, uint32_t row);
 
 // busy.c: sets `busy` and `most_busy`.
 void sm_count_busy(const Sm *sm, RunCounts *counts);
+// Closes the open step of its gauges.
+void sm_read_gauges(const Sm *sm);
 
 // explain.c: for the cycle that has just run.
 void sm_explain(const Sm *sm, uint32_t row, Cycle cycle, WarpDetail *detail);

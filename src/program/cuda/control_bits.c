@@ -51,12 +51,19 @@ static size_t first_use(const Program *program, size_t producer)
 static void choose_scoreboards(Annotator *annotator)
 {
     Program *program = annotator->program;
-    size_t due[SCOREBOARD_COUNT] = {0};
+    size_t due[SCOREBOARD_COUNT] = {0}, first = 0;
+    // The first counts the groups of asynchronous copies, if there are any.
+    for (size_t at = 0; at < program->instruction_count; at++) {
+        if (program->instructions[at].class == CLASS_ASYNC_COMMIT) {
+            program->instructions[at].control.write_scoreboard = 0;
+            first = 1;
+        }
+    }
     for (size_t at = 0; at < program->instruction_count; at++) {
         if (!has_variable_latency(annotator, &program->instructions[at]))
             continue;
         size_t use = first_use(program, at), best = 0, best_distance = SIZE_MAX;
-        for (size_t i = 0; i < SCOREBOARD_COUNT; i++) {
+        for (size_t i = first; i < SCOREBOARD_COUNT; i++) {
             size_t distance = due[i] == use  ? 0
                               : due[i] <= at ? 1
                                              : 2 + (due[i] > use ? due[i] - use : use - due[i]);

@@ -87,6 +87,11 @@ static Value high_word(Translator *t, const IntrinsicCall *use)
     return (Value){use->type, .node = node_part(t->graph, ARITHMETIC_UNSIGNED, argument(use, 0), 4, 4)};
 }
 
+static Value shared_address(Translator *t, const IntrinsicCall *use)
+{
+    return (Value){use->type, .node = node_address_in_space(t->graph, argument(use, 0))};
+}
+
 static Value extreme(Translator *t, const IntrinsicCall *use)
 {
     return (Value){use->type,
@@ -158,6 +163,7 @@ bool read_intrinsic(Translator *t, Value *result)
                       {"__atomic", atomic},
                       {"__bits", reinterpret},
                       {"__high", high_word},
+                      {"__shared_address", shared_address},
                       {"__extreme", extreme},
                       {"__absolute", absolute},
                       {"__is", is},

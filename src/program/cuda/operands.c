@@ -128,7 +128,8 @@ Emitted *emit_formatted(Selector *s, const Node *node, Arg result)
     Arg args[MOST_ARGS] = {result};
     size_t count = node->has_result;
     for (uint32_t i = 0; i < node->count; i++)
-        args[count++] = node->arithmetic == ARITHMETIC_REAL && node->in[i]->words
+        args[count++] = strchr(node->format, '[') ? register_of(s, node->in[i])
+                        : node->arithmetic == ARITHMETIC_REAL && node->in[i]->words
                             ? real_of(s, node->in[i])
                             : operand_of(s, node->in[i]);
     args[0] = node->gives_predicate ? new_predicate(s, node) : args[0];

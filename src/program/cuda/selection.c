@@ -35,6 +35,32 @@ static void select_effect(Selector *s, const Node *node)
         EMIT(s, "SEL %, 0x1, RZ, %", 1, result_of(s, node), emitted->args[0]);
 }
 
+// That of a load from which the arithmetic takes its value, which means nothing in the other lanes.
+static const Node *inherited_guard(const Selector *s, const Node *node, int depth)
+{
+    if (node->kind == NODE_LOAD)
+        return node->block == s->block ? node->guard : NULL;
+    bool is_flop =
+        (node->kind == NODE_ADD || node->kind == NODE_MULTIPLY) && node->arithmetic == ARITHMETIC_REAL;
+    const Node *guard = NULL;
+    for (uint32_t i = 0; is_flop && depth > 0 && !guard && i < node->count; i++)
+        guard = inherited_guard(s, node->in[i], depth - 1);
+    return guard;
+}
+
+// As ptxas does; unguarded, it would count as FLOPs of lanes that skip it.
+static void select_guarded(Selector *s, const Node *node)
+{
+    enum { DEPTH = 3 };
+    const Code *code = &s->machine->code[s->block->index];
+    const Node *condition = inherited_guard(s, node, DEPTH);
+    Arg guard = condition ? predicate_of(s, condition) : (Arg){0};
+    size_t count = code->count;
+    select_pure(s, node);
+    if (condition)
+        set_guard(s, code->count > count ? &code->items[code->count - 1] : &(Emitted){0}, guard);
+}
+
 static void select_node(Selector *s, const Node *node)
 {
     s->origin = node->origin.token ? node->origin : s->origin;
@@ -45,7 +71,7 @@ static void select_node(Selector *s, const Node *node)
     else if (node->kind > NODE_PHI)
         select_access(s, node);
     else if (node->kind < NODE_PHI && node->words)
-        select_pure(s, node);
+        select_guarded(s, node);
 }
 
 // A phi has a register of its own for what its edges bring, so that no copy harms a value that is still

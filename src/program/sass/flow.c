@@ -180,8 +180,13 @@ void flow_analyse(Program *program)
     find_targets(&flow);
     for (uint32_t i = 0; i < flow.count; i++) {
         avoid_calls(&flow, i);
-        if (gather_loop(&flow, i))
-            guess_exits(&flow, i);
+        if (!gather_loop(&flow, i))
+            continue;
+        guess_exits(&flow, i);
+        ProgramLoop loop = {i, i};
+        while (loop.last + 1 < flow.count && flow.mark[loop.last + 1] == i + 1)
+            loop.last++;
+        ARRAY_PUSH(program->loops, program->loop_count, program->loop_capacity, loop);
     }
     free(lists);
 }

@@ -200,9 +200,14 @@ static bool compile_loop(SketchCompiler *compiler, size_t index, const RepeatHea
     ExprName counter = {.is_variable = true, .slot = SLOT_COUNTERS + (int)compiler->depth};
     if (*header->counter && !scope_bind(&compiler->scope, header->counter, counter, compiler->error))
         return fail_here(compiler);
+    Program *program = compiler->program;
+    uint32_t first = (uint32_t)program->instruction_count;
     if (!compile_under(compiler, opener, index, compile_body))
         return false;
     close_step(compiler, opener, STEP_END_LOOP);
+    if (program->instruction_count > first)
+        ARRAY_PUSH(program->loops, program->loop_count, program->loop_capacity,
+                   (ProgramLoop){first, (uint32_t)program->instruction_count - 1});
     return true;
 }
 

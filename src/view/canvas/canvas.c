@@ -186,6 +186,14 @@ void canvas_emphasise(Canvas *canvas, Rect rect, Style attributes)
             cell_at(canvas, x, y)->style |= attributes;
 }
 
+void canvas_restyle(Canvas *canvas, Rect rect, Style style)
+{
+    rect = overlap(rect, canvas->clip);
+    for (int y = rect.y; y < rect.y + rect.height; y++)
+        for (int x = rect.x; x < rect.x + rect.width; x++)
+            cell_at(canvas, x, y)->style = style;
+}
+
 int canvas_text_width(const char *text)
 {
     return unicode_columns(text);

@@ -52,6 +52,8 @@ int canvas_fit(Canvas *canvas, int x, int y, int width, Align align, Style style
 void canvas_fill(Canvas *canvas, Rect rect, Style style, const char *symbol);
 // Adds attributes to what is already drawn.
 void canvas_emphasise(Canvas *canvas, Rect rect, Style attributes);
+// Gives it another style.
+void canvas_restyle(Canvas *canvas, Rect rect, Style style);
 
 // The columns that canvas_text would take. A stand-in is as wide as its symbol.
 int canvas_text_width(const char *text);

@@ -19,7 +19,7 @@ enum { PAPER = 231, SOOT = 16 };
 
 // The dark theme's inks are mid-tones, so that it stays readable on a light terminal. The projector theme
 // brings its own white. The colour-blind theme follows Okabe and Ito's palette and sets issues apart by
-// brightness.
+// brightness. In each, the fills of the families stay apart for eyes that lack red or green cones.
 // clang-format off
 static const RoleColours role_colours[ROLE_COUNT] = {
     //                              dark        light       projector      colour-blind 8 colours
@@ -40,24 +40,24 @@ static const RoleColours role_colours[ROLE_COUNT] = {
     [ROLE_BADGE_DRAWN] =          {{{16, 222},  {16, 222},  {SOOT, 220},   {16, 253}},  {BLACK, YELLOW}, 0, BOLD},
     [ROLE_ALERT] =                {{{231, 88},  {52, 224},  {PAPER, 124},  {231, 130}}, {WHITE, RED}, BOLD, REVERSE | BOLD},
 
-    [ROLE_FILL + HUE_SELECTED] =  {{{231, 163}, {231, 163}, {PAPER, 126},  {16, 220}},  {WHITE, MAGENTA}, BOLD, REVERSE | BOLD},
-    [ROLE_FILL + HUE_ELIGIBLE] =  {{{231, 26},  {17, 111},  {PAPER, 20},   {231, 25}},  {WHITE, BLUE}, BOLD, BOLD},
-    [ROLE_FILL + HUE_MEMORY] =    {{{230, 94},  {52, 222},  {SOOT, 220},   {255, 239}}, {BLACK, YELLOW}, 0, 0},
-    [ROLE_FILL + HUE_SHARED] =    {{{230, 130}, {52, 216},  {SOOT, 208},   {231, 130}}, {WHITE, RED}, 0, 0},
-    [ROLE_FILL + HUE_MATH] =      {{{231, 64},  {22, 150},  {SOOT, 112},   {231, 29}},  {BLACK, GREEN}, 0, 0},
-    [ROLE_FILL + HUE_SYNC] =      {{{255, 60},  {17, 146},  {SOOT, 248},   {231, 96}},  {BLACK, WHITE}, 0, 0},
-    [ROLE_FILL + HUE_FETCH] =     {{{255, 30},  {23, 116},  {SOOT, 45},    {16, 74}},   {BLACK, CYAN}, 0, 0},
-    [ROLE_FILL + HUE_STALLED] =   {{{230, 94},  {52, 222},  {SOOT, 220},   {255, 239}}, {BLACK, YELLOW}, 0, 0},
+    [ROLE_FILL + HUE_SELECTED] =  {{{231, 199}, {231, 163}, {PAPER, 126},  {16, 220}},  {WHITE, MAGENTA}, BOLD, REVERSE | BOLD},
+    [ROLE_FILL + HUE_ELIGIBLE] =  {{{231, 27},  {17, 111},  {PAPER, 20},   {231, 25}},  {WHITE, BLUE}, BOLD, BOLD},
+    [ROLE_FILL + HUE_MEMORY] =    {{{230, 94},  {52, 221},  {SOOT, 220},   {255, 239}}, {BLACK, YELLOW}, 0, 0},
+    [ROLE_FILL + HUE_SHARED] =    {{{231, 31},  {23, 116},  {SOOT, 45},    {231, 166}}, {BLACK, CYAN}, 0, 0},
+    [ROLE_FILL + HUE_MATH] =      {{{16, 107},  {22, 150},  {SOOT, 114},   {16, 72}},   {BLACK, GREEN}, 0, 0},
+    [ROLE_FILL + HUE_SYNC] =      {{{255, 243}, {231, 245}, {SOOT, 248},   {16, 139}},  {BLACK, WHITE}, 0, 0},
+    [ROLE_FILL + HUE_FETCH] =     {{{224, 52},  {231, 167}, {PAPER, 160},  {16, 153}},  {WHITE, RED}, 0, 0},
+    [ROLE_FILL + HUE_STALLED] =   {{{230, 94},  {52, 221},  {SOOT, 220},   {255, 239}}, {BLACK, YELLOW}, 0, 0},
     [ROLE_FILL + HUE_ACTIVE] =    {{{255, 29},  {22, 115},  {SOOT, 121},   {16, 248}},  {BLACK, GREEN}, 0, 0},
     [ROLE_FILL + HUE_UNUSED] =    {{{239, OWN}, {250, OWN}, {246, PAPER},  {239, OWN}}, {OWN, OWN}, DIM, DIM},
 
     [ROLE_INK + HUE_SELECTED] =   {{{170, OWN}, {163, OWN}, {126, PAPER},  {178, OWN}}, {MAGENTA, OWN}, 0, 0},
     [ROLE_INK + HUE_ELIGIBLE] =   {{{33, OWN},  {26, OWN},  {20, PAPER},   {32, OWN}},  {BLUE, OWN}, BOLD, 0},
     [ROLE_INK + HUE_MEMORY] =     {{{136, OWN}, {136, OWN}, {94, PAPER},   {245, OWN}}, {YELLOW, OWN}, 0, 0},
-    [ROLE_INK + HUE_SHARED] =     {{{166, OWN}, {166, OWN}, {130, PAPER},  {166, OWN}}, {RED, OWN}, 0, 0},
+    [ROLE_INK + HUE_SHARED] =     {{{38, OWN},  {30, OWN},  {24, PAPER},   {166, OWN}}, {CYAN, OWN}, 0, 0},
     [ROLE_INK + HUE_MATH] =       {{{106, OWN}, {64, OWN},  {28, PAPER},   {36, OWN}},  {GREEN, OWN}, 0, 0},
-    [ROLE_INK + HUE_SYNC] =       {{{103, OWN}, {60, OWN},  {239, PAPER},  {139, OWN}}, {OWN, OWN}, 0, 0},
-    [ROLE_INK + HUE_FETCH] =      {{{37, OWN},  {30, OWN},  {24, PAPER},   {74, OWN}},  {CYAN, OWN}, 0, 0},
+    [ROLE_INK + HUE_SYNC] =       {{{246, OWN}, {241, OWN}, {239, PAPER},  {139, OWN}}, {OWN, OWN}, 0, 0},
+    [ROLE_INK + HUE_FETCH] =      {{{167, OWN}, {160, OWN}, {160, PAPER},  {74, OWN}},  {RED, OWN}, 0, 0},
     [ROLE_INK + HUE_STALLED] =    {{{136, OWN}, {136, OWN}, {94, PAPER},   {245, OWN}}, {YELLOW, OWN}, 0, 0},
     [ROLE_INK + HUE_ACTIVE] =     {{{72, OWN},  {29, OWN},  {22, PAPER},   {247, OWN}}, {GREEN, OWN}, 0, 0},
     [ROLE_INK + HUE_UNUSED] =     {{{240, OWN}, {250, OWN}, {246, PAPER},  {240, OWN}}, {OWN, OWN}, DIM, DIM},
@@ -65,10 +65,10 @@ static const RoleColours role_colours[ROLE_COUNT] = {
     [ROLE_TINT + HUE_SELECTED] =  {{{234, 175}, {127, 225}, {90, 225},     {234, 229}}, {MAGENTA, OWN}, BOLD, UNDERLINE},
     [ROLE_TINT + HUE_ELIGIBLE] =  {{{234, 110}, {26, 189},  {19, 189},     {234, 110}}, {BLUE, OWN}, BOLD, UNDERLINE},
     [ROLE_TINT + HUE_MEMORY] =    {{{234, 137}, {94, 230},  {SOOT, 229},   {234, 245}}, {YELLOW, OWN}, 0, DIM},
-    [ROLE_TINT + HUE_SHARED] =    {{{234, 173}, {130, 224}, {SOOT, 223},   {234, 173}}, {RED, OWN}, 0, DIM},
+    [ROLE_TINT + HUE_SHARED] =    {{{234, 73},  {30, 195},  {SOOT, 195},   {234, 173}}, {CYAN, OWN}, 0, DIM},
     [ROLE_TINT + HUE_MATH] =      {{{234, 143}, {64, 193},  {SOOT, 193},   {234, 72}},  {GREEN, OWN}, 0, DIM},
-    [ROLE_TINT + HUE_SYNC] =      {{{234, 103}, {60, 253},  {SOOT, 254},   {234, 139}}, {OWN, OWN}, 0, DIM},
-    [ROLE_TINT + HUE_FETCH] =     {{{234, 73},  {30, 195},  {SOOT, 195},   {234, 153}}, {CYAN, OWN}, 0, DIM},
+    [ROLE_TINT + HUE_SYNC] =      {{{234, 248}, {241, 253},  {SOOT, 254},   {234, 139}}, {OWN, OWN}, 0, DIM},
+    [ROLE_TINT + HUE_FETCH] =     {{{234, 174}, {124, 224}, {SOOT, 224},   {234, 153}}, {RED, OWN}, 0, DIM},
     [ROLE_TINT + HUE_STALLED] =   {{{234, 137}, {94, 230},  {SOOT, 229},   {234, 245}}, {YELLOW, OWN}, 0, DIM},
     [ROLE_TINT + HUE_ACTIVE] =    {{{234, 108}, {29, 194},  {SOOT, 194},   {234, 253}}, {GREEN, OWN}, 0, DIM},
     [ROLE_TINT + HUE_UNUSED] =    {{{239, OWN}, {250, OWN}, {246, PAPER},  {239, OWN}}, {OWN, OWN}, DIM, DIM},
@@ -108,6 +108,12 @@ Paint theme_paint(Theme theme, Palette palette, Role role)
     return (Paint){colours->themes[theme].foreground, colours->themes[theme].background, is_heavy ? BOLD : 0};
 }
 
+Paint theme_paint_stacked(Theme theme, Hue lower, Hue upper)
+{
+    return (Paint){role_colours[ROLE_FILL + lower].themes[theme].background,
+                   role_colours[ROLE_FILL + upper].themes[theme].background, 0};
+}
+
 // xterm's 6x6x6 cube and grey ramp; the themes leave the first 16 colours, which users redefine, alone.
 static uint32_t rgb_of(int colour)
 {
@@ -124,6 +130,10 @@ static uint32_t rgb_of(int colour)
 void theme_rgb(Theme theme, Style style, uint32_t *foreground, uint32_t *background)
 {
     Pair pair = role_colours[style & STYLE_ROLE_MASK].themes[theme];
+    if (style & STYLE_UNDER_MASK) {
+        Paint stacked = theme_paint_stacked(theme, style_lower(style), style_upper(style));
+        pair = (Pair){(short)stacked.foreground, (short)stacked.background};
+    }
     Pair own = theme == THEME_LIGHT ? (Pair){SOOT, PAPER} : (Pair){252, 234};
     uint32_t ink = rgb_of(pair.foreground == OWN ? own.foreground : pair.foreground);
     uint32_t paper = rgb_of(pair.background == OWN ? own.background : pair.background);

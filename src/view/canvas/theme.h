@@ -9,12 +9,12 @@ typedef enum {
     HUE_SELECTED, // magenta
     HUE_ELIGIBLE, // blue
     HUE_MEMORY,   // ochre
-    HUE_SHARED,   // orange
-    HUE_MATH,     // olive
-    HUE_SYNC,     // slate
-    HUE_FETCH,    // teal
+    HUE_SHARED,   // teal
+    HUE_MATH,     // green
+    HUE_SYNC,     // grey
+    HUE_FETCH,    // red
     HUE_STALLED,  // ochre: stalled, with no reason given
-    HUE_ACTIVE,   // green: resident, state not observed
+    HUE_ACTIVE,   // dark green: resident, state not observed
     HUE_UNUSED,   // barely off the background
     HUE_COUNT
 } Hue;
@@ -55,6 +55,21 @@ typedef unsigned Style;
 #define STYLE_INK(hue) ((Style)ROLE_INK + (Style)(hue))
 #define STYLE_TINT(hue) ((Style)ROLE_TINT + (Style)(hue))
 
+// A block element in one hue's fill, under another's. With few colours it is the lower's ink.
+#define STYLE_UNDER_SHIFT 12
+#define STYLE_UNDER_MASK (0xfU << STYLE_UNDER_SHIFT)
+#define STYLE_STACKED(lower, upper) (STYLE_INK(lower) | ((Style)(upper) + 1) << STYLE_UNDER_SHIFT)
+
+static inline Hue style_lower(Style style)
+{
+    return (style & STYLE_ROLE_MASK) - ROLE_INK;
+}
+
+static inline Hue style_upper(Style style)
+{
+    return ((style & STYLE_UNDER_MASK) >> STYLE_UNDER_SHIFT) - 1;
+}
+
 typedef enum { THEME_DARK, THEME_LIGHT, THEME_PROJECTOR, THEME_COLOUR_BLIND, THEME_COUNT } Theme;
 
 typedef enum { PALETTE_MONO, PALETTE_8, PALETTE_256 } Palette;
@@ -70,6 +85,8 @@ const char *theme_name(Theme theme);
 bool theme_parse(const char *name, Theme *theme);
 
 Paint theme_paint(Theme theme, Palette palette, Role role);
+// Of 256 colours.
+Paint theme_paint_stacked(Theme theme, Hue lower, Hue upper);
 
 // A whole style as 0xRRGGBB, with default colours and STYLE_REVERSE resolved: for pictures of a canvas.
 void theme_rgb(Theme theme, Style style, uint32_t *foreground, uint32_t *background);

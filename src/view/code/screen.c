@@ -106,7 +106,7 @@ static void draw_share(const CodeTable *table, int y, uint32_t index, Style styl
     canvas_fit(table->canvas, column.x, y, 6, ALIGN_RIGHT, style, units_percent(share).text);
     canvas_fit(table->canvas, column.x + 7, y, column.width - 7, ALIGN_LEFT,
                STYLE_INK(family_hue(state_family(stall))),
-               stall == STATE_UNUSED ? "" : family_name(state_family(stall)));
+               stall == STATE_UNUSED ? "" : state_family_name(stall));
 }
 
 // The compiler interleaves lines, so one may come up several times.

@@ -45,9 +45,12 @@ void source_draw(View *view, Canvas *canvas, Rect rect, SourceState *state)
     source_table_init(&table, timeline);
     Timeline *pinned = view_baseline_timeline(view);
     Blame baseline = line_changes_apply(pinned, timeline) ? blame_new(pinned) : (Blame){0};
-    SourceLook look = {&table, timeline_cell(timeline, view_cursor(view).slot, view_cursor(view).cycle),
-                       view_hides_answer(view), rect.width >= COLUMNS_FROM_WIDTH,
-                       baseline.timeline ? &baseline : NULL};
+    SourceLook look = {&table,
+                       timeline_cell(timeline, view_cursor(view).slot, view_cursor(view).cycle),
+                       view_hides_answer(view),
+                       rect.width >= COLUMNS_FROM_WIDTH,
+                       baseline.timeline ? &baseline : NULL,
+                       looks_highlighted_lines(view)};
     int count = (int)table.count, chosen = (int)chosen_row(&table, state);
     Rect header = rect_take_top(&rect, 1);
     lines_draw_header(canvas, (Rect){header.x, header.y, header.width - 2, 1}, &look);

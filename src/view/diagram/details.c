@@ -71,10 +71,13 @@ static void draw_line(const Details *details, Rect row, OutlineRow line, int tex
         list_warps_at(details, line.instruction, row.width - text_width - 2, &tag);
     int tag_width = canvas_text_width(buffer_text(&tag));
     Rect text = rect_take_left(&row, tag_width ? MIN(text_width + 2, row.width - tag_width) : row.width + 1);
-    Style style = label ? ROLE_TEXT : ROLE_MUTED;
-    canvas_fit(canvas, text.x, text.y, text.width - (tag_width > 0), ALIGN_LEFT, is_next ? STYLE_BOLD : style,
-               outline_text(&line, details->facts).text);
-    Style ink = is_producer ? STYLE_INK(family_hue(state_family(cell->state))) | STYLE_BOLD : ROLE_ACCENT;
+    const Range *highlight = looks_highlighted_lines(details->view);
+    bool is_marked = highlight && range_holds(*highlight, label ? label->line : line.line);
+    Style style = is_marked ? ROLE_ACCENT | STYLE_BOLD : label ? ROLE_TEXT : ROLE_MUTED;
+    canvas_fit(canvas, text.x, text.y, text.width - (tag_width > 0), ALIGN_LEFT,
+               is_next && !is_marked ? STYLE_BOLD : style, outline_text(&line, details->facts).text);
+    Style ink =
+        is_producer ? STYLE_INK(family_hue(facts_family(details->facts, cell))) | STYLE_BOLD : ROLE_ACCENT;
     canvas_fit(canvas, row.x, row.y, row.width, ALIGN_LEFT, ink, buffer_text(&tag));
     buffer_free(&tag);
 }
@@ -84,7 +87,12 @@ static void draw_source(const Details *details, Rect rect)
 {
     SourceTable table;
     source_table_init(&table, details->timeline);
-    SourceLook look = {&table, details->detail.cell, view_hides_answer(details->view), false, NULL};
+    SourceLook look = {&table,
+                       details->detail.cell,
+                       view_hides_answer(details->view),
+                       false,
+                       NULL,
+                       looks_highlighted_lines(details->view)};
     size_t own = source_table_row_of(&table, warp_cell_place(&look.cell)),
            cause = source_table_row_of(&table, warp_cell_producer(&look.cell));
     bool follows = (details->view->place.has_moved || look.hides_blame) && own < table.count;
@@ -169,7 +177,8 @@ static void draw_pending(const Details *details, Rect row, const Wait *wait)
                        is_cause ? STYLE_BOLD : ROLE_TEXT, wait->resource);
     x = MAX(x + 1, row.x + 4);
     canvas_fit(details->canvas, x, row.y, row.x + row.width - x, ALIGN_LEFT,
-               STYLE_INK(family_hue(state_family(wait->state))),
+               STYLE_INK(family_hue(facts_family(
+                   details->facts, &(WarpCell){.state = (uint8_t)wait->state, .waits_for = wait->producer}))),
                facts_opcode_label(details->facts, wait->producer).text);
 }
 

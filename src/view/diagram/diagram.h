@@ -8,13 +8,14 @@
 
 enum { DIAGRAM_MAX_ROWS = 512 };
 
-typedef enum { ROW_HEADING, ROW_SLOT, ROW_RULE, ROW_ISSUE } RowKind;
+typedef enum { ROW_HEADING, ROW_SLOT, ROW_RULE, ROW_ISSUE, ROW_BAND, ROW_TRACK } RowKind;
 
 typedef struct {
     RowKind kind;
     bool is_baseline;
     SlotId slot;
     uint32_t slot_count; // of a slot's row: above 1 where it merges the slots that follow
+    Gauge gauge;         // of a track
     int y, height;
     uint32_t hidden; // on an issue row: the scheduler's slots that did not fit
 } DiagramRow;
@@ -35,7 +36,61 @@ void diagram_lay_out(View *view, Rect rect, DiagramLayout *layout);
 
 // ---- grid.c
 
+typedef struct Colouring Colouring;
+
+// What it takes to draw one row.
+typedef struct {
+    View *view;
+    Canvas *canvas;
+    const DiagramLayout *layout;
+    const DiagramRow *row;
+    Timeline *timeline;
+    Cycle shift;                // from the axis's cycles to this timeline's, modulo 2^64
+    const Colouring *colouring; // NULL: by state
+} Pen;
+
+// The column's cycles on the pen's timeline, without those that are hidden. False if none are left.
+bool pen_cycles(const Pen *pen, int column, Cycle *from, Cycle *to);
+Rect grid_cell_rect(const DiagramLayout *layout, const DiagramRow *row, int column);
 void grid_draw(View *view, Canvas *canvas, const DiagramLayout *layout);
+
+// ---- marks.c: what goes over a slot's cells, once they are drawn
+
+void marks_draw(const Pen *pen, bool has_cursor);
+
+// ---- mix.c: all warps' states as a stacked band, and tracks for loads in flight and busy units
+
+enum { MIX_MAX_TRACKS = 5 };
+
+// Whether the view asks for them, at this zoom.
+bool mix_is_wanted(const View *view, const AxisColumns *columns);
+// The gauges that tell most of the run and its baseline, the most telling first.
+size_t mix_choose_tracks(const View *view, Cycle cycles_shown, Gauge tracks[MIX_MAX_TRACKS]);
+const char *mix_track_name(Gauge gauge);
+StateFamily mix_track_family(Gauge gauge);
+// The slots that a full band stands for: the same for the run and its baseline.
+uint32_t mix_slots(const View *view);
+// Summed over the SM.
+SlotTotals mix_totals(Timeline *timeline, Cycle from, Cycle to);
+void mix_draw_band(const Pen *pen);
+void mix_draw_track(const Pen *pen);
+
+// ---- colouring.c: cells by their source line or loop
+
+enum { COLOURING_GROUPS = 6 }; // and one more, for all else
+
+struct Colouring {
+    const RunFacts *facts;
+    uint8_t *groups; // by instruction
+    size_t count;
+    ShortText names[COLOURING_GROUPS];
+};
+
+Colouring colouring_new(const Timeline *timeline, ColourBy by);
+void colouring_free(Colouring *colouring);
+size_t colouring_group(const Colouring *colouring, const WarpCell *cell);
+Hue colouring_hue(size_t group);
+const char *colouring_glyph(size_t group);
 
 // ---- activity.c
 
@@ -83,6 +138,9 @@ typedef struct {
     Cycle shown;            // the cycles after these many are left to fill in
     const Timeline *marked; // the one in which `mark` is framed, or NULL
     Cursor mark;
+    uint32_t mix_slots; // 0 where it has no band of all warps, and no tracks
+    Gauge tracks[MIX_MAX_TRACKS];
+    size_t track_count;
     Notes captions; // metrics of the whole run, and a credit
 } Excerpt;
 
@@ -111,7 +169,7 @@ typedef struct {
 ExcerptColumns excerpt_columns(const Excerpt *excerpt, size_t most);
 Stretch excerpt_column(const Excerpt *excerpt, const ExcerptColumns *columns, size_t index);
 
-// A worksheet's has the states to choose from, whatever the answer is.
+// A worksheet's is that of its key.
 LegendContents excerpt_contents(const Excerpt *excerpt);
 
 // ---- paper.c and paper_text.c

@@ -10,6 +10,7 @@
 
 // With more rows or bands than this, a page shows one scheduler.
 enum { PAGE_ROWS = 36, HANDOUT_ROWS = 16, HANDOUT_BANDS = 4, WARP_LOOKS = 64, SPARE_CYCLES = 4 };
+enum { PLAIN_CYCLES = 500 }; // a figure counts as zoomed out from twice so many
 
 static Cycle length_of(const Run *run)
 {
@@ -124,7 +125,8 @@ bool excerpt_choose(Excerpt *excerpt, const View *view, const FigureOptions *opt
 
     uint32_t rows = rows_of(run, UINT32_MAX) + rows_of(baseline, UINT32_MAX),
              bands = rows_of(run, 1) + rows_of(baseline, 1);
-    bool is_crowded = options->is_handout ? rows > HANDOUT_ROWS || bands > HANDOUT_BANDS : rows > PAGE_ROWS;
+    bool is_crowded = view->place.mix == MIX_ONLY ||
+                      (options->is_handout ? rows > HANDOUT_ROWS || bands > HANDOUT_BANDS : rows > PAGE_ROWS);
     uint32_t only = is_crowded ? cursor.slot.scheduler : ALL_SCHEDULERS;
     bool is_hidden = options->blank || view_hides_answer(view);
     if (baseline) {
@@ -132,6 +134,14 @@ bool excerpt_choose(Excerpt *excerpt, const View *view, const FigureOptions *opt
         add_caption(excerpt, baseline, "Baseline", is_hidden);
     }
     add_bands(excerpt, run, baseline, "this run", stretch.from, only);
+    AxisColumns columns = {.cycles = excerpt->length / PLAIN_CYCLES,
+                           .is_close_up = excerpt->length <= EXCERPT_CLOSE_CYCLES};
+    if (mix_is_wanted(view, &columns) && !options->blank) {
+        excerpt->mix_slots = mix_slots(view);
+        excerpt->track_count = mix_choose_tracks(view, excerpt->length, excerpt->tracks);
+    }
+    for (size_t i = 0; excerpt->mix_slots && view->place.mix == MIX_ONLY && i < excerpt->band_count; i++)
+        excerpt->bands[i].slots = 0;
     add_caption(excerpt, run, baseline ? "This run" : "Whole run", is_hidden);
     return true;
 }
@@ -197,14 +207,11 @@ LegendContents excerpt_contents(const Excerpt *excerpt)
     for (const Band *band = excerpt->bands; band < excerpt->bands + excerpt->band_count; band++) {
         contents.families[FAMILY_ELIGIBLE] |=
             provenance_sees_every_issue(timeline_facts(band->timeline)->provenance);
-        for (uint32_t slot = 0; slot < band->slots; slot++) {
-            SlotTotals totals = timeline_slot_totals(band->timeline, (SlotId){band->scheduler, slot},
-                                                     band->first, band->first + excerpt->shown);
-            for (int family = 0; family < FAMILY_COUNT; family++)
-                contents.families[family] |= totals.cycles[family] > 0;
-            contents.has_inferred |= totals.inferred_cycles > 0;
-        }
+        SlotTotals totals = mix_totals(band->timeline, band->first,
+                                       band->first + (excerpt->shown ? excerpt->shown : excerpt->length));
+        for (int family = 0; family < FAMILY_COUNT; family++)
+            contents.families[family] |= totals.cycles[family] > 0;
+        contents.has_inferred |= totals.inferred_cycles > 0;
     }
-    contents.families[FAMILY_STALLED] |= excerpt->shown == 0;
     return contents;
 }

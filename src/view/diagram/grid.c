@@ -6,17 +6,7 @@
 
 #include <stdlib.h>
 
-typedef struct {
-    View *view;
-    Canvas *canvas;
-    const DiagramLayout *layout;
-    const DiagramRow *row;
-    Timeline *timeline;
-    Cycle shift; // from the axis's cycles to this timeline's, modulo 2^64
-} Pen;
-
-// The column's cycles on the pen's timeline, without those that are hidden. False if none are left.
-static bool visible_cycles(const Pen *pen, int column, Cycle *from, Cycle *to)
+bool pen_cycles(const Pen *pen, int column, Cycle *from, Cycle *to)
 {
     const Place *place = &pen->view->place;
     *from = axis_cycles_of(&pen->layout->columns, column, to);
@@ -28,18 +18,23 @@ static bool visible_cycles(const Pen *pen, int column, Cycle *from, Cycle *to)
     return is_visible && *from < timeline_end(pen->timeline);
 }
 
-static Rect cell_rect(const DiagramLayout *layout, const DiagramRow *row, int column)
+Rect grid_cell_rect(const DiagramLayout *layout, const DiagramRow *row, int column)
 {
     const AxisColumns *columns = &layout->columns;
     int gap = columns->is_roomy ? 2 : columns->width > 2 || (columns->is_close_up && columns->width > 1);
     return (Rect){layout->cells_x + column * columns->width, row->y, columns->width - gap, row->height};
 }
 
+static Style hue_style(Hue hue, bool is_inferred)
+{
+    return is_inferred ? STYLE_TINT(hue) : STYLE_FILL(hue);
+}
+
 static Style family_style(StateFamily family, bool is_inferred)
 {
     if (family == FAMILY_UNUSED)
         return STYLE_FILL(HUE_UNUSED);
-    Style style = is_inferred ? STYLE_TINT(family_hue(family)) : STYLE_FILL(family_hue(family));
+    Style style = hue_style(family_hue(family), is_inferred);
     return family == FAMILY_SELECTED ? style | STYLE_BOLD : style;
 }
 
@@ -53,9 +48,11 @@ static void draw_cut(Canvas *canvas, Rect rect, Align align, Style style, char *
 static void draw_close_cell(const Pen *pen, Rect rect, Cycle cycle)
 {
     WarpCell cell = timeline_cell(pen->timeline, pen->row->slot, cycle);
-    StateFamily family = state_family(cell.state);
+    StateFamily family = facts_family(timeline_facts(pen->timeline), &cell);
     bool is_roomy = pen->layout->columns.is_roomy, is_inferred = cell.evidence == EVIDENCE_INFERRED;
-    Style style = family_style(family, is_inferred);
+    Style style = pen->colouring && family != FAMILY_UNUSED
+                      ? hue_style(colouring_hue(colouring_group(pen->colouring, &cell)), is_inferred)
+                      : family_style(family, is_inferred);
     canvas_fill(pen->canvas, rect, style, " ");
     if (family == FAMILY_UNUSED)
         canvas_emphasise(pen->canvas, (Rect){rect.x, rect.y + rect.height - 1, rect.width, 1},
@@ -126,12 +123,8 @@ static void far_cells_choose_glyphs(FarCell *row, int count)
 static SlotTotals row_totals(const Pen *pen, Cycle from, Cycle to)
 {
     SlotTotals sum = {0};
-    for (SlotId slot = pen->row->slot; slot.slot < pen->row->slot.slot + pen->row->slot_count; slot.slot++) {
-        SlotTotals totals = timeline_slot_totals(pen->timeline, slot, from, to);
-        for (StateFamily family = 0; family < FAMILY_COUNT; family++)
-            sum.cycles[family] += totals.cycles[family];
-        sum.inferred_cycles += totals.inferred_cycles;
-    }
+    for (SlotId slot = pen->row->slot; slot.slot < pen->row->slot.slot + pen->row->slot_count; slot.slot++)
+        slot_totals_add(&sum, timeline_slot_totals(pen->timeline, slot, from, to));
     return sum;
 }
 
@@ -140,18 +133,35 @@ static void draw_far_cells(const Pen *pen)
     const AxisColumns *columns = &pen->layout->columns;
     FarCell *cells = alloc_new((size_t)columns->count + 1, sizeof *cells);
     int count = 0;
-    for (Cycle from, to; count < columns->count && visible_cycles(pen, count, &from, &to); count++) {
+    for (Cycle from, to; count < columns->count && pen_cycles(pen, count, &from, &to); count++) {
         SlotTotals totals = row_totals(pen, from, to);
         cells[count] = far_cell_of(&totals, (to - from) * pen->row->slot_count, columns->cycles);
     }
     far_cells_choose_glyphs(cells, count);
     for (int column = 0; column < count; column++) {
-        Rect rect = cell_rect(pen->layout, pen->row, column);
+        Rect rect = grid_cell_rect(pen->layout, pen->row, column);
         Style style = family_style(cells[column].family, cells[column].is_inferred);
         canvas_fill(pen->canvas, rect, style, rect.width > 2 ? " " : cells[column].glyph);
         canvas_text(pen->canvas, rect.x + (rect.width - 1) / 2, rect.y, style, cells[column].glyph);
     }
     free(cells);
+}
+
+// Each column shows its middle cycle, and each stretch starts with its letter.
+static void draw_far_groups(const Pen *pen)
+{
+    size_t before = SIZE_MAX;
+    Cycle from, to;
+    for (int column = 0; column < pen->layout->columns.count && pen_cycles(pen, column, &from, &to);
+         column++) {
+        WarpCell cell = timeline_sample(pen->timeline, pen->row->slot, from + (to - from) / 2);
+        size_t group = colouring_group(pen->colouring, &cell);
+        if (cell.state != STATE_UNUSED)
+            canvas_fill(pen->canvas, grid_cell_rect(pen->layout, pen->row, column),
+                        hue_style(colouring_hue(group), cell.evidence == EVIDENCE_INFERRED),
+                        group == before ? "·" : colouring_glyph(group));
+        before = cell.state == STATE_UNUSED ? SIZE_MAX : group;
+    }
 }
 
 // The warp that is in the slot at the cursor, or else the nearest on the screen.
@@ -196,22 +206,6 @@ static void draw_slot_label(const Pen *pen, bool has_cursor)
         canvas_text(pen->canvas, layout->cells_x - 1, y, STYLE_BOLD, "▸");
 }
 
-static void draw_cursor(const Pen *pen)
-{
-    const DiagramLayout *layout = pen->layout;
-    Rect rect = cell_rect(layout, pen->row, axis_column_of(&layout->columns, pen->view->place.cursor.cycle));
-    if (rect.width == layout->columns.width) {
-        canvas_emphasise(pen->canvas, rect, STYLE_REVERSE);
-        return;
-    }
-    canvas_text(pen->canvas, rect.x - 1, rect.y, STYLE_BOLD, rect.height > 1 ? "┏" : "[");
-    canvas_text(pen->canvas, rect.x + rect.width, rect.y, STYLE_BOLD, rect.height > 1 ? "┓" : "]");
-    if (rect.height > 1) {
-        canvas_text(pen->canvas, rect.x - 1, rect.y + 1, STYLE_BOLD, "┗");
-        canvas_text(pen->canvas, rect.x + rect.width, rect.y + 1, STYLE_BOLD, "┛");
-    }
-}
-
 static void draw_slot(const Pen *pen)
 {
     const DiagramLayout *layout = pen->layout;
@@ -221,13 +215,11 @@ static void draw_slot(const Pen *pen)
     draw_slot_label(pen, has_cursor);
     Cycle from, to;
     if (layout->columns.is_close_up)
-        for (int column = 0; column < layout->columns.count && visible_cycles(pen, column, &from, &to);
-             column++)
-            draw_close_cell(pen, cell_rect(layout, pen->row, column), from);
+        for (int column = 0; column < layout->columns.count && pen_cycles(pen, column, &from, &to); column++)
+            draw_close_cell(pen, grid_cell_rect(layout, pen->row, column), from);
     else
-        draw_far_cells(pen);
-    if (has_cursor)
-        draw_cursor(pen);
+        (pen->colouring ? draw_far_groups : draw_far_cells)(pen);
+    marks_draw(pen, has_cursor);
 }
 
 static void draw_close_issue(const Pen *pen, Rect rect, Cycle cycle)
@@ -266,13 +258,12 @@ static void draw_issues(const Pen *pen)
         canvas_text(pen->canvas, layout->cells_x - 1, row->y, ROLE_ACCENT, "↕");
 
     Cycle from, to;
-    for (int column = 0; column < layout->columns.count && visible_cycles(pen, column, &from, &to);
-         column++) {
+    for (int column = 0; column < layout->columns.count && pen_cycles(pen, column, &from, &to); column++) {
         if (layout->columns.is_close_up)
-            draw_close_issue(pen, cell_rect(layout, row, column), from);
+            draw_close_issue(pen, grid_cell_rect(layout, row, column), from);
         else
-            activity_draw(pen->canvas, cell_rect(layout, row, column), pen->timeline, row->slot.scheduler,
-                          from, to);
+            activity_draw(pen->canvas, grid_cell_rect(layout, row, column), pen->timeline,
+                          row->slot.scheduler, from, to);
     }
 }
 
@@ -311,7 +302,7 @@ static void draw_ruler(View *view, Canvas *canvas, const DiagramLayout *layout)
     int right = layout->ruler.x + layout->ruler.width;
     canvas_fit(canvas, layout->ruler.x, row.y, layout->label_width - 1, ALIGN_LEFT, ROLE_MUTED, "cycle");
 
-    Rect mark = cell_rect(layout, &row, axis_column_of(columns, view->place.cursor.cycle));
+    Rect mark = grid_cell_rect(layout, &row, axis_column_of(columns, view->place.cursor.cycle));
     ShortText here = view_cycle_label(view, view->place.cursor.cycle);
     int here_width = canvas_text_width(here.text);
     bool is_centred = here_width <= mark.width && mark.width > 2;
@@ -327,7 +318,7 @@ static void draw_ruler(View *view, Canvas *canvas, const DiagramLayout *layout)
         if (to_round >= end - cycle)
             continue;
         ShortText label = view_cycle_label(view, cycle + to_round);
-        Rect rect = cell_rect(layout, &row, column);
+        Rect rect = grid_cell_rect(layout, &row, column);
         int width = canvas_text_width(label.text), x = rect.x + MAX(rect.width - width, 0) / 2;
         bool is_clear = x + width < mark.x || x > mark.x + mark.width;
         if (is_clear && x + width <= right)
@@ -345,19 +336,35 @@ void grid_draw(View *view, Canvas *canvas, const DiagramLayout *layout)
 {
     if (layout->ruler.height)
         draw_ruler(view, canvas, layout);
+    Timeline *timelines[] = {view_timeline(view), view_baseline_timeline(view)};
+    Colouring colourings[2] = {0};
+    for (size_t i = 0; i < COUNT_OF(timelines); i++)
+        if (timelines[i] && view->place.colour_by != COLOUR_BY_STATE)
+            colourings[i] = colouring_new(timelines[i], view->place.colour_by);
     for (const DiagramRow *row = layout->rows; row < layout->rows + layout->row_count; row++) {
-        Timeline *timeline = row->is_baseline ? view_baseline_timeline(view) : view_timeline(view);
-        Pen pen = {view, canvas,   layout,
-                   row,  timeline, timeline_start(timeline) - timeline_start(view_timeline(view))};
-        Rect last = cell_rect(layout, row, layout->columns.count - 1);
+        Timeline *timeline = timelines[row->is_baseline];
+        Pen pen = {view,
+                   canvas,
+                   layout,
+                   row,
+                   timeline,
+                   timeline_start(timeline) - timeline_start(timelines[0]),
+                   colourings[0].groups ? &colourings[row->is_baseline] : NULL};
+        Rect last = grid_cell_rect(layout, row, layout->columns.count - 1);
         if (row->kind == ROW_SLOT)
             draw_slot(&pen);
         else if (row->kind == ROW_ISSUE)
             draw_issues(&pen);
         else if (row->kind == ROW_HEADING)
             draw_heading(&pen);
+        else if (row->kind == ROW_BAND)
+            mix_draw_band(&pen);
+        else if (row->kind == ROW_TRACK)
+            mix_draw_track(&pen);
         else
             canvas_fill(canvas, (Rect){layout->cells_x, row->y, last.x + last.width - layout->cells_x, 1},
                         ROLE_RULE, "─");
     }
+    colouring_free(&colourings[0]);
+    colouring_free(&colourings[1]);
 }

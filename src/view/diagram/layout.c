@@ -3,6 +3,7 @@
 #include "view/diagram/diagram.h"
 
 enum { FEW_SLOTS = 4, CHECKLIST_ROWS = 4, MOST_DETAIL_ROWS = 14, NARROWEST_DETAILS = 40, MOST_MERGED = 4 };
+enum { LEAST_BAND_ROWS = 3, MOST_BAND_ROWS = 10, MOST_PLAIN_SLOTS = 16 };
 
 typedef struct {
     int room; // rows not yet given
@@ -15,6 +16,13 @@ typedef struct {
     int rule, top_gap, strip_gap, explanation_gap, details_gap;
 } Budget;
 
+// The rows of each run's band and tracks, which are set aside first.
+typedef struct {
+    int band, track_count, track_height;
+    Gauge tracks[MIX_MAX_TRACKS];
+    bool is_alone; // no slot gets a row
+} MixRows;
+
 typedef struct {
     const AxisColumns *folded_to; // if not NULL, slots that are empty in all these columns get no row
     int merged;                   // slots to a row
@@ -22,6 +30,7 @@ typedef struct {
     int count, cursor_index;
     int cursor_row; // among its scheduler's
     int most_slots, most_baseline_slots;
+    MixRows mix;
 } RowDemand;
 
 // All the rows or none.
@@ -70,10 +79,10 @@ static int baseline_rows_of(const View *view, const RowDemand *demand, uint32_t 
            demand->merged;
 }
 
-static RowDemand count_rows(const View *view, const AxisColumns *folded_to, int merged)
+static RowDemand count_rows(const View *view, const AxisColumns *folded_to, int merged, MixRows mix)
 {
     Timeline *timeline = view_timeline(view), *baseline = view_baseline_timeline(view);
-    RowDemand demand = {.folded_to = folded_to, .merged = merged};
+    RowDemand demand = {.folded_to = folded_to, .merged = merged, .mix = mix};
     for (uint32_t scheduler = 0; scheduler < timeline_facts(timeline)->schedulers; scheduler++) {
         int rows = rows_of(view, &demand, scheduler);
         if (scheduler == view->place.cursor.slot.scheduler)
@@ -90,9 +99,41 @@ static RowDemand count_rows(const View *view, const AxisColumns *folded_to, int 
     return demand;
 }
 
+// The few slots of a sketch all keep their rows. Others give way, as far as merging them allows.
+static MixRows plan_mix(const View *view, const AxisColumns *columns, Rect rect)
+{
+    MixRows mix = {.is_alone = view->place.mix == MIX_ONLY, .track_height = 1};
+    if (!mix_is_wanted(view, columns))
+        return (MixRows){0};
+    RowDemand demand = count_rows(view, NULL, 1, mix);
+    bool has_baseline = view_baseline_timeline(view) != NULL,
+         explains = !lesson_steps_current(view) && !has_baseline;
+    int slots = MAX(demand.most_slots, demand.most_baseline_slots);
+    int room = (rect.height - 2 - has_baseline - (explains ? explanation_rows(rect.width) : 0)) /
+                   (1 + has_baseline) -
+               1;
+    if (mix.is_alone)
+        room -= !columns->shows_all;
+    else if (demand.count > 1 || slots > MOST_PLAIN_SLOTS || !view_run(view)->outline.count)
+        room = MIN(room - (slots + MOST_MERGED - 1) / MOST_MERGED - !has_baseline,
+                   MAX(room / 2, 2 * LEAST_BAND_ROWS + 2));
+    else
+        room -= slots + 1 + (explains ? CHECKLIST_ROWS + 2 : 0);
+    if (room < LEAST_BAND_ROWS - mix.is_alone)
+        return (MixRows){0};
+    int tracks = (int)mix_choose_tracks(view, columns->end - columns->first, mix.tracks);
+    mix.track_count = CLAMP(room - LEAST_BAND_ROWS + mix.is_alone, 0, tracks);
+    mix.track_height += room >= 2 * tracks + MOST_BAND_ROWS / 2 + 1;
+    int tallest =
+        mix.is_alone ? 2 * MOST_BAND_ROWS : CLAMP((int)mix_slots(view), LEAST_BAND_ROWS, MOST_BAND_ROWS);
+    mix.band = MIN(room - mix.track_count * mix.track_height, tallest);
+    return mix;
+}
+
 // With a baseline, the two take turns at what is left.
 static void grant_slots(Budget *budget, const RowDemand *demand, int most)
 {
+    most = demand->mix.is_alone ? 0 : most;
     int slots = MIN(demand->most_slots, most);
     int baseline_slots = budget->baseline ? MIN(demand->most_baseline_slots, most) : 0;
     while (budget->room > 0 && (budget->slots < slots || budget->baseline_slots < baseline_slots)) {
@@ -108,7 +149,7 @@ static bool may_have_details(const View *view, int width)
 
 static void grant_essentials(Budget *budget, const View *view, const RowDemand *demand, int width)
 {
-    budget->slots = grant(budget, 1);
+    budget->slots = grant(budget, !demand->mix.is_alone);
     budget->ruler = grant(budget, 1);
     budget->issue = grant(budget, 1);
     budget->baseline = view_baseline_timeline(view) ? grant(budget, 2) : 0;
@@ -135,8 +176,8 @@ static void grant_schedulers(Budget *budget, const View *view, const RowDemand *
                          view_run(view)->kind == RUN_MODEL && (demand->count - 1) * group > budget->room;
     int kept = keeps_details ? grant(budget, CHECKLIST_ROWS) : 0;
     budget->schedulers = 1;
-    while (budget->schedulers < demand->count && (budget->schedulers + 1) * group < DIAGRAM_MAX_ROWS / 2 &&
-           grant(budget, group))
+    while (!demand->mix.is_alone && budget->schedulers < demand->count &&
+           (budget->schedulers + 1) * group < DIAGRAM_MAX_ROWS / 2 && grant(budget, group))
         budget->schedulers++;
     budget->room += kept;
 }
@@ -178,7 +219,8 @@ static void grant_comforts(Budget *budget, const View *view, int width)
 
 static Budget share_out(const View *view, const RowDemand *demand, const AxisColumns *columns, Rect rect)
 {
-    Budget budget = {.room = rect.height};
+    int mix_rows = demand->mix.band + demand->mix.track_count * demand->mix.track_height;
+    Budget budget = {.room = rect.height - mix_rows * (view_baseline_timeline(view) ? 2 : 1)};
     grant_essentials(&budget, view, demand, rect.width);
     bool is_crowded_lesson = lesson_steps_current(view) && budget.room < 3;
     budget.strip = columns->shows_all || is_crowded_lesson ? 0 : grant(&budget, 1);
@@ -192,7 +234,7 @@ static void add_row(DiagramLayout *layout, Rect *rect, DiagramRow row, int pitch
 {
     Rect taken = rect_take_top(rect, pitch);
     row.y = taken.y;
-    row.height = MIN(taken.height, 2);
+    row.height = row.kind == ROW_BAND ? taken.height : MIN(taken.height, 2);
     if (taken.height && layout->row_count < DIAGRAM_MAX_ROWS)
         layout->rows[layout->row_count++] = row;
 }
@@ -213,9 +255,9 @@ static void add_scheduler(const View *view, DiagramLayout *layout, Rect *rect, c
             add_row(layout, rect, row, budget->pitch);
     }
     row.kind = ROW_RULE;
-    add_row(layout, rect, row, budget->schedulers == 1 ? budget->rule : 0);
+    add_row(layout, rect, row, budget->schedulers == 1 && shown ? budget->rule : 0);
     row.kind = ROW_ISSUE;
-    row.hidden = (uint32_t)(rows - shown);
+    row.hidden = shown ? (uint32_t)(rows - shown) : 0;
     add_row(layout, rect, row, budget->issue);
 }
 
@@ -244,6 +286,15 @@ static void add_run(View *view, DiagramLayout *layout, Rect *rect, const Budget 
         rect_take_top(rect, i > 0 ? budget->rule : 0);
         add_scheduler(view, layout, rect, budget, demand, row);
     }
+    row.kind = ROW_BAND;
+    int gap = demand->mix.band > LEAST_BAND_ROWS + 1;
+    rect_take_top(rect, gap);
+    add_row(layout, rect, row, demand->mix.band - gap);
+    row.kind = ROW_TRACK;
+    for (int i = 0; i < demand->mix.track_count; i++) {
+        row.gauge = demand->mix.tracks[i];
+        add_row(layout, rect, row, demand->mix.track_height);
+    }
 }
 
 static void scroll(Place *place, const Budget *budget, const RowDemand *demand)
@@ -259,12 +310,12 @@ static bool shows_every_slot(const RowDemand *demand, const Budget *budget)
     return budget->slots >= demand->most_slots && budget->baseline_slots >= demand->most_baseline_slots;
 }
 
-// Two runs are to be compared whole, so neighbouring slots share a row where that makes both fit.
+// Beside a baseline or the mix, neighbouring slots share a row where that makes all fit.
 static void merge_to_fit(const View *view, const AxisColumns *columns, Rect rect, RowDemand *demand,
                          Budget *budget)
 {
     for (int merged = 2; merged <= MOST_MERGED && !shows_every_slot(demand, budget); merged++) {
-        RowDemand denser = count_rows(view, NULL, merged);
+        RowDemand denser = count_rows(view, NULL, merged, demand->mix);
         Budget shares = share_out(view, &denser, columns, rect);
         if (shows_every_slot(&denser, &shares)) {
             *demand = denser;
@@ -278,20 +329,20 @@ void diagram_lay_out(View *view, Rect rect, DiagramLayout *layout)
     layout->label_width = axis_label_width(view, rect.width);
     layout->cells_x = rect.x + layout->label_width;
     layout->columns = axis_columns(view, rect.width - layout->label_width);
-    RowDemand demand = count_rows(view, NULL, 1);
+    RowDemand demand = count_rows(view, NULL, 1, plan_mix(view, &layout->columns, rect));
     Budget budget = share_out(view, &demand, &layout->columns, rect);
     // Rows stay put while there is room. Beside a baseline they always do, to stay comparable.
     bool is_short = budget.slots < demand.most_slots || (!budget.details && !lesson_steps_current(view));
     if (is_short && !budget.baseline && !layout->columns.shows_all) {
-        demand = count_rows(view, &layout->columns, 1);
+        demand = count_rows(view, &layout->columns, 1, demand.mix);
         budget = share_out(view, &demand, &layout->columns, rect);
     }
-    if (budget.baseline && !layout->columns.is_close_up && view->details != DETAILS_NONE)
+    if ((budget.baseline || demand.mix.band) && !layout->columns.is_close_up && view->details != DETAILS_NONE)
         merge_to_fit(view, &layout->columns, rect, &demand, &budget);
     scroll(&view->place, &budget, &demand);
 
     layout->schedulers_used = (uint32_t)demand.count;
-    layout->schedulers_shown = (uint32_t)budget.schedulers;
+    layout->schedulers_shown = (uint32_t)(demand.mix.is_alone ? demand.count : budget.schedulers);
     layout->row_count = 0;
     rect_take_top(&rect, budget.top_gap);
     layout->ruler = rect_take_top(&rect, budget.ruler);

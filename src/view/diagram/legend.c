@@ -2,6 +2,8 @@
 #include "analysis/metrics.h"
 #include "view/diagram/diagram.h"
 
+#include <string.h>
+
 typedef struct {
     Canvas *canvas; // NULL while measuring
     int x, y;
@@ -61,17 +63,42 @@ static int add_all(LegendRow legend, int x)
     return legend.x - x;
 }
 
-static void note_families(LegendRow *legend, const Timeline *timeline)
+static void note_families(LegendRow *legend, Timeline *timeline)
 {
     Metrics metrics = timeline_metrics(timeline);
-    for (WarpState state = STATE_ACTIVE; state < STATE_COUNT; state++)
-        legend->shows[state_family(state)] |= metrics.state_cycles[state] > 0;
+    SlotTotals totals = mix_totals(timeline, timeline_start(timeline), timeline_end(timeline));
+    for (StateFamily family = FAMILY_ACTIVE; family < FAMILY_COUNT; family++)
+        legend->shows[family] |= totals.cycles[family] > 0;
     legend->shows[FAMILY_ELIGIBLE] |= provenance_sees_every_issue(metrics.provenance);
     legend->has_inferred |= metrics.inferred_cycles > 0;
 }
 
+static void draw_groups(Canvas *canvas, Rect rect, const char *lead, const Timeline *timeline, ColourBy by)
+{
+    Colouring colouring = colouring_new(timeline, by);
+    Rect clip = canvas_clip(canvas, rect);
+    int x = canvas_text(canvas, rect.x, rect.y, ROLE_MUTED, lead);
+    // Beside a baseline, only the first has room for the word "line" or "loop".
+    for (size_t group = 0; group < colouring.count; group++)
+        x = 1 + canvas_printf(canvas, x, rect.y, STYLE_FILL(colouring_hue(group)), "%s %s ",
+                              colouring_glyph(group),
+                              colouring.names[group].text + (group && *lead ? strlen("line ") : 0));
+    canvas_printf(canvas, x, rect.y, STYLE_FILL(colouring_hue(COLOURING_GROUPS)), "%s other",
+                  colouring_glyph(COLOURING_GROUPS));
+    canvas->clip = clip;
+    colouring_free(&colouring);
+}
+
 void legend_draw(View *view, Canvas *canvas, Rect rect)
 {
+    ColourBy by = view->place.colour_by;
+    if (by != COLOUR_BY_STATE) {
+        if (view_baseline_timeline(view))
+            draw_groups(canvas, rect_take_left(&rect, rect.width / 2), "▲ ", view_baseline_timeline(view),
+                        by);
+        draw_groups(canvas, rect, view_baseline_timeline(view) ? " ▼ " : "", view_timeline(view), by);
+        return;
+    }
     LegendRow legend = {
         .y = rect.y, .is_nested = true, .shows = {[FAMILY_SELECTED] = true, [FAMILY_UNUSED] = true}};
     legend.is_close_up = axis_usual_columns(view).is_close_up;

@@ -18,6 +18,8 @@ enum {
     MOST_SPANS = 15000,
     MOST_SPANS_A_ROW = 500,
     TOTAL_COLUMNS = 440,
+    MIX_HEIGHT = 64,
+    TRACK_HEIGHT = 22,
 };
 
 typedef struct {
@@ -111,8 +113,20 @@ static void draw_cells(const DiagramSheet *sheet, const Band *band, SlotId slot)
                             ? timeline_cell(band->timeline, slot, band->first + offset)
                             : WARP_CELL_UNUSED;
         state_draw_cell(sheet->drawing, box_of(sheet, (Stretch){offset, offset + 1}), sheet->looks,
-                        state_family(cell.state), cell.evidence == EVIDENCE_INFERRED,
+                        facts_family(timeline_facts(band->timeline), &cell),
+                        cell.evidence == EVIDENCE_INFERRED,
                         facts_opcode_label(timeline_facts(band->timeline), warp_cell_shown(&cell)).text);
+        uint32_t lanes = timeline_facts(band->timeline)->warp_size,
+                 running = (uint32_t)__builtin_popcountll(cell.mask);
+        // A gauge along the foot of an issue shows its idle lanes as white.
+        if (cell.state == STATE_SELECTED && cell.has_mask && running < lanes) {
+            Box box = box_of(sheet, (Stretch){offset, offset + 1});
+            double used = box.width * running / lanes;
+            drawing_box(
+                sheet->drawing,
+                (Box){box.x + used, box.y + 0.8 * box.height, box.width - used - 1, 0.2 * box.height - 1},
+                (Brush){INK_PAPER, NO_INK, 0, false});
+        }
     }
 }
 
@@ -123,7 +137,7 @@ static void draw_spans(const DiagramSheet *sheet, const Band *band, SlotId slot,
         Span span = timeline_span(band->timeline, slot, band->first + offset);
         end =
             span.end > band->first + offset ? MIN(span.end - band->first, sheet->excerpt->shown) : offset + 1;
-        StateFamily family = state_family(span.cell.state);
+        StateFamily family = facts_family(timeline_facts(band->timeline), &span.cell);
         if (family == FAMILY_UNUSED || (family == FAMILY_SELECTED) != issues)
             continue;
         Box box = box_of(sheet, (Stretch){offset, end});
@@ -165,18 +179,20 @@ static void draw_area(const DiagramSheet *sheet, const ExcerptColumns *columns, 
 }
 
 // The families stack from the issues upward, so each area covers those below it and is drawn before them.
-static void draw_totals(const DiagramSheet *sheet, const Band *band, SlotId slot)
+// With a NULL slot, of all `slots`.
+static void draw_totals(const DiagramSheet *sheet, const Band *band, const SlotId *slot, uint32_t slots)
 {
     ExcerptColumns columns = excerpt_columns(sheet->excerpt, TOTAL_COLUMNS);
     double(*stacked)[TOTAL_COLUMNS] = alloc_new(FAMILY_COUNT, sizeof *stacked);
     bool is_present[FAMILY_COUNT] = {0}, is_inferred = false;
     for (size_t i = 0; i < columns.count; i++) {
         Stretch column = excerpt_column(sheet->excerpt, &columns, i);
-        SlotTotals totals =
-            timeline_slot_totals(band->timeline, slot, band->first + column.from, band->first + column.to);
+        Cycle from = band->first + column.from, to = band->first + column.to;
+        SlotTotals totals = slot ? timeline_slot_totals(band->timeline, *slot, from, to)
+                                 : mix_totals(band->timeline, from, to);
         for (int family = FAMILY_ACTIVE; family < FAMILY_COUNT; family++) {
             stacked[family][i] =
-                stacked[family - 1][i] + (double)totals.cycles[family] / (double)(column.to - column.from);
+                stacked[family - 1][i] + (double)totals.cycles[family] / (double)(to - from) / slots;
             is_present[family] |= totals.cycles[family] > 0;
         }
         is_inferred |= totals.inferred_cycles > 0;
@@ -215,7 +231,7 @@ static void draw_slot(const DiagramSheet *sheet, const Band *band, SlotId slot)
     }
     draw_track(sheet);
     if (sheet->has_totals) {
-        draw_totals(sheet, band, slot);
+        draw_totals(sheet, band, &slot, 1);
     } else {
         draw_spans(sheet, band, slot, false);
         draw_spans(sheet, band, slot, true);
@@ -296,6 +312,47 @@ static void draw_band(DiagramSheet *sheet, const Band *band)
     sheet->y += sheet->row_pitch + (sheet->is_close ? 12 : 20);
 }
 
+static void draw_mix_row(DiagramSheet *row, double height, const char *name)
+{
+    row->y += row->row_pitch;
+    row->row_pitch = height;
+    draw_track(row);
+    drawing_label(row->drawing, (Box){FIGURE_MARGIN, row->y, LABEL_WIDTH, height - row->gap},
+                  (Lettering){9.5, INK_TEXT, ANCHOR_MIDDLE, false}, name);
+}
+
+// Of the band's whole SM.
+static void draw_mix(DiagramSheet *sheet, const Band *band)
+{
+    const Excerpt *excerpt = sheet->excerpt;
+    DiagramSheet row = *sheet;
+    row.row_pitch = 0;
+    draw_mix_row(&row, MIX_HEIGHT, "all warps");
+    draw_totals(&row, band, NULL, excerpt->mix_slots);
+    ExcerptColumns columns = excerpt_columns(excerpt, TOTAL_COLUMNS);
+    for (const Gauge *gauge = excerpt->tracks; gauge < excerpt->tracks + excerpt->track_count; gauge++) {
+        double shares[TOTAL_COLUMNS] = {0}, full = 1;
+        for (const Band *each = excerpt->bands; each < excerpt->bands + excerpt->band_count; each++) {
+            for (size_t i = 0; i < columns.count; i++) {
+                Stretch column = excerpt_column(excerpt, &columns, i);
+                double mean = gauges_mean(timeline_facts(each->timeline)->gauges, *gauge,
+                                          each->first + column.from, each->first + column.to);
+                full = fmax(full, mean);
+                if (each == band)
+                    shares[i] = mean;
+            }
+        }
+        for (size_t i = 0; i < columns.count; i++)
+            shares[i] /= full;
+        draw_mix_row(&row, TRACK_HEIGHT, mix_track_name(*gauge));
+        draw_area(&row, &columns, shares, sheet->looks->families[mix_track_family(*gauge)].solid);
+        if (*gauge == GAUGE_LOADS)
+            drawing_text(row.drawing, (Point){x_of(sheet, excerpt->length) + 2, row.y + 4},
+                         (Lettering){7, INK_MUTED, ANCHOR_START, false}, "%.0f", full);
+    }
+    sheet->y = row.y + row.row_pitch + 14;
+}
+
 static void draw_excerpt(Paper *paper, const Excerpt *excerpt)
 {
     LegendContents contents = excerpt_contents(excerpt);
@@ -318,8 +375,11 @@ static void draw_excerpt(Paper *paper, const Excerpt *excerpt)
     sheet.gap = sheet.is_close ? 4 : fmin(3, sheet.row_pitch / 7);
 
     draw_axis(&sheet);
-    for (size_t i = 0; i < excerpt->band_count; i++)
-        draw_band(&sheet, &excerpt->bands[i]);
+    for (const Band *band = excerpt->bands, *end = band + excerpt->band_count; band < end; band++) {
+        draw_band(&sheet, band);
+        if (excerpt->mix_slots && (band + 1 == end || band[1].timeline != band->timeline))
+            draw_mix(&sheet, band);
+    }
     state_draw_legend(paper->drawing, (Point){LEFT, sheet.y + 6}, sheet.looks, &contents, sheet.is_close);
     paper->y = sheet.y + 6 + STATE_LEGEND_HEIGHT;
     if (sheet.has_totals)
@@ -335,7 +395,5 @@ bool diagram_draw_paper(View *view, Paper *paper, Error *error)
         return false;
     draw_excerpt(paper, &excerpt);
     notes_free(&excerpt.captions);
-    if (paper->options->blank && !paper->options->is_handout)
-        listing_draw_problem(paper, view_run(view));
     return true;
 }

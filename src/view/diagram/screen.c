@@ -55,7 +55,7 @@ static void click(View *view, Rect rect, int x, int y)
         if (!rect_contains((Rect){rect.x, row->y, rect.width, row->height}, x, y))
             continue;
         is_on_grid = true;
-        if (!row->is_baseline && row->kind != ROW_HEADING)
+        if (!row->is_baseline && row->kind != ROW_HEADING && row->kind < ROW_BAND)
             cursor.slot =
                 (SlotId){row->slot.scheduler, row->kind == ROW_SLOT ? row->slot.slot : cursor.slot.slot};
     }
@@ -88,14 +88,14 @@ static void add_hints(const View *view, Buffer *hints)
         buffer_printf(hints, "[ ]|%s|", view_knob(view));
     else if (timeline_facts(run->timeline)->provenance == PROVENANCE_MEASURED)
         buffer_add(hints, "M|SM|");
-    buffer_add(hints, "+ -|zoom|");
+    buffer_add(hints, is_far ? "+ -|zoom|C|colour|" : "+ -|zoom|");
     if (view->details != DETAILS_AS_ROOM_ALLOWS ||
         (view->lacks_details && run->kind == RUN_MODEL && !lesson_steps_current(view)))
         buffer_add(hints, view->details == DETAILS_FIRST ? "d|rows|" : "d|code|");
     buffer_add(hints, "tab|view|enter|cause|");
     if (run_is_modelled(run))
         buffer_add(hints, "w|what if|p|pin|u|suppose|");
-    buffer_add(hints, "o|typical stall|");
+    buffer_add(hints, "o|typical stall|z|hot loop|");
     buffer_add(hints, "b|stops|/|search|e|save|");
 }
 

@@ -14,15 +14,16 @@ typedef struct {
 } SummaryLine;
 
 // Draws "label value unit" if all of it fits.
-static void add_item(SummaryLine *line, const char *label, const char *value, const char *unit)
+static bool add_item(SummaryLine *line, const char *label, const char *value, const char *unit)
 {
     int width = canvas_text_width(label) + canvas_text_width(value) + canvas_text_width(unit);
     if (width > line->room.width)
-        return;
+        return false;
     int y = line->room.y, x = canvas_text(line->canvas, line->room.x, y, ROLE_MUTED, label);
     x = canvas_text(line->canvas, x, y, ROLE_TEXT, value);
     canvas_text(line->canvas, x, y, ROLE_MUTED, unit);
     rect_take_left(&line->room, width + ITEM_GAP);
+    return true;
 }
 
 // Few enough cells to count are shown as counted.
@@ -108,7 +109,11 @@ static void add_metrics(SummaryLine *line, View *view, const DiagramLayout *layo
     add_unseen(line, layout);
     if (is_hidden)
         return;
-    add_item(line, "occupancy ", occupancy_text(metrics).text, "");
+    ShortText occupancy = occupancy_text(metrics), slots = {""};
+    if (text_ends(occupancy.text, "%") && !lesson_steps_are_plain(view))
+        text_print(slots.text, sizeof slots.text, " of %u slots", metrics->sm_slots);
+    if (!add_item(line, "occupancy ", occupancy.text, slots.text))
+        add_item(line, "occupancy ", occupancy.text, "");
     if (!isnan(metrics->eligible_warps))
         add_item(line, "eligible ", units_real(metrics->eligible_warps).text, "");
     add_item(line, "active ", units_real(metrics->active_warps).text, " warps a scheduler");

@@ -203,7 +203,7 @@ static void draw_access(View *view, Canvas *canvas, Rect *rect, const RunFacts *
 
 static void draw_title(View *view, Canvas *canvas, Rect row, const RunFacts *facts, const WarpCell *cell)
 {
-    StateFamily family = state_family(cell->state);
+    StateFamily family = facts_family(facts, cell);
     const InstructionLabel *label = facts_instruction(facts, cell->instruction);
     int x = canvas_printf(canvas, row.x, row.y, ROLE_TEXT | STYLE_BOLD, "%s at cycle %" PRIu64 "  ",
                           warp_cell_label(cell).text, view_cycle_number(view, view_cursor(view).cycle));

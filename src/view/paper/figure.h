@@ -16,7 +16,12 @@ bool figure_holds_pages(const char *path);
 // Saves what the view's current pane shows.
 bool figure_save(View *view, const char *path, const FigureOptions *options, Progress *progress,
                  Error *error);
-// Saves a page for each step of the view's lesson; a worksheet leaves out the answers. Moves the view.
+// Saves a page for each step of the view's lesson; a worksheet leaves out the answers and slides. Moves the
+// view.
 bool figure_save_handout(View *view, const char *path, const FigureOptions *options, Error *error);
 // Saves the whole screen, as a terminal shows it.
 bool figure_save_screen(View *view, const char *path, const FigureOptions *options, Error *error);
+
+// Saves an SVG that shows the figure, or the screen, as it is now and after each of the keys.
+bool figure_save_animation(View *view, const char *path, const FigureOptions *options, bool is_of_screen,
+                           const uint32_t *keys, size_t key_count, Error *error);

@@ -119,5 +119,7 @@ void lane_row_fill(const Paper *paper, Box box, LaneLook look, const char *text)
 // The height that it takes across this width; 0 if the run is no sketch, or one too long to print.
 double listing_height(const Run *run, double width);
 void listing_draw(Drawing *drawing, Point at, double width, const Run *run);
-// For a worksheet: the code, then the settings, latencies and lets that a reader needs to work the run out.
+// For a worksheet: the code, then the settings, latencies, lets and rules that a reader needs to work the run
+// out.
 void listing_draw_problem(Paper *paper, const Run *run);
+void listing_write_problem(const Run *run, Buffer *out);

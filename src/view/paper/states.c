@@ -3,14 +3,7 @@
 #include "base/text.h"
 #include "view/paper/paper.h"
 
-enum {
-    BLACK = 0x000000,
-    PAPER_ORANGE = 0xf03c00,
-    PAPER_GREY = 0xb0b0b0,
-    SWATCH = 18,
-    ENTRY_GAP = 14,
-    LEGEND_SIZE = 10
-};
+enum { BLACK = 0x000000, PAPER_VIOLET = 0x8787af, SWATCH = 18, ENTRY_GAP = 14, LEGEND_SIZE = 10 };
 
 static const struct {
     Ink grey;
@@ -36,8 +29,8 @@ static StateLook colour_look(Theme theme, StateFamily family)
 {
     uint32_t text, fill;
     theme_rgb(theme == THEME_COLOUR_BLIND ? theme : THEME_DARK, STYLE_FILL(family_hue(family)), &text, &fill);
-    // Made pale, the screen's orange would pass for memory's ochre, and its green for the teal of fetch.
-    Ink hue = family == FAMILY_SHARED ? PAPER_ORANGE : family == FAMILY_ACTIVE ? PAPER_GREY : (Ink)fill;
+    // Made pale, the screen's dark green would pass for the teal of shared memory, and barriers are grey.
+    Ink hue = family == FAMILY_ACTIVE ? PAPER_VIOLET : (Ink)fill;
     if (family == FAMILY_SELECTED)
         return (StateLook){{hue, ink_mix(hue, BLACK, 0.25), 1.2, false}, (Ink)text, hue, 0};
     bool is_eligible = family == FAMILY_ELIGIBLE;

@@ -1,5 +1,6 @@
 #include "view/paper/writers.h"
 
+#include <math.h>
 #include <string.h>
 
 static void add_ink(Buffer *out, const char *attribute, Ink ink)
@@ -83,15 +84,48 @@ static void add_shape(Buffer *out, const Shape *shape)
     add_brush(out, &shape->brush);
 }
 
-void write_svg(const Drawing *drawing, Buffer *out)
+static void add_opening(Buffer *out, double width, double height)
 {
     buffer_printf(out,
                   "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                   "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
                   "viewBox=\"0 0 %.0f %.0f\" font-family=\"" WRITER_FONTS "\">\n"
                   "<rect width=\"100%%\" height=\"100%%\" fill=\"#ffffff\"/>\n",
-                  drawing->width, drawing->height, drawing->width, drawing->height);
+                  width, height, width, height);
+}
+
+static void add_shapes(Buffer *out, const Drawing *drawing)
+{
     for (size_t i = 0; i < drawing->count; i++)
         add_shape(out, &drawing->shapes[i]);
+}
+
+void write_svg(const Drawing *drawing, Buffer *out)
+{
+    add_opening(out, drawing->width, drawing->height);
+    add_shapes(out, drawing);
+    buffer_add(out, "</svg>\n");
+}
+
+void write_svg_frames(const Drawing *frames, size_t count, Buffer *out)
+{
+    static const double FRAME_SECONDS = 0.8, LAST_FRAME_TURNS = 4;
+    double width = 0, height = 0, turns = (double)count - 1 + LAST_FRAME_TURNS;
+    for (size_t i = 0; i < count; i++) {
+        width = fmax(width, frames[i].width);
+        height = fmax(height, frames[i].height);
+    }
+    add_opening(out, width, height);
+    for (size_t i = 0; i < count; i++) {
+        bool is_last = i + 1 == count;
+        buffer_printf(
+            out,
+            "<g visibility=\"%s\"><animate attributeName=\"visibility\" values=\"hidden;visible;hidden\" "
+            "keyTimes=\"0;%.4f;%.4f\" calcMode=\"discrete\" dur=\"%.1fs\" repeatCount=\"indefinite\"/>\n",
+            is_last ? "visible" : "hidden", (double)i / turns, is_last ? 1 : (double)(i + 1) / turns,
+            turns * FRAME_SECONDS);
+        add_shapes(out, &frames[i]);
+        buffer_add(out, "</g>\n");
+    }
     buffer_add(out, "</svg>\n");
 }

@@ -13,6 +13,8 @@ static inline double brush_dash(const Brush *brush)
 }
 
 void write_svg(const Drawing *drawing, Buffer *out);
+// Shows each in turn, for ever. A program that cannot animate shows the last.
+void write_svg_frames(const Drawing *frames, size_t count, Buffer *out);
 
 // The formats that need fonts, and so are the host's to write.
 typedef struct PaperWriters {

@@ -1,6 +1,7 @@
 #include "view/shell/axis.h"
 
 #include "base/alloc.h"
+#include "view/shell/slides.h"
 
 enum { SHORTEST_OPCODE = 4, LONGEST_OPCODE = 6, OPCODES_LOOKED_AT = 256, ROOMY_CELL = 11, WIDEST_CELL = 16 };
 
@@ -19,9 +20,15 @@ int axis_label_width(const View *view, int diagram_width)
     return (has_blocks && diagram_width >= 70 ? 16 : 12) + (diagram_width >= 100 ? 2 : 0);
 }
 
+static int usual_width(const View *view)
+{
+    int width = view->width - 2 - snippet_side_width(view);
+    return width - axis_label_width(view, width);
+}
+
 AxisColumns axis_usual_columns(const View *view)
 {
-    return axis_columns(view, view->width - 2 - axis_label_width(view, view->width - 2));
+    return axis_columns(view, usual_width(view));
 }
 
 // A glyph, the longest opcode and a gap.
@@ -128,4 +135,13 @@ void axis_zoom(View *view, int direction)
         view_say(view, "the whole run is shown");
     else
         axis_set_zoom(view, power * 2);
+}
+
+void axis_show(View *view, Cycle from, Cycle to)
+{
+    int width = MAX(usual_width(view), 2);
+    bool fits_close = to - from <= (uint64_t)(width / close_up_width(view));
+    // The first column may start before `from`.
+    view->place.axis =
+        (Axis){.zoom = fits_close ? 0 : columns_for(to - from, (uint64_t)width - 1), .first = from};
 }

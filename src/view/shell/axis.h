@@ -28,3 +28,5 @@ Cycle axis_cycles_of(const AxisColumns *columns, int column, Cycle *end);
 // Keeps the cursor where it is on the screen, as far as the run allows.
 void axis_set_zoom(View *view, uint64_t zoom);
 void axis_zoom(View *view, int direction);
+// Fills the screen with these cycles.
+void axis_show(View *view, Cycle from, Cycle to);

@@ -99,9 +99,12 @@ static bool command_zoom(View *view, const char *argument, Error *error)
                                                    : ACTION_ZOOM_OUT);
         return true;
     }
+    if (text_same(argument, "loop"))
+        return need_warps(view, error) &&
+               (navigate_to_pass(view) || error_set(error, "nothing repeats in this run"));
     bool is_close = text_same_name(argument, "close-up") || text_same(argument, "close");
     if (!is_close && !command_read_count(argument, INT64_MAX, &zoom, NULL))
-        return error_set(error, "zoom takes cycles a column, close-up, fit, in or out");
+        return error_set(error, "zoom takes cycles a column, close-up, fit, loop, in or out");
     if (!need_warps(view, error))
         return false;
     axis_set_zoom(view, zoom);
@@ -332,7 +335,11 @@ static const ViewCommand commands[] = {
     {"search", "TEXT", "find an instruction, a reason or a warp", navigate_search},
     {"stops", "RULE", "bubble [N], stall, a reason, W3, LDG or none", command_stops},
     {"speed", "N", "play so many columns a second", command_speed},
-    {"zoom", "N", "cycles a column, close-up or fit", command_zoom},
+    {"zoom", "N", "cycles a column, close-up, fit or loop", command_zoom},
+    {"colour", "WHAT", "colour cells by state, line or loop", looks_set_colour},
+    {"mix", "WHEN", "the band and tracks: on, only or off", looks_set_mix},
+    {"source", "A:B", "show these lines beside the view, or none", looks_set_source},
+    {"highlight", "WHAT", "slots 3 cycles 10:24, lines 5:7, or none", looks_set_highlight},
     {"view", "NAME", "show a view", command_view},
     {"set", "NAME VALUE", "change a setting, such as sm or kernel", command_set},
     {"unset", "NAME", "give a setting back to the input", command_unset},

@@ -58,7 +58,9 @@ static bool encode(Sheaf *sheaf, const PaperWriters *writers, Error *error)
         return writers->png(sheaf->pages, &sheaf->bytes, error);
     if (sheaf->type == FILE_PDF)
         return writers->pdf(sheaf->pages, sheaf->page_count, &sheaf->bytes, error);
-    if (sheaf->type == FILE_SVG)
+    if (sheaf->type == FILE_SVG && sheaf->page_count > 1)
+        write_svg_frames(sheaf->pages, sheaf->page_count, &sheaf->bytes);
+    else if (sheaf->type == FILE_SVG)
         write_svg(sheaf->pages, &sheaf->bytes);
     return true;
 }
@@ -106,25 +108,53 @@ bool figure_save_handout(View *view, const char *path, const FigureOptions *opti
     Sheaf sheaf = {.type = type_of(path)};
     bool is_whole = figure_check_path(path, error);
     for (size_t step = 0; is_whole && step < lesson->step_count; step++) {
-        if (!options->blank || lesson->steps[step].kind != LESSON_ANSWER)
+        LessonStepKind kind = lesson->steps[step].kind;
+        if (!options->blank || kind == LESSON_STEP || kind == LESSON_QUESTION)
             is_whole = add_step(&sheaf, view, step, options, error);
     }
     return conclude(view, &sheaf, is_whole, path, error);
 }
 
-bool figure_save_screen(View *view, const char *path, const FigureOptions *options, Error *error)
+static void add_screen(Sheaf *sheaf, View *view, const FigureOptions *options)
 {
     Canvas canvas = {.is_ascii = options->ascii};
     view_draw(view, &canvas);
-    Sheaf sheaf = {.type = type_of(path)};
-    if (sheaf.type == FILE_TEXT) {
-        canvas_to_text(&canvas, &sheaf.bytes);
+    if (sheaf->type == FILE_TEXT) {
+        canvas_to_text(&canvas, &sheaf->bytes);
     } else {
-        Drawing *page = add_page(&sheaf);
+        Drawing *page = add_page(sheaf);
         page->width = canvas.width * PICTURE_CELL_WIDTH;
         page->height = canvas.height * PICTURE_CELL_HEIGHT;
         picture_draw(page, (Point){0, 0}, &canvas, options->mono);
     }
     canvas_free(&canvas);
+}
+
+bool figure_save_screen(View *view, const char *path, const FigureOptions *options, Error *error)
+{
+    Sheaf sheaf = {.type = type_of(path)};
+    add_screen(&sheaf, view, options);
     return conclude(view, &sheaf, figure_check_path(path, error), path, error);
+}
+
+bool figure_save_animation(View *view, const char *path, const FigureOptions *options, bool is_of_screen,
+                           const uint32_t *keys, size_t key_count, Error *error)
+{
+    enum { MOST_FRAMES = 200 };
+    if (type_of(path) != FILE_SVG)
+        return error_usage(error, "an animation is saved as SVG: give -o FILE.svg");
+    if (key_count >= MOST_FRAMES)
+        return error_usage(error, "an animation has at most %d frames", MOST_FRAMES);
+    Sheaf sheaf = {.type = FILE_SVG};
+    bool is_whole = true;
+    for (size_t i = 0; is_whole && i <= key_count; i++) {
+        if (i > 0)
+            view_key(view, keys[i - 1]);
+        view_finish(view);
+        if (is_of_screen)
+            add_screen(&sheaf, view, options);
+        else if (!view->prompt.is_open)
+            is_whole = subject_draw(view, options, add_page(&sheaf), error);
+    }
+    return conclude(view, &sheaf, is_whole, path, error);
 }

@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "view/shell/overlays.h"
+#include "view/shell/slides.h"
 
 enum {
     MOST_ALERT_ROWS = 6,
@@ -89,6 +90,8 @@ static void add_hints(const View *view, Buffer *hints)
     if (step &&
         (view->lesson.step == 0 || view->lesson.step + 1 == workspace_lesson(view->workspace)->step_count))
         buffer_add(hints, "m|lessons|");
+    if (slide_is_shown(view))
+        return;
     if (view->is_inside)
         buffer_add(hints, "esc|streams|");
     if (view->player.is_playing)
@@ -197,6 +200,11 @@ static void draw_lesson_text(View *view, Canvas *canvas, Rect rect, int rule_wid
 
 static void draw_body(View *view, Canvas *canvas, Rect body)
 {
+    if (slide_is_shown(view)) {
+        view->pane_rect = (Rect){0};
+        slide_draw(view, canvas, body);
+        return;
+    }
     const Pane *pane = view_pane(view);
     bool has_legend = pane->draw_legend && view_timeline(view) && body.height > 2 * LEAST_PANE_ROWS;
     int full_width = body.width;
@@ -208,6 +216,8 @@ static void draw_body(View *view, Canvas *canvas, Rect body)
     }
     if (view->overlay == OVERLAY_WHAT_IF)
         panel_draw(view, canvas, &body);
+    else
+        snippet_draw(view, canvas, &body);
     view->pane_rect = body;
     view->has_explained = false;
     Rect clip = canvas_clip(canvas, body);
@@ -245,7 +255,7 @@ void view_draw(View *view, Canvas *canvas)
         title_draw(view, canvas, rect_take_top(&body, 1));
     Rect above_keys = body;
     // On a small screen a lesson's diagram needs the row more than its tabs do.
-    bool has_tabs = view_run(view) && body.height >= 10 &&
+    bool has_tabs = view_run(view) && body.height >= 10 && !slide_is_shown(view) &&
                     (!lesson_steps_current(view) || view->height >= 28 || !view_pane(view)->is_on_axis);
     for (size_t i = 0; i < pane_count(); i++)
         view->tabs[i] = (Rect){0};

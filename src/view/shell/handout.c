@@ -2,13 +2,22 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "report/lesson.h"
+#include "view/shell/slides.h"
+#include "view/shell/state.h"
 #include "view/shell/subject.h"
 
 #include <math.h>
 #include <string.h>
 
 // A4 on its side, in points.
-enum { PAGE_WIDTH = 842, PAGE_HEIGHT = 595, PAGE_MARGIN = 40, LEAST_FIGURE_HEIGHT = 260, TEXT_COLUMNS = 78 };
+enum {
+    PAGE_WIDTH = 842,
+    PAGE_HEIGHT = 595,
+    PAGE_MARGIN = 40,
+    LEAST_FIGURE_HEIGHT = 260,
+    TEXT_COLUMNS = 78,
+    CODE_PITCH = 13
+};
 
 static const double LARGEST_SCALE = 1.25, LEAST_SCALE_WITH_CODE = 0.8;
 
@@ -23,8 +32,15 @@ static const char *place_in_lesson(const Lesson *lesson, size_t step, char *text
 }
 
 // The step's text without its sentences that start "Press `KEY`", which paper cannot obey.
-static bool read_words(View *view, size_t step, Buffer *words, Error *error)
+static bool read_words(View *view, size_t step, const FigureOptions *options, Buffer *words, Error *error)
 {
+    // Only a question's words give nothing away.
+    if (options->blank && lesson_steps_current(view)->kind != LESSON_QUESTION) {
+        buffer_add(words, "Work this run out, and fill in the figure.");
+        return true;
+    }
+    if (slide_is_shown(view))
+        buffer_printf(words, "**%s**\n", lesson_steps_current(view)->title);
     Buffer all = {0};
     bool is_good = lesson_step_text(view_workspace(view), step, &all, view_progress(view), error);
     const char *rest = buffer_text(&all);
@@ -54,9 +70,21 @@ static double set_words(Drawing *page, const Lesson *lesson, size_t step, const 
     y += 9;
     y += drawing_paragraph(page, (Point){PAGE_MARGIN, y}, width,
                            (Lettering){12, INK_TEXT, ANCHOR_START, false}, words);
-    // Rather a long page than lost words.
-    page->height = fmax(PAGE_HEIGHT, y + LEAST_FIGURE_HEIGHT);
     return y + 4;
+}
+
+// Returns the y below it.
+static double set_snippet(Drawing *page, double y, const View *view)
+{
+    Buffer code = {0};
+    snippet_text(view, &code);
+    for (const char *line = buffer_text(&code); *line; line += strcspn(line, "\n") + 1) {
+        y += CODE_PITCH;
+        drawing_text(page, (Point){PAGE_MARGIN, y}, (Lettering){10, INK_TEXT, ANCHOR_START, false}, "%.*s",
+                     (int)strcspn(line, "\n"), line);
+    }
+    buffer_free(&code);
+    return y;
 }
 
 // The figure's own margin hangs outside the page's. The code of `listed` (which may be NULL) goes under it,
@@ -80,14 +108,35 @@ bool handout_draw_page(View *view, size_t step, const FigureOptions *options, Dr
     Drawing figure = {0};
     FigureOptions on_page = *options;
     on_page.is_handout = true;
-    bool is_good = read_words(view, step, &words, error) && subject_draw(view, &on_page, &figure, error);
+    bool is_good = read_words(view, step, options, &words, error) &&
+                   (slide_is_shown(view) || subject_draw(view, &on_page, &figure, error));
     if (is_good) {
         double top = set_words(page, workspace_lesson(view_workspace(view)), step, buffer_text(&words));
-        set_figure(page, top, &figure, view_pane(view)->is_on_axis ? view_run(view) : NULL);
+        top = set_snippet(page, top, view);
+        // Rather a long page than lost words.
+        page->height = fmax(PAGE_HEIGHT, top + (options->blank ? figure.height * LEAST_SCALE_WITH_CODE
+                                                               : LEAST_FIGURE_HEIGHT));
+        if (figure.count)
+            set_figure(page, top, &figure,
+                       view_pane(view)->is_on_axis && !options->blank ? view_run(view) : NULL);
     }
     drawing_free(&figure);
     buffer_free(&words);
     return is_good;
+}
+
+static void drop_bold_marks(Buffer *words)
+{
+    size_t kept = 0;
+    bool is_code = false;
+    for (size_t i = 0; i < words->length; i++) {
+        is_code ^= words->data[i] == '`';
+        if (!is_code && text_starts(words->data + i, "**"))
+            i++;
+        else
+            words->data[kept++] = words->data[i];
+    }
+    buffer_truncate(words, kept);
 }
 
 bool handout_page_text(View *view, size_t step, const FigureOptions *options, Buffer *out, Error *error)
@@ -98,11 +147,16 @@ bool handout_page_text(View *view, size_t step, const FigureOptions *options, Bu
     FigureOptions on_page = *options;
     on_page.is_handout = true;
     buffer_printf(&words, "== %s: %s\n\n", lesson->title, place_in_lesson(lesson, step, place, sizeof place));
-    bool is_good = read_words(view, step, &words, error);
+    bool is_good = read_words(view, step, options, &words, error);
+    drop_bold_marks(&words);
     unicode_add_harmless(&harmless, buffer_text(&words));
     unicode_add_wrapped(out, buffer_text(&harmless), 0, TEXT_COLUMNS);
     buffer_add_char(out, '\n');
-    is_good = is_good && subject_text(view, &on_page, out, error);
+    buffer_truncate(&words, 0);
+    snippet_text(view, &words);
+    unicode_add_harmless(out, buffer_text(&words));
+    buffer_add(out, words.length ? "\n" : "");
+    is_good = is_good && (slide_is_shown(view) || subject_text(view, &on_page, out, error));
     buffer_add_char(out, '\n');
     buffer_free(&words);
     buffer_free(&harmless);

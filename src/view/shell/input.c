@@ -3,6 +3,7 @@
 #include "view/shell/axis.h"
 #include "view/shell/lines.h"
 #include "view/shell/overlays.h"
+#include "view/shell/slides.h"
 
 enum { SHORTEST_FRAME_MS = 33, LONGEST_GAP_MS = 1500 };
 
@@ -139,6 +140,8 @@ static void act_on_run(View *view, Action action)
     case ACTION_SEARCH:           prompt_open(view, "/", "search ", ""); break;
     case ACTION_NOTES:            page_open(view, PAGE_NOTES); break;
     case ACTION_DETAILS:          turn_details(view); break;
+    case ACTION_NEXT_COLOURING:   looks_turn_colour(view); break;
+    case ACTION_NEXT_MIX:         looks_turn_mix(view); break;
     case ACTION_MACHINE_CODE:     toggle_machine_code(view); break;
     case ACTION_TYPICAL_STALL:
     case ACTION_SUPPOSE:          lines_act_at_cursor(view, action); break;
@@ -169,7 +172,9 @@ void view_act(View *view, Action action)
         return;
     if (!workspace_lesson(view->workspace) && (action == ACTION_NEXT_STEP || action == ACTION_PREVIOUS_STEP))
         action = action == ACTION_NEXT_STEP ? ACTION_NEXT_STOP : ACTION_PREVIOUS_STOP;
+    view->place.is_steady |= view->place.is_placed;
     bool is_lesson_key = action == ACTION_NEXT_STEP || action == ACTION_PREVIOUS_STEP;
+    view->place.has_moved |= slide_is_shown(view) && action != ACTION_LESSONS;
     const Pane *pane = view_pane(view);
     if (is_lesson_key || !pane->act || !pane->act(view, action))
         act_on_run(view, action);

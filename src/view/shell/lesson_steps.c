@@ -15,6 +15,11 @@ const LessonStep *lesson_steps_current(const View *view)
     return is_shown ? &lesson->steps[view->lesson.step] : NULL;
 }
 
+bool lesson_steps_are_plain(const View *view)
+{
+    return lesson_steps_current(view) && workspace_lesson(view->workspace)->format == 1;
+}
+
 static bool finish_runs(View *view, Error *error)
 {
     Run *baseline = workspace_baseline(view->workspace);

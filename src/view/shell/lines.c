@@ -123,16 +123,21 @@ void lines_draw_row(Canvas *canvas, Rect row, const SourceLook *look, size_t ind
     add_code(source->text, &code);
     if (is_chosen)
         canvas_fill(canvas, columns.text, ROLE_HIGHLIGHT, " ");
-    int end = canvas_fit(canvas, columns.text.x, row.y, columns.text.width, ALIGN_LEFT,
-                         is_chosen       ? ROLE_HIGHLIGHT
-                         : is_own        ? STYLE_BOLD
-                         : source->blame ? ROLE_TEXT
-                                         : ROLE_MUTED,
-                         code.data);
+    int end =
+        canvas_fit(canvas, columns.text.x, row.y, columns.text.width, ALIGN_LEFT,
+                   is_chosen                                                        ? ROLE_HIGHLIGHT
+                   : look->highlight && range_holds(*look->highlight, source->line) ? ROLE_ACCENT | STYLE_BOLD
+                   : is_own                                                         ? STYLE_BOLD
+                   : source->blame                                                  ? ROLE_TEXT
+                                                                                    : ROLE_MUTED,
+                   code.data);
     buffer_free(&code);
-    canvas_text(
-        canvas, is_chosen ? beside.x + 1 : MIN(end + 2, beside.x + 1), row.y,
-        is_producer ? STYLE_INK(family_hue(state_family(look->cell.state))) | STYLE_BOLD : ROLE_ACCENT, tag);
+    canvas_text(canvas, is_chosen ? beside.x + 1 : MIN(end + 2, beside.x + 1), row.y,
+                is_producer ? STYLE_INK(family_hue(
+                                  facts_family(timeline_facts(look->table->blame.timeline), &look->cell))) |
+                                  STYLE_BOLD
+                            : ROLE_ACCENT,
+                tag);
     if (source->blame && !look->hides_blame)
         draw_blame(canvas, &columns, look, source->blame);
 }

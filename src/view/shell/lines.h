@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/source_table.h"
-#include "view/shell/view.h"
+#include "view/shell/state.h"
 
 // Whether code is to be shown as CUDA source.
 bool lines_show_source(const View *view);
@@ -11,8 +11,9 @@ typedef struct {
     const SourceTable *table;
     WarpCell cell; // under the cursor
     bool hides_blame;
-    bool has_columns;      // for lanes, sectors and passes
-    const Blame *baseline; // of the same code, or NULL
+    bool has_columns;       // for lanes, sectors and passes
+    const Blame *baseline;  // of the same code, or NULL
+    const Range *highlight; // lines, or NULL
 } SourceLook;
 
 void lines_draw_header(Canvas *canvas, Rect row, const SourceLook *look);

@@ -1,4 +1,5 @@
 // Moving the cursor through a run of warps: steps, stops, causes, search and play.
+#include "analysis/loops.h"
 #include "base/alloc.h"
 #include "view/shell/axis.h"
 
@@ -245,6 +246,23 @@ void navigate_play(View *view, int columns)
     }
 }
 
+bool navigate_to_pass(View *view)
+{
+    LoopPass pass;
+    if (!loops_typical_pass(view_timeline(view), &pass, view_progress(view)))
+        return false;
+    axis_show(view, pass.start, pass.end + 1);
+    view_move_cursor(view, (Cursor){pass.start, pass.slot});
+    view_say(view, pass.is_of_loop ? "a pass of the hot loop" : "one warp's life");
+    return true;
+}
+
+static void zoom_to_loop(View *view)
+{
+    if (!navigate_to_pass(view))
+        view_say(view, "nothing repeats here");
+}
+
 bool navigate_act(View *view, Action action)
 {
     Timeline *timeline = view_timeline(view);
@@ -275,6 +293,7 @@ bool navigate_act(View *view, Action action)
     case ACTION_ESCAPE:          come_back(view); break;
     case ACTION_ZOOM_IN:         axis_zoom(view, 1); break;
     case ACTION_ZOOM_OUT:        axis_zoom(view, -1); break;
+    case ACTION_ZOOM_LOOP:       zoom_to_loop(view); break;
     case ACTION_FIT:             place->axis.is_fit = true; break;
     default:                     return false;
     }

@@ -16,11 +16,30 @@ typedef struct {
     Cycle first;   // of the leftmost column
 } Axis;
 
+// Whether a zoomed-out diagram shows the band of all warps' states, with the tracks under it.
+typedef enum { MIX_AS_ROOM_ALLOWS, MIX_ONLY, MIX_NONE, MIX_COUNT } MixChoice;
+
+typedef enum { COLOUR_BY_STATE, COLOUR_BY_LINE, COLOUR_BY_LOOP, COLOUR_BY_COUNT } ColourBy;
+
+// What a lecturer points at: ranges, both ends included.
+typedef struct {
+    uint64_t first, last;
+} Range;
+typedef struct {
+    bool has_cells, has_lines;
+    Range slots, cycles, lines;
+} Highlight;
+
 // Where the user is in one run. It starts afresh when another input opens.
 typedef struct {
     bool is_placed; // the cursor has been put on the run
     Cursor cursor;
+    bool is_steady; // the diagram has gone on to the hot loop, or is no longer to
     Axis axis;
+    MixChoice mix;
+    ColourBy colour_by;
+    Highlight highlight;
+    Range source; // lines that stand beside the diagram; none if `first` is 0
     int top_slot; // how many of a scheduler's rows are scrolled off the top
     uint32_t top_scheduler;
     bool is_veiled;    // the diagram ends at the cursor
@@ -143,6 +162,8 @@ void view_extent(const View *view, Cycle *start, Cycle *end);
 // Simulates until `cycle` is known or the run ends. False if that failed or was cancelled.
 bool view_reach(View *view, Cycle cycle);
 void view_go_to_cycle(View *view, Cycle cycle);
+// Zooms to one pass of the hot loop. Says what it found unless that is nothing, for which it returns false.
+bool navigate_to_pass(View *view);
 // The diagram's own actions; false for any other.
 bool navigate_act(View *view, Action action);
 void navigate_play(View *view, int columns);
@@ -165,6 +186,23 @@ void lesson_steps_turn(View *view, int direction);
 void lesson_steps_go_on(View *view, size_t step);
 // NULL outside a lesson.
 const LessonStep *lesson_steps_current(const View *view);
+
+// Whether a lesson of format 1 is shown, whose pictures get none of the later marks.
+bool lesson_steps_are_plain(const View *view);
+
+// looks.c
+bool looks_set_mix(View *view, const char *argument, Error *error);
+bool looks_set_colour(View *view, const char *argument, Error *error);
+bool looks_set_highlight(View *view, const char *argument, Error *error);
+bool looks_set_source(View *view, const char *argument, Error *error);
+// NULL if there are none, or if they are those of the step's own block of code.
+const Range *looks_highlighted_lines(const View *view);
+void looks_turn_mix(View *view);
+void looks_turn_colour(View *view);
+static inline bool range_holds(Range range, uint64_t value)
+{
+    return value >= range.first && value <= range.last;
+}
 
 // title.c
 void title_draw(const View *view, Canvas *canvas, Rect bar);

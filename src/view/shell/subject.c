@@ -59,7 +59,12 @@ static void draw_pane(View *view, const FigureOptions *options, Canvas *canvas)
     canvas_reset(canvas, PANE_COLUMNS, is_long ? LIST_ROWS : PANE_ROWS);
     canvas->theme = THEME_LIGHT;
     canvas->is_paper = true;
+    bool hid_answer = view->place.hides_answer, was_veiled = view->place.is_veiled;
+    view->place.hides_answer |= options->blank;
+    view->place.is_veiled |= options->blank;
     view_pane(view)->draw(view, canvas, canvas->clip);
+    view->place.hides_answer = hid_answer;
+    view->place.is_veiled = was_veiled;
     int kept = 1;
     for (int y = 1; y < canvas->height; y++) {
         if (!is_blank_row(canvas, y) || (y + 1 < canvas->height && !is_blank_row(canvas, y + 1)))
@@ -79,6 +84,11 @@ static void draw_picture(View *view, Paper *paper)
     canvas_free(&canvas);
 }
 
+static bool states_problem(const View *view, const FigureOptions *options)
+{
+    return options->blank && view_run(view)->outline.count > 0;
+}
+
 bool subject_draw(View *view, const FigureOptions *options, Drawing *drawing, Error *error)
 {
     Heading heading = heading_of(view);
@@ -92,6 +102,8 @@ bool subject_draw(View *view, const FigureOptions *options, Drawing *drawing, Er
         return false;
     if (drawing->count == 0)
         draw_picture(view, &paper);
+    if (states_problem(view, options))
+        listing_draw_problem(&paper, view_run(view));
     drawing->height = paper.y + FIGURE_MARGIN - FIGURE_LEADING;
     return true;
 }
@@ -109,5 +121,9 @@ bool subject_text(View *view, const FigureOptions *options, Buffer *out, Error *
         canvas_to_text(&canvas, out);
     }
     canvas_free(&canvas);
-    return !pane->write_text || pane->write_text(view, options, out, error);
+    if (pane->write_text && !pane->write_text(view, options, out, error))
+        return false;
+    if (states_problem(view, options))
+        listing_write_problem(view_run(view), out);
+    return true;
 }

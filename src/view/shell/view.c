@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { STEADY_INSTRUCTIONS = 200000 }; // after so many, a run that goes on has shown its loop
 enum { START_SPEED = 4, LARGEST_SIDE = 10000, LARGEST_PLAIN_START = 100000, LONGEST_OPENING_WAIT = 2000 };
 
 static bool relay_tick(void *context, const char *doing, double fraction)
@@ -96,6 +97,20 @@ static bool find_opening_cell(const Run *run, Cursor *cursor)
     return true;
 }
 
+// A compiled kernel's prologue says little of it. A lesson chooses its own place.
+static void go_on_to_steady_state(View *view)
+{
+    const Run *run = view_run(view);
+    Place *place = &view->place;
+    if (place->is_steady || !place->is_placed ||
+        (!run_is_complete(run) && timeline_facts(run->timeline)->counts.instructions < STEADY_INSTRUCTIONS))
+        return;
+    place->is_steady = true;
+    if (run->kind == RUN_MODEL && run->program->kind == PROGRAM_SASS && !workspace_lesson(view->workspace) &&
+        !place->has_moved && !place->axis.is_fit && !place->axis.zoom)
+        navigate_to_pass(view);
+}
+
 void view_follow_run(View *view)
 {
     Timeline *timeline = view_timeline(view);
@@ -109,6 +124,7 @@ void view_follow_run(View *view)
         place->axis.is_fit |= !provenance_sees_every_issue(timeline_facts(timeline)->provenance);
     }
     bool has_moved = place->has_moved;
+    go_on_to_steady_state(view);
     // A rerun keeps the cursor's place until it is known to be past the end.
     if (run_is_complete(view_run(view)) || place->cursor.cycle < timeline_start(timeline))
         view_move_cursor(view, place->cursor);

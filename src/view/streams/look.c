@@ -5,7 +5,7 @@
 
 const ItemLook item_looks[LOOK_COUNT] = {
     [LOOK_COPY_IN] = {FAMILY_ELIGIBLE, "▸", "copy in"}, [LOOK_KERNEL] = {FAMILY_SELECTED, "•", "kernel"},
-    [LOOK_COPY_OUT] = {FAMILY_FETCH, "◂", "copy out"},  [LOOK_WITHIN] = {FAMILY_MATH, "○", "on the GPU"},
+    [LOOK_COPY_OUT] = {FAMILY_SHARED, "◂", "copy out"}, [LOOK_WITHIN] = {FAMILY_MATH, "○", "on the GPU"},
     [LOOK_HOST_CALL] = {FAMILY_SYNC, "│", "host call"}, [LOOK_HOST_HELD] = {FAMILY_MEMORY, "~", "host waits"},
 };
 

@@ -5,6 +5,7 @@
 #include "view/streams/streams.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     WIDTH = 760,
@@ -77,6 +78,25 @@ static void draw_items(const StreamSheet *sheet, const Schedule *schedule, const
     }
 }
 
+static void draw_marks(const StreamSheet *sheet, const Schedule *schedule, int stream)
+{
+    size_t count;
+    StreamMark *marks = calls_find_marks(schedule, &count);
+    double free_x = 0;
+    for (size_t i = 0; i < count; i++) {
+        double x = x_of(sheet, marks[i].ns);
+        if (marks[i].stream != stream || x < free_x || marks[i].ns < sheet->window.start_ns ||
+            marks[i].ns > sheet->window.end_ns || marks[i].ns >= sheet->shown_until_ns)
+            continue;
+        Box flag = {x, sheet->y, drawing_text_width(marks[i].name, 7) + 4, BAR_HEIGHT / 2.0 + 1};
+        drawing_box(sheet->drawing, flag, (Brush){INK_TEXT, NO_INK, 0, false});
+        drawing_label(sheet->drawing, flag, (Lettering){7, INK_PAPER, ANCHOR_MIDDLE, true}, marks[i].name);
+        drawing_line(sheet->drawing, (Point){x, sheet->y}, (Point){x, sheet->y + BAR_HEIGHT}, INK_TEXT, 1.6);
+        free_x = x + flag.width;
+    }
+    free(marks);
+}
+
 static int64_t tick_step_ns(const StreamSheet *sheet)
 {
     return MAX(
@@ -105,6 +125,8 @@ static void draw_track(StreamSheet *sheet, const Schedule *schedule, const Track
         drawing_line(drawing, (Point){x_of(sheet, ns), sheet->y},
                      (Point){x_of(sheet, ns), sheet->y + BAR_HEIGHT}, INK_GRID, 0.7);
     draw_items(sheet, schedule, track);
+    if (track->kind == TRACK_STREAM && track->lane == 0)
+        draw_marks(sheet, schedule, track->owner);
     sheet->y += ROW_PITCH;
 }
 
@@ -204,5 +226,11 @@ bool streams_draw_paper(View *view, Paper *paper, Error *error)
     draw_legend(&sheet,
                 item_looks_used(scene.schedule) | (scene.baseline ? item_looks_used(scene.baseline) : 0));
     paper->y = sheet.y + FIGURE_LEADING;
+    if (options->blank && scene.schedule->call_count > 0) {
+        Buffer calls = {0};
+        calls_say_program(scene.schedule, &calls);
+        paper_statement(paper, "The host calls:", calls.data);
+        buffer_free(&calls);
+    }
     return true;
 }

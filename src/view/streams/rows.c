@@ -1,9 +1,11 @@
 // The Streams pane's picture: a row a track, time across.
 #include "base/alloc.h"
 #include "base/text.h"
+#include "view/shell/state.h"
 #include "view/streams/streams.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_LABEL = 10, MOST_LABEL = 20, TICK_COLUMNS = 10, TRACKS_MEASURED = 200 };
@@ -15,6 +17,8 @@ typedef struct {
     int64_t first_ns, column_ns;
     int cursor_column;
     bool is_own; // the rows are the run's, not the baseline's
+    StreamMark *marks;
+    size_t mark_count;
 } Grid;
 
 // Clamped to just outside the picture.
@@ -104,6 +108,16 @@ static void draw_items(const Grid *grid, int y, const Schedule *schedule, const 
     }
 }
 
+static void draw_marks(const Grid *grid, int y, int stream, int shown)
+{
+    for (size_t i = 0; i < grid->mark_count; i++) {
+        const StreamMark *mark = &grid->marks[i];
+        int column = column_of(grid, MIN(mark->ns, scene_end_ns(grid->scene) - 1));
+        if (mark->stream == stream && column >= 0 && column < shown)
+            canvas_text(grid->canvas, grid->x + column, y, ROLE_HIGHLIGHT | STYLE_BOLD, mark->glyph);
+    }
+}
+
 static void draw_track(const Grid *grid, int y, const Schedule *schedule, int index, bool is_top)
 {
     const StreamScene *scene = grid->scene;
@@ -121,6 +135,8 @@ static void draw_track(const Grid *grid, int y, const Schedule *schedule, int in
     canvas_text(grid->canvas, grid->x + grid->cursor_column, y, ROLE_RULE, "┊");
     int shown = is_own && view_hides_future(scene->view) ? grid->cursor_column + 1 : grid->columns;
     draw_items(grid, y, schedule, track, shown, is_chosen ? scene_position(scene) : SCHEDULE_NONE);
+    if (is_own && track->kind == TRACK_STREAM && track->lane == 0)
+        draw_marks(grid, y, track->owner, shown);
     if (is_chosen)
         canvas_emphasise(grid->canvas, (Rect){grid->x + grid->cursor_column, y, 1, 1}, STYLE_REVERSE);
 }
@@ -223,11 +239,14 @@ int streams_draw_rows(const StreamScene *scene, Canvas *canvas, Rect rect)
                  .column_ns = scene_column_ns(scene),
                  .is_own = true};
     grid.cursor_column = column_of(&grid, MIN(place->cursor_ns, scene_end_ns(scene) - 1));
+    if (!lesson_steps_are_plain(scene->view))
+        grid.marks = calls_find_marks(scene->schedule, &grid.mark_count);
     if (rect.height > 1)
         draw_axis(&grid, rect_take_top(&rect, 1).y);
     if (scene->baseline)
         draw_baseline(grid, &rect);
     if (rect.height > 0 && scene->schedule->track_count)
         draw_own_tracks(&grid, &rect);
+    free(grid.marks);
     return rect.y - top;
 }

@@ -1,6 +1,7 @@
 // The Streams pane: the host, each stream and each engine against time, with the diagram's keys.
 #include "base/alloc.h"
 #include "base/text.h"
+#include "view/shell/state.h"
 #include "view/streams/streams.h"
 
 #include <math.h>
@@ -16,10 +17,12 @@ static void draw(View *view, Canvas *canvas, Rect rect)
 {
     StreamScene scene = stream_scene(view);
     int wanted = 1 + scene.schedule->track_count + (scene.baseline ? 2 + scene.baseline->engine_count : 0);
+    bool lists_calls = scene.schedule->call_count > 0 && !lesson_steps_are_plain(view);
     // A lesson's own text explains, so there the rows come first.
-    bool explains = workspace_lesson(view_workspace(view))
-                        ? rect.height >= wanted + 1 + EXPLANATION_ROWS || scene.place->has_moved
-                        : rect.height > 2 * EXPLANATION_ROWS;
+    bool explains =
+        workspace_lesson(view_workspace(view))
+            ? (rect.height >= wanted + 1 + EXPLANATION_ROWS && !lists_calls) || scene.place->has_moved
+            : rect.height > 2 * EXPLANATION_ROWS;
     int below = explains ? EXPLANATION_ROWS - (rect.height < ROOMY_ROWS) : 0;
     if (rect.height > below + 2)
         streams_draw_totals(&scene, canvas, rect_take_bottom(&rect, 1));
@@ -32,7 +35,9 @@ static void draw(View *view, Canvas *canvas, Rect rect)
     if (rect.height > below)
         rect_take_top(&rect, 1);
     if (explains)
-        streams_draw_explanation(&scene, canvas, rect);
+        streams_draw_explanation(&scene, canvas, lists_calls ? rect_take_top(&rect, EXPLANATION_ROWS) : rect);
+    if (lists_calls)
+        calls_draw_program(&scene, canvas, rect);
 }
 
 static void move_columns(const StreamScene *scene, int64_t columns)

@@ -89,6 +89,23 @@ void item_label(const Schedule *schedule, const Track *track, int position, Buff
 enum { LOOK_PAGEABLE = LOOK_COUNT };
 unsigned item_looks_used(const Schedule *schedule);
 
+// ---- calls.c: the host's program, and those of its calls that are no operation but act on a stream
+
+typedef struct {
+    int stream;
+    int64_t ns; // when the stream comes to it
+    const char *glyph, *name;
+} StreamMark;
+
+// NULL for a kind of call that leaves no mark.
+const StreamMark *call_mark(HostCallKind kind);
+// In the order of the calls; the caller frees them.
+StreamMark *calls_find_marks(const Schedule *schedule, size_t *count);
+// For a worksheet: each with how long its work takes.
+void calls_say_program(const Schedule *schedule, Buffer *out);
+// The calls around the cursor's, in columns. Returns the rows that it has used.
+int calls_draw_program(const StreamScene *scene, Canvas *canvas, Rect rect);
+
 // ---- rows.c, words.c and paper.c
 
 // The time axis and the rows of the run and its baseline. Returns the rows that it has used.

@@ -153,6 +153,23 @@ long __quotient(long n, long d)
 }
 template <class T> T __remainder(T n, T d) { return n - n / d * d; }
 
+// Asynchronous copies. As in CUDA's own header, one that the hardware cannot do is made at once.
+void __pipeline_memcpy_async(void *to, const void *from, size_t size) {
+#if __CUDA_ARCH__ >= 800
+    if (__is("shared", to) && size == 4) return __ordered("LDGSTS.E [%], [%.64]", __shared_address<unsigned>(to), from);
+    if (__is("shared", to) && size == 8) return __ordered("LDGSTS.E.64 [%], [%.64]", __shared_address<unsigned>(to), from);
+    if (__is("shared", to) && size == 16) return __ordered("LDGSTS.E.BYPASS.128 [%], [%.64]", __shared_address<unsigned>(to), from);
+#endif
+    for (size_t i = 0; i < size / 4; i++) ((int *)to)[i] = ((const int *)from)[i];
+}
+#if __CUDA_ARCH__ >= 800
+void __pipeline_commit() { __ordered("LDGDEPBAR"); }
+void __pipeline_wait_prior(unsigned groups) { if (__is("constant", groups) && groups > 0) __ordered("DEPBAR.LE SB0, %", groups < 8 ? groups : 8); else __ordered("DEPBAR.LE SB0, 0x0"); }
+#else
+void __pipeline_commit() {}
+void __pipeline_wait_prior(unsigned groups) {}
+#endif
+
 // Barriers and fences
 void __syncthreads() { __ordered("BAR.SYNC.DEFER_BLOCKING 0x0"); }
 int __syncthreads_count(int p) { __ordered("BAR.RED.POPC.DEFER_BLOCKING 0x0, %", p != 0); return __ordered<int>("B2R.RESULT %"); }
