@@ -121,6 +121,7 @@ BlameRow blame_of_instruction(const Blame *blame, uint32_t instruction)
     const InstructionLabel *label = &facts->instructions[instruction];
     InstructionTally tally = timeline_instruction_tally(blame->timeline, instruction);
     return (BlameRow){
+        .warp_size = timeline_facts(blame->timeline)->warp_size,
         .file = label->file,
         .line = label->line,
         .instruction = instruction,
@@ -162,7 +163,9 @@ static size_t find_line(LineFinder *finder, const char *file, uint32_t line)
     uint32_t place[] = {interner_add_text(finder->files, file ? file : ""), line};
     size_t index = interner_add(finder->places, place, sizeof place) - 1;
     if (index == blame->line_count)
-        ARRAY_PUSH(blame->lines, blame->line_count, finder->capacity, (BlameRow){.file = file, .line = line});
+        ARRAY_PUSH(
+            blame->lines, blame->line_count, finder->capacity,
+            (BlameRow){.file = file, .line = line, .warp_size = timeline_facts(blame->timeline)->warp_size});
     return index;
 }
 
@@ -281,7 +284,7 @@ static double mean(uint64_t sum, uint64_t count)
 
 double blame_lane_utilisation(const BlameRow *row)
 {
-    return mean(row->active_lanes, row->masked_issues) / WARP_LANES;
+    return mean(row->active_lanes, row->masked_issues) / row->warp_size;
 }
 
 double blame_sectors_per_request(const BlameRow *row)

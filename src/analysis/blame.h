@@ -32,6 +32,7 @@ typedef struct BlameRow {
     uint64_t issues, masked_issues, active_lanes;
     InstructionCounts counts; // all 0 for a trace
     unsigned traits;          // a bit for each Trait
+    int warp_size;
 } BlameRow;
 
 typedef struct Blame {

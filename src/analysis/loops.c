@@ -68,7 +68,7 @@ static bool find_pass(Timeline *timeline, const ProgramLoop *loop, LoopPass *pas
 {
     PassSample sample = {timeline_facts(timeline), loop ? loop->first : 0, .is_of_loop = loop != NULL};
     while (loop && sample.instruction < loop->last &&
-           !timeline_instruction_tally(timeline, sample.instruction).issues)
+           !timeline_instruction_tally(timeline, sample.instruction).state_cycles[STATE_SELECTED])
         sample.instruction++;
     Cycle start = timeline_start(timeline), end = timeline_end(timeline);
     const Cycle origins[] = {start + (end - start) / 2, start};

@@ -11,7 +11,7 @@ const MetricInfo metric_table[METRIC_COUNT] = {METRIC_LIST(METRIC_ROW)};
 
 Metrics metrics_unknown(Provenance provenance)
 {
-    Metrics metrics = {.provenance = provenance};
+    Metrics metrics = {.provenance = provenance, .warp_size = WARP_LANES};
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         metrics.values[metric] = NAN;
     for (WarpState state = 0; state < STATE_COUNT; state++)

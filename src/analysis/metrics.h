@@ -94,6 +94,7 @@ typedef struct Metrics {
     uint64_t bubble_runs, longest_bubble;
     uint32_t sm_slots, schedulers_used;
     uint32_t peak_warps; // most resident at once in the SM
+    int warp_size;
 } Metrics;
 
 Metrics metrics_unknown(Provenance provenance);

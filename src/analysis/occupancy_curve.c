@@ -40,8 +40,8 @@ void occupancy_curve(const Occupancy *occupancy, CurveAxis axis, OccupancyCurve 
         Limit limit;
         int first, last, step, scale;
     } axes[CURVE_COUNT] = {
-        [CURVE_BLOCK] = {"threads a block", SETTING_BLOCK, LIMIT_WARPS, WARP_LANES, sm->max_block_threads,
-                         WARP_LANES, 1},
+        [CURVE_BLOCK] = {"threads a block", SETTING_BLOCK, LIMIT_WARPS, occupancy->sm.warp_size,
+                         sm->max_block_threads, occupancy->sm.warp_size, 1},
         [CURVE_REGS] = {"registers a thread", SETTING_REGS, LIMIT_REGISTERS, 1,
                         sm->max_regs ? thread_regs : 0, 1, 1},
         [CURVE_SMEM] = {"KiB shared a block", SETTING_SMEM, LIMIT_SHARED_MEMORY, 0,
@@ -81,7 +81,8 @@ Occupancy occupancy_of_best_block(const Occupancy *occupancy)
 {
     Occupancy best = *occupancy;
     int present = occupancy->needs.threads;
-    for (int threads = WARP_LANES; threads <= occupancy->sm.max_block_threads; threads += WARP_LANES) {
+    for (int threads = occupancy->sm.warp_size; threads <= occupancy->sm.max_block_threads;
+         threads += occupancy->sm.warp_size) {
         Occupancy there = with_need(occupancy, LIMIT_WARPS, threads);
         bool is_nearer = abs(threads - present) < abs(best.needs.threads - present);
         if (there.warps > best.warps || (there.warps == best.warps && is_nearer))

@@ -92,8 +92,9 @@ static void say_registers(const Occupancy *occupancy, Buffer *out)
     const LimitUse *use = &occupancy->limits[LIMIT_REGISTERS];
     int regs = occupancy->needs.regs;
     if (sm->allocation == ALLOCATE_BY_WARP) {
-        buffer_printf(out, "%d x 32 = %s a warp", regs, N(regs * WARP_LANES));
-        if (occupancy->warp_regs != regs * WARP_LANES)
+        buffer_printf(out, "%d x %d = %s a warp", regs, occupancy->sm.warp_size,
+                      N(regs * occupancy->sm.warp_size));
+        if (occupancy->warp_regs != regs * occupancy->sm.warp_size)
             buffer_printf(out, ", rounded up to %s", N(occupancy->warp_regs));
         buffer_printf(out, "; %s / %s = %d warps a %s; %d x %d / %d = %d",
                       N(sm->max_regs / sm->warp_granularity), N(occupancy->warp_regs),
@@ -134,8 +135,8 @@ void occupancy_say_working(const Occupancy *occupancy, Limit limit, Buffer *out)
     } else if (use->taken == 0) {
         buffer_add(out, limit == LIMIT_REGISTERS ? "not known: set regs" : "none used");
     } else if (limit == LIMIT_WARPS) {
-        buffer_printf(out, "%s threads / 32 %s ", N(occupancy->needs.threads),
-                      occupancy->needs.threads % WARP_LANES ? "rounds up to" : "=");
+        buffer_printf(out, "%s threads / %d %s ", N(occupancy->needs.threads), occupancy->sm.warp_size,
+                      occupancy->needs.threads % occupancy->sm.warp_size ? "rounds up to" : "=");
         add_counted(out, use->taken, "warp");
         buffer_add(out, "; ");
         say_division(use, out);
@@ -185,7 +186,8 @@ void occupancy_say_plain(const Occupancy *occupancy, Buffer *out)
     buffer_printf(out, "Plain division says %d blocks, %s (", occupancy->plain_blocks,
                   units_percent(occupancy_plain_fraction(occupancy)).text);
     if (tightest == LIMIT_WARPS)
-        buffer_printf(out, "%s / %s threads", N(use->capacity * WARP_LANES), N(occupancy->needs.threads));
+        buffer_printf(out, "%s / %s threads", N(use->capacity * occupancy->sm.warp_size),
+                      N(occupancy->needs.threads));
     else if (tightest == LIMIT_BLOCKS)
         buffer_add(out, "the limit on blocks");
     else
@@ -219,7 +221,7 @@ void occupancy_say_waste(const Occupancy *occupancy, Buffer *out)
     if (occupancy->blocks == 0)
         return;
     List list = {0};
-    int empty_lanes = occupancy->block_warps * WARP_LANES - occupancy->needs.threads;
+    int empty_lanes = occupancy->block_warps * occupancy->sm.warp_size - occupancy->needs.threads;
     if (unasked(occupancy, LIMIT_WARPS))
         add_counted(next_item(&list), unasked(occupancy, LIMIT_WARPS), "warp slot");
     if (empty_lanes)

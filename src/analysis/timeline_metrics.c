@@ -48,6 +48,7 @@ static void work_out_issues(const RunFacts *facts, Metrics *metrics)
 static void work_out_warps(const RunFacts *facts, Metrics *metrics)
 {
     double warp_cycles = (double)metrics->totals.warp_cycles;
+    metrics->warp_size = facts->warp_size;
     metrics->sm_slots = facts->sm_slots ? facts->sm_slots : facts_row_count(facts);
     metrics->occupancy = ratio(warp_cycles, metrics->sm_slots * (double)metrics->sm_active_cycles);
     metrics->active_warps = ratio(warp_cycles, (double)metrics->totals.active_cycles);
@@ -67,7 +68,8 @@ static double least_per_request(uint64_t least, uint64_t requests, double otherw
 
 static void work_out_accesses(const RunCounts *counts, Metrics *metrics)
 {
-    metrics->lane_utilisation = ratio((double)counts->active_lanes, (double)counts->lane_issues * WARP_LANES);
+    metrics->lane_utilisation =
+        ratio((double)counts->active_lanes, (double)counts->lane_issues * metrics->warp_size);
     metrics->sectors_per_request = ratio((double)counts->load_sectors, (double)counts->load_requests);
     metrics->store_sectors_per_request = ratio((double)counts->store_sectors, (double)counts->store_requests);
     metrics->bank_conflict_ways = ratio((double)counts->shared_passes, (double)counts->shared_requests);

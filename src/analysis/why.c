@@ -81,7 +81,7 @@ static void say_barrier(Story *story)
     }
     story_add(story, "%u of %u threads have reached barrier %u", barrier->threads_arrived,
               barrier->threads_expected, barrier->number);
-    int late = __builtin_popcountll(barrier->late), named = 0;
+    int late = lanes_count(barrier->late), named = 0;
     for (unsigned warp = 0; warp < DETAIL_MAX_BLOCK_WARPS && named < MOST_LATE_WARPS_NAMED; warp++)
         if (barrier->late >> warp & 1)
             buffer_printf(story->rest, "%s W%u", named++ == 0 ? ";" : named == late ? " and" : ",", warp);
@@ -308,8 +308,9 @@ static void say_selected(Story *story, const char *name)
     const InstructionLabel *instruction = facts_instruction(story->facts, cell->instruction);
     buffer_printf(story->lead, "%s is selected.", name);
     story_add(story, "It issues %s", instruction ? instruction->text : "an instruction");
-    if (cell->has_mask && cell->mask != UINT32_MAX)
-        buffer_printf(story->rest, " for %d of its %d lanes", __builtin_popcount(cell->mask), WARP_LANES);
+    if (cell->has_mask && lanes_count(cell->mask) < story->facts->warp_size)
+        buffer_printf(story->rest, " for %d of its %d lanes", lanes_count(cell->mask),
+                      story->facts->warp_size);
     story_end_with_stretch(story);
     if (!provenance_sees_every_issue(story->facts->provenance))
         story_add(story, "Only the issues of probes were seen.");

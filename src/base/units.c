@@ -85,6 +85,23 @@ bool units_parse_bandwidth(const char *text, double *bytes_per_second, Error *er
            error_set(error, "'%.60s' is not a bandwidth, such as 50GB/s", text);
 }
 
+static double flops_in(const char *unit)
+{
+    static const UnitSize prefixes[] = {{"k", 1e3},  {"m", 1e6},  {"g", 1e9},
+                                        {"t", 1e12}, {"p", 1e15}, {"", 1}};
+    const UnitSize *prefix = prefixes;
+    while (!text_starts(unit, prefix->name))
+        prefix++;
+    unit += strlen(prefix->name);
+    return text_same(unit, "FLOP/s") || text_same(unit, "FLOPS") ? prefix->size : 0;
+}
+
+bool units_parse_flop_rate(const char *text, double *flops_a_second, Error *error)
+{
+    return parse_quantity(text, strlen(text), flops_in, flops_a_second) ||
+           error_set(error, "'%.60s' is not a rate of FLOPs, such as 1.5TFLOP/s", text);
+}
+
 ShortText units_count(int64_t count)
 {
     char digits[24];

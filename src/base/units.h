@@ -11,6 +11,7 @@ bool units_parse_bytes(const char *text, int64_t *bytes, Error *error);
 bool units_parse_time(const char *text, double *ns, Error *error);
 // "50GB/s".
 bool units_parse_bandwidth(const char *text, double *bytes_per_second, Error *error);
+bool units_parse_flop_rate(const char *text, double *flops_a_second, Error *error);
 // Nanoseconds in "us", "usec", "usecond" and the like; 0 for any other word.
 double units_ns_in(const char *unit);
 // Bytes in "B", "MB", "Kbyte", "KiB" and the like; 0 for any other word. Tools differ on a KB's `kilo`.

@@ -34,7 +34,7 @@ typedef struct {
     uint32_t block_slot; // which of the resident blocks' places its block has
     uint64_t block;      // in the grid, x fastest
     uint32_t warp;       // in the block
-    uint32_t lanes;      // the mask of the threads that exist
+    LaneMask lanes;      // the mask of the threads that exist
 } WarpPlace;
 
 typedef enum {
@@ -62,10 +62,11 @@ typedef struct {
     // memory; the model interleaves the lanes.
     AccessSpace space;
     AccessKind kind;
-    bool is_remote;   // in the shared memory of another block of the cluster
-    uint32_t width;   // bytes a lane: 1 to 16
-    uint32_t lanes;   // those that access memory (ldmatrix: those that give a row of 16)
-    uint32_t assumed; // those whose address is not known; the model clears it before each call
+    bool is_remote;     // in the shared memory of another block of the cluster
+    uint8_t first_lane; // of the warp, which is lane 0 here
+    uint32_t width;     // bytes a lane: 1 to 16
+    uint32_t lanes;     // those that access memory (ldmatrix: those that give a row of 16)
+    uint32_t assumed;   // those whose address is not known; the model clears it before each call
     uint64_t addresses[EXECUTOR_LANES]; // valid for `lanes`; where one is unknown, what the executor assumes
 } Access;
 
@@ -107,7 +108,7 @@ typedef struct {
 // Before each call the model sets `kind` to EFFECT_NONE, and clears `assumption` and `guarded_off`.
 typedef struct {
     uint32_t next; // the instruction that the warp issues next, or EXECUTOR_DONE
-    uint32_t mask; // the lanes on the path that issued, whatever their guard predicate says
+    LaneMask mask; // the lanes on the path that issued, whatever their guard predicate says
     EffectKind kind;
     // A sentence on what had to be assumed, or is undefined, here. It lasts as long as the executor; the
     // model lists each once, behind the place of the first instruction that gave it.
@@ -120,6 +121,7 @@ typedef struct {
     Access access;
     MbarrierUse mbarrier;
     BulkCopy bulk;
+    Access upper; // of the lanes from 32 on, in a warp that has them
 } Effect;
 
 enum {

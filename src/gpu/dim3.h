@@ -6,7 +6,21 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { WARP_LANES = 32 };
+// Every NVIDIA GPU has warps of 32. An invented machine may have up to 64.
+enum { WARP_LANES = 32, MOST_WARP_LANES = 64 };
+
+// Bit 0 is lane 0.
+typedef uint64_t LaneMask;
+
+static inline LaneMask lanes_below(int count)
+{
+    return count >= MOST_WARP_LANES ? UINT64_MAX : count > 0 ? (UINT64_C(1) << count) - 1 : 0;
+}
+
+static inline int lanes_count(LaneMask lanes)
+{
+    return __builtin_popcountll(lanes);
+}
 
 typedef struct {
     uint32_t x, y, z;

@@ -5,10 +5,15 @@ int launch_threads_in_block(const Launch *launch, int64_t block)
     return launch->block_threads - (block == launch->blocks - 1 ? launch->missing_threads : 0);
 }
 
-uint32_t launch_warp_lanes(const Launch *launch, int64_t block, int warp)
+int launch_warps_in_block(const Launch *launch, int64_t block)
 {
-    int lanes = launch_threads_in_block(launch, block) - warp * WARP_LANES;
-    return lanes >= WARP_LANES ? UINT32_MAX : lanes > 0 ? (1U << lanes) - 1 : 0;
+    return (launch_threads_in_block(launch, block) + launch->warp_size - 1) / launch->warp_size;
+}
+
+LaneMask launch_warp_lanes(const Launch *launch, int64_t block, int warp)
+{
+    return lanes_below(launch->warp_size) &
+           lanes_below(launch_threads_in_block(launch, block) - warp * launch->warp_size);
 }
 
 int launch_sm_of_block(const Launch *launch, int64_t block)

@@ -18,7 +18,7 @@ typedef struct {
     int barriers;     // a block
     int64_t blocks;
     int block_threads;
-    int block_warps;
+    int block_warps, warp_size;
     // `warps` asked for a number that does not divide among the blocks: the last has this many fewer threads.
     int missing_threads;
     int sms;           // SMs that share the grid: the machine's, or 1 where `warps` keeps blocks together
@@ -27,9 +27,10 @@ typedef struct {
 
 // Threads of the block with that linear index.
 int launch_threads_in_block(const Launch *launch, int64_t block);
+int launch_warps_in_block(const Launch *launch, int64_t block);
 
 // Bit i is set if lane i of that warp of that block has a thread.
-uint32_t launch_warp_lanes(const Launch *launch, int64_t block, int warp);
+LaneMask launch_warp_lanes(const Launch *launch, int64_t block, int warp);
 
 // Blocks are dealt to the SMs in turn: the SM that runs a block, how many an SM gets, and its `n`th.
 int launch_sm_of_block(const Launch *launch, int64_t block);

@@ -49,6 +49,7 @@ typedef struct {
     int smem_unit;
     int reserved_smem; // what the system takes of each block's
     int max_barriers;
+    int warp_size;
 } SmLimits;
 
 // What the GPU does with streams.

@@ -142,6 +142,7 @@ static SmLimits limits_of(const Architecture *architecture)
 {
     int capability = architecture->capability;
     SmLimits sm = {
+        .warp_size = WARP_LANES,
         .schedulers = architecture->schedulers,
         .max_warps = architecture->warps,
         .max_blocks = architecture->blocks,
@@ -222,7 +223,8 @@ static void scale_l2_rates(Machine *machine)
 
 Machine machine_as_built(int index)
 {
-    static const SmLimits toy = {.schedulers = 1, .max_warps = 64, .max_block_threads = 64 * WARP_LANES};
+    static const SmLimits toy = {
+        .schedulers = 1, .max_warps = 64, .max_block_threads = 64 * WARP_LANES, .warp_size = WARP_LANES};
     bool is_gpu = index < GPU_COUNT;
     const Architecture *architecture =
         is_gpu ? architecture_of(gpus[index].capability) : &architectures[index - GPU_COUNT];

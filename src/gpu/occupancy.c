@@ -63,7 +63,7 @@ static void limit_by_warps(Occupancy *occupancy)
 {
     LimitUse *use = &occupancy->limits[LIMIT_WARPS];
     *use = divide(occupancy->sm.max_warps, occupancy->block_warps, occupancy->block_warps);
-    use->plain_blocks = how_many(use->capacity * WARP_LANES, occupancy->needs.threads);
+    use->plain_blocks = how_many(use->capacity * occupancy->sm.warp_size, occupancy->needs.threads);
     if (has_too_many_threads(occupancy))
         use->blocks = 0;
 }
@@ -73,7 +73,7 @@ static void limit_by_registers(Occupancy *occupancy)
     const SmLimits *sm = &occupancy->sm;
     LimitUse *use = &occupancy->limits[LIMIT_REGISTERS];
     int64_t asked = (int64_t)occupancy->needs.regs * occupancy->needs.threads;
-    int64_t warp_regs = (int64_t)occupancy->needs.regs * WARP_LANES;
+    int64_t warp_regs = (int64_t)occupancy->needs.regs * sm->warp_size;
     int64_t taken = asked;
     if (sm->allocation == ALLOCATE_BY_BLOCK)
         taken = round_up(round_up(occupancy->block_warps, sm->warp_granularity) * warp_regs, sm->reg_unit);
@@ -111,7 +111,7 @@ Occupancy occupancy_compute(const SmLimits *sm, BlockNeeds needs)
 {
     Occupancy occupancy = {.sm = *sm,
                            .needs = needs,
-                           .block_warps = (needs.threads + WARP_LANES - 1) / WARP_LANES,
+                           .block_warps = (needs.threads + sm->warp_size - 1) / sm->warp_size,
                            .blocks = OCCUPANCY_UNLIMITED,
                            .plain_blocks = OCCUPANCY_UNLIMITED};
     limit_by_warps(&occupancy);

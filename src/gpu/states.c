@@ -124,7 +124,7 @@ const char *family_name(StateFamily family)
 
 const char *state_family_name(WarpState state)
 {
-    return state_family(state) == FAMILY_SHARED ? "on-chip" : family_name(state_family(state));
+    return state_family(state) == FAMILY_SHARED ? "on SM" : family_name(state_family(state));
 }
 
 bool family_parse(const char *text, StateFamily *family)

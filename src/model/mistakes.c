@@ -55,6 +55,11 @@ struct Checker {
     Shadow *pages[MOST_ARRAYS][SPACE_BYTES / PAGE_BYTES];
 };
 
+static uint32_t warp_size(const Checker *checker)
+{
+    return (uint32_t)checker->plan->launch.warp_size;
+}
+
 static bool is_compare_and_swap(const Instruction *instruction)
 {
     return mnemonic_has(instruction->mnemonic, "CAS") || mnemonic_has(instruction->mnemonic, "CAST");
@@ -195,7 +200,7 @@ static bool conflict(const Instruction *a, const Instruction *b)
 
 static void check_order(Checker *checker, const LaneAccess *visit, PastAccess earlier)
 {
-    if (earlier.time > checker->clocks[visit->issue->warp].seen[earlier.thread / WARP_LANES] &&
+    if (earlier.time > checker->clocks[visit->issue->warp].seen[earlier.thread / warp_size(checker)] &&
         conflict(instruction_of(checker, earlier), instruction_of(checker, visit->touch)))
         report(checker, MISTAKE_RACE, visit, earlier);
 }
@@ -219,7 +224,7 @@ static bool touch_bytes(Checker *checker, Shadow *shadow, const LaneAccess *visi
     PastAccess *last = kind == ACCESS_STORE  ? &shadow->write
                        : kind == ACCESS_LOAD ? shadow->reads
                                              : shadow->updates;
-    if (kind != ACCESS_STORE && last->thread / WARP_LANES != visit->issue->warp)
+    if (kind != ACCESS_STORE && last->thread / warp_size(checker) != visit->issue->warp)
         last[1] = last[0];
     *last = visit->touch;
     return is_written;
@@ -239,7 +244,7 @@ static void check_lane(Checker *checker, LaneAccess visit, const Access *access,
     for (uint32_t start = visit.address; visit.address < MIN(start + access->width, (uint32_t)SPACE_BYTES);
          visit.address += checker->grain)
         is_written |= touch_bytes(checker, shadow_at(checker, array, visit.address), &visit, access->kind);
-    visit.address = (uint32_t)access->addresses[visit.touch.thread % WARP_LANES];
+    visit.address = (uint32_t)access->addresses[visit.touch.thread % warp_size(checker) - access->first_lane];
     if (!is_written && access->kind != ACCESS_STORE && checker->sees_all_stores &&
         !checker->unwritten.issue) {
         checker->unwritten_issue = *visit.issue;
@@ -262,7 +267,7 @@ static void check_access(Checker *checker, const CheckedIssue *issue, const Acce
     for (; lanes; lanes &= lanes - 1) {
         uint32_t lane = (uint32_t)__builtin_ctz(lanes);
         PastAccess touch = {issue->instruction, checker->clocks[issue->warp].seen[issue->warp],
-                            issue->warp * WARP_LANES + lane};
+                            issue->warp * warp_size(checker) + access->first_lane + lane};
         check_lane(checker, (LaneAccess){issue, touch, (uint32_t)access->addresses[lane]}, access, array);
     }
 }
@@ -293,6 +298,8 @@ void checker_see(Checker *checker, const CheckedIssue *issue, const Effect *effe
         checker->unsure |= 1U << issue->warp;
     if (is_access && effect->access.space == ACCESS_SHARED)
         check_access(checker, issue, &effect->access);
+    if (is_access && effect->upper.space == ACCESS_SHARED)
+        check_access(checker, issue, &effect->upper);
     if (effect->kind == EFFECT_BARRIER || effect->kind == EFFECT_BARRIER_ARRIVE) {
         join(&checker->barriers[effect->barrier], own);
         own->seen[issue->warp]++;

@@ -377,7 +377,7 @@ static void state_facts(Model *model)
         .kernel = plan->program->name && plan->program->name[0] ? plan->program->name : NULL,
         .policy = plan->pins ? NULL : setting_choice(SETTING_POLICY, (int)plan->machine.policy),
         .sm = plan->sm,
-        .warp_size = WARP_LANES,
+        .warp_size = plan->launch.warp_size,
         .schedulers = plan->schedulers,
         .slots = plan->slots,
         .sm_slots = max_warps == plan->rows ? 0 : max_warps,
@@ -385,7 +385,8 @@ static void state_facts(Model *model)
         .instruction_count = (uint32_t)plan->program->instruction_count,
         .program = plan->program,
         .instruction_counts = model->counts,
-        .launch = plan_launch_facts(plan, settings_has(&model->settings, SETTING_CLOCK_MHZ)),
+        .launch = plan_launch_facts(plan, settings_has(&model->settings, SETTING_CLOCK_MHZ) ||
+                                              settings_has(&model->settings, SETTING_PEAK_FLOPS)),
     };
     plan_state_assumptions(plan, &model->facts.assumptions);
     plan_state_doubts(plan, &model->facts.doubts);

@@ -115,6 +115,9 @@ bool plan_init(Plan *plan, const ModelSetup *setup, Pages *pages, Error *error)
         .slots = (uint32_t)machine_slots(setup->machine),
         .cycle_limit = (Cycle)settings_number(setup->settings, SETTING_CYCLES, SETTINGS_DEFAULT_CYCLES),
     };
+    if (program->kind != PROGRAM_SKETCH && plan->launch.warp_size != WARP_LANES)
+        return error_set(error, "compiled code is for warps of %d lanes; warp-size is for sketches",
+                         WARP_LANES);
     plan->rows = plan->schedulers * plan->slots;
     plan->blocks = (uint64_t)launch_blocks_on_sm(&plan->launch, (int)plan->sm);
     narrow_features(plan);
@@ -181,6 +184,9 @@ void plan_state_assumptions(const Plan *plan, Notes *assumptions)
                 assumptions,
                 "The instruction on line %u has a latency= of its own, %u, which wins over the settings.",
                 plan->program->instructions[i].line, plan->costs[i].latency);
+    if (plan->launch.warp_size > EXECUTOR_LANES)
+        notes_add(assumptions, "A warp's access to memory counts as a request for each %d lanes.",
+                  EXECUTOR_LANES);
     Doubts doubts = {0};
     plan_state_doubts(plan, &doubts);
     notes_add_all(assumptions, &doubts.reasons[CONFIDENCE_LOW]);
@@ -197,7 +203,8 @@ static double peak_flops(const Plan *plan, uint32_t interval, double each)
 
 LaunchFacts plan_launch_facts(const Plan *plan, bool is_clock_given)
 {
-    enum { FMA = 2 * WARP_LANES, MMA = 2 * 16 * 8 * 16 };
+    enum { MMA = 2 * 16 * 8 * 16 };
+    double fma = 2.0 * plan->launch.warp_size;
     const Machine *machine = &plan->machine;
     const Timing *timing = plan->timing;
     return (LaunchFacts){
@@ -209,10 +216,10 @@ LaunchFacts plan_launch_facts(const Plan *plan, bool is_clock_given)
         .clock_hz = machine->capability > 0 || is_clock_given ? (double)machine->clock_hz : 0,
         .dram_bytes_a_cycle = (double)machine->memory_bandwidth / (double)MAX(machine->clock_hz, 1),
         .flops_a_cycle =
-            {[RESOURCE_FP32] = peak_flops(plan, timing->interval.fp32, FMA),
+            {[RESOURCE_FP32] = peak_flops(plan, timing->interval.fp32, fma),
              [RESOURCE_FP16] = peak_flops(
-                 plan, timing->has.fp16_pipe ? timing->pipe.fp16_interval : timing->interval.fp32, 2 * FMA),
-             [RESOURCE_FP64] = peak_flops(plan, timing->interval.fp64, FMA),
+                 plan, timing->has.fp16_pipe ? timing->pipe.fp16_interval : timing->interval.fp32, 2 * fma),
+             [RESOURCE_FP64] = peak_flops(plan, timing->interval.fp64, fma),
              [RESOURCE_TENSOR] = peak_flops(
                  plan, timing->interval.tensor,
                  plan->has_group_mma ? MMA * timing->tensor.group_rate_percent / (double)HUNDREDTHS : MMA)},

@@ -113,18 +113,25 @@ static void part_lanes(Access *access, uint32_t banks)
     }
 }
 
-static void mend(const Plan *plan, const Cost *cost, Effect *effect)
+static void mend_access(const Plan *plan, const Cost *cost, Access *access)
 {
-    Access *access = &effect->access;
-    if (cost_supposes(cost, SUPPOSE_INSTANT))
-        effect->kind = EFFECT_NONE;
-    if (effect->kind != EFFECT_ACCESS || !access->lanes)
+    if (!access->lanes)
         return;
     if (cost_supposes(cost, SUPPOSE_COALESCED) &&
         (access->space == ACCESS_GLOBAL || access->space == ACCESS_LOCAL))
         coalesce(access, plan->timing->array.coalescing);
     if (cost_supposes(cost, SUPPOSE_CONFLICT_FREE))
         part_lanes(access, plan->timing->array.banks);
+}
+
+static void mend(const Plan *plan, const Cost *cost, Effect *effect)
+{
+    if (cost_supposes(cost, SUPPOSE_INSTANT))
+        effect->kind = EFFECT_NONE;
+    if (effect->kind != EFFECT_ACCESS)
+        return;
+    mend_access(plan, cost, &effect->access);
+    mend_access(plan, cost, &effect->upper);
 }
 
 // An executor does not say which instruction it has run, so each slot's next is kept here.

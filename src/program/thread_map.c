@@ -62,7 +62,7 @@ static bool resolve_name(void *context, const char *name, ExprName *meaning, Err
     else if (axis_after(name, "griddim.") >= 0)
         *meaning = (ExprName){.constant = dim3_side(scope->launch->grid, axis_after(name, "griddim."))};
     else if (let || text_same(name, "warpsize"))
-        *meaning = (ExprName){.constant = let ? (double)let->value : WARP_LANES};
+        *meaning = (ExprName){.constant = let ? (double)let->value : scope->launch->warp_size};
     else
         return error_set(
             error,
@@ -117,19 +117,17 @@ bool thread_map_is_guarded(const ThreadMap *map)
     return map->guard || map->extent.x;
 }
 
-bool thread_map_warp(const ThreadMap *map, int64_t block, int warp, WarpLanes *lanes, Error *error)
+// For 32 lanes, from `first` on.
+static bool try_guards(const ThreadMap *map, int64_t block, int warp, int first, LaneMask *passing)
 {
     const Launch *launch = &map->launch;
-    lanes->existing = lanes->passing = launch_warp_lanes(launch, block, warp);
-    if (!thread_map_is_guarded(map))
-        return true;
     Dim3 at = dim3_position(launch->grid, block);
-    Dim3 thread = dim3_position(launch->block, (int64_t)warp * WARP_LANES);
+    Dim3 thread = dim3_position(launch->block, (int64_t)warp * launch->warp_size + first);
     int64_t slots[SLOT_COUNT] = {[SLOT_WARP] = warp, [SLOT_BLOCK] = block, [SLOT_BLOCK_X] = at.x, at.y, at.z};
     int64_t varying[SLOT_WARP][EXPR_LANES];
-    for (int lane = 0; lane < WARP_LANES; lane++) {
-        varying[SLOT_LANE][lane] = lane;
-        varying[SLOT_TID][lane] = warp * WARP_LANES + lane;
+    for (int lane = 0; lane < EXPR_LANES; lane++) {
+        varying[SLOT_LANE][lane] = first + lane;
+        varying[SLOT_TID][lane] = warp * launch->warp_size + first + lane;
         varying[SLOT_GID][lane] = block * launch->block_threads + varying[SLOT_TID][lane];
         for (int axis = 0; axis < 3; axis++) {
             int64_t global =
@@ -137,25 +135,37 @@ bool thread_map_warp(const ThreadMap *map, int64_t block, int warp, WarpLanes *l
             varying[SLOT_THREAD_X + axis][lane] = dim3_side(thread, axis);
             varying[SLOT_GLOBAL_X + axis][lane] = global;
             if (map->extent.x && global >= dim3_side(map->extent, axis))
-                lanes->passing &= ~(1U << lane);
+                *passing &= ~(UINT64_C(1) << (first + lane));
         }
         thread = dim3_next(launch->block, thread);
     }
-    if (!map->guard || !lanes->passing)
+    uint32_t tried = (uint32_t)(*passing >> first);
+    if (!map->guard || !tried)
         return true;
     int64_t values[EXPR_LANES];
-    if (!expr_evaluate_lanes(map->guard, &(ExprLanes){slots, varying, SLOT_WARP}, lanes->passing, values))
-        return error_set(error, "if: the guard divides by zero in warp %d of block %" PRId64, warp, block);
-    for (int lane = 0; lane < WARP_LANES; lane++)
-        if ((lanes->passing >> lane & 1) && !values[lane])
-            lanes->passing &= ~(1U << lane);
+    if (!expr_evaluate_lanes(map->guard, &(ExprLanes){slots, varying, SLOT_WARP}, tried, values))
+        return false;
+    for (int lane = 0; lane < EXPR_LANES; lane++)
+        if ((tried >> lane & 1) && !values[lane])
+            *passing &= ~(UINT64_C(1) << (first + lane));
     return true;
 }
 
-double map_tally_lane_utilisation(const MapTally *tally)
+bool thread_map_warp(const ThreadMap *map, int64_t block, int warp, WarpLanes *lanes, Error *error)
+{
+    lanes->existing = lanes->passing = launch_warp_lanes(&map->launch, block, warp);
+    lanes->size = map->launch.warp_size;
+    for (int first = 0; first < lanes->size && thread_map_is_guarded(map); first += EXPR_LANES)
+        if (!try_guards(map, block, warp, first, &lanes->passing))
+            return error_set(error, "if: the guard divides by zero in warp %d of block %" PRId64, warp,
+                             block);
+    return true;
+}
+
+double map_tally_lane_utilisation(const MapTally *tally, int warp_size)
 {
     int64_t working = tally->warps - tally->idle_warps;
-    return working ? (double)tally->passing_threads / ((double)working * WARP_LANES) : NAN;
+    return working ? (double)tally->passing_threads / ((double)working * warp_size) : NAN;
 }
 
 static void add_tally(MapTally *sum, const MapTally *part)
@@ -178,8 +188,8 @@ static bool tally_block(const ThreadMap *map, int64_t block, int64_t copies, Map
         WarpLanes lanes;
         if (!thread_map_warp(map, block, warp, &lanes, error))
             return false;
-        part.threads += copies * __builtin_popcount(lanes.existing);
-        part.passing_threads += copies * __builtin_popcount(lanes.passing);
+        part.threads += copies * lanes_count(lanes.existing);
+        part.passing_threads += copies * lanes_count(lanes.passing);
         part.warps += lanes.existing ? copies : 0;
         part.idle_warps += lanes.existing && !lanes.passing ? copies : 0;
         part.divergent_warps += warp_lanes_diverge(lanes) ? copies : 0;

@@ -26,12 +26,23 @@ bool thread_map_is_guarded(const ThreadMap *map);
 bool thread_map_cover(const char *extent, const Machine *machine, Settings *settings, Error *error);
 
 typedef struct {
-    uint32_t existing; // lanes that have a thread
-    uint32_t passing;  // those of them that pass the guards
+    LaneMask existing; // lanes that have a thread
+    LaneMask passing;  // those of them that pass the guards
+    int size;
 } WarpLanes;
 
 // False if the guard divides by zero there.
 bool thread_map_warp(const ThreadMap *map, int64_t block, int warp, WarpLanes *lanes, Error *error);
+
+static inline bool warp_lanes_all_exist(WarpLanes lanes)
+{
+    return lanes_count(lanes.existing) == lanes.size;
+}
+
+static inline double warp_lanes_passing_share(WarpLanes lanes)
+{
+    return lanes_count(lanes.passing) / (double)lanes.size;
+}
 
 static inline bool warp_lanes_diverge(WarpLanes lanes)
 {
@@ -46,8 +57,8 @@ typedef struct {
     int64_t first_divergent_block; // counts only if there is a divergent warp
 } MapTally;
 
-// The share of their 32 lanes that the warps use which pass the guard at all; NaN if none does.
-double map_tally_lane_utilisation(const MapTally *tally);
+// The share of their lanes that the warps use which pass the guard at all; NaN if none does.
+double map_tally_lane_utilisation(const MapTally *tally, int warp_size);
 
 enum { PICTURE_MAX_COLUMNS = 72, PICTURE_MAX_ROWS = 40 };
 

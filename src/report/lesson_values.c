@@ -58,11 +58,12 @@ static void add_launch(json_t *values, const Run *run)
                                   "occupancy", fit.fraction, "plain_blocks", fit.plain_blocks, "limited_by",
                                   limited_by));
     double blocks = (double)launch->blocks;
-    json_object_set_new(values, "map",
-                        json_pack("{s:f, s:f, s:f, s:i}", "blocks", blocks, "threads",
-                                  blocks * launch->block_threads - launch->missing_threads, "warps",
-                                  blocks * launch->block_warps - launch->missing_threads / (double)WARP_LANES,
-                                  "warps_per_block", launch->block_warps));
+    json_object_set_new(
+        values, "map",
+        json_pack("{s:f, s:f, s:f, s:i}", "blocks", blocks, "threads",
+                  blocks * launch->block_threads - launch->missing_threads, "warps",
+                  blocks * launch->block_warps - launch->missing_threads / (double)launch->warp_size,
+                  "warps_per_block", launch->block_warps));
 }
 
 // A report lists only the states that occur; in a sentence the others have a share too.

@@ -21,20 +21,20 @@ void map_say_launch(const ThreadMap *map, const MapTally *total, Buffer *out)
 
 void map_say_lanes(const ThreadMap *map, const MapTally *total, Buffer *out)
 {
-    int last_lanes = map->launch.block_threads % WARP_LANES;
+    int last_lanes = map->launch.block_threads % map->launch.warp_size;
     bool is_guarded = thread_map_is_guarded(map);
     if (is_guarded)
         buffer_printf(out, "%s of the %s warps %s divergent; %s pass whole and %s skip the guarded code. ",
                       N(total->divergent_warps), N(total->warps), total->divergent_warps == 1 ? "is" : "are",
                       N(total->warps - total->divergent_warps - total->idle_warps), N(total->idle_warps));
     if (last_lanes)
-        buffer_printf(out, "Each block's last warp fills %d of its 32 lanes, which is not divergence. ",
-                      last_lanes);
+        buffer_printf(out, "Each block's last warp fills %d of its %d lanes, which is not divergence. ",
+                      last_lanes, map->launch.warp_size);
     if (total->passing_threads == 0)
         buffer_add(out, "No thread passes.");
     else if (is_guarded || last_lanes)
         buffer_printf(out, "Lane utilisation%s is %s.", is_guarded ? ", in the warps that enter," : "",
-                      units_percent(map_tally_lane_utilisation(total)).text);
+                      units_percent(map_tally_lane_utilisation(total, map->launch.warp_size)).text);
     else
         buffer_add(out, "Every warp is full.");
 }
@@ -50,14 +50,14 @@ void map_say_thread(const Launch *launch, int64_t block, int thread, Buffer *out
             buffer_printf(out, " + %u x %u", at.z, shape.x * shape.y);
         buffer_printf(out, " = %d, so it", thread);
     }
-    buffer_printf(out, " is in warp %d / 32 = %d, lane %d %% 32 = %d.", thread, thread / WARP_LANES, thread,
-                  thread % WARP_LANES);
+    buffer_printf(out, " is in warp %d / %d = %d, lane %d %% %d = %d.", thread, launch->warp_size,
+                  thread / launch->warp_size, thread, launch->warp_size, thread % launch->warp_size);
 }
 
 ShortText map_warp_threads(const Launch *launch, int warp, WarpLanes lanes)
 {
     ShortText out;
-    int first = warp * WARP_LANES, last = first + MAX(1, __builtin_popcount(lanes.existing)) - 1;
+    int first = warp * launch->warp_size, last = first + MAX(1, lanes_count(lanes.existing)) - 1;
     text_print(out.text, sizeof out.text, "%s-%s",
                dim3_position_text(launch->block, dim3_position(launch->block, first)).text,
                dim3_position_text(launch->block, dim3_position(launch->block, last)).text);
@@ -68,7 +68,7 @@ const char *map_warp_remark(WarpLanes lanes)
 {
     if (warp_lanes_diverge(lanes))
         return "divergent";
-    return !lanes.passing ? "skips" : lanes.existing != UINT32_MAX ? "part-filled" : "";
+    return !lanes.passing ? "skips" : !warp_lanes_all_exist(lanes) ? "part-filled" : "";
 }
 
 char map_cell_mark(const MapTally *cell, const Launch *launch)
@@ -83,12 +83,11 @@ char map_cell_mark(const MapTally *cell, const Launch *launch)
 static void add_warp(const Launch *launch, int warp, WarpLanes lanes, Buffer *out)
 {
     buffer_printf(out, "  %4d  %-22s ", warp, map_warp_threads(launch, warp, lanes).text);
-    for (int lane = 0; lane < WARP_LANES; lane++)
+    for (int lane = 0; lane < lanes.size; lane++)
         buffer_add_char(out, lanes.passing >> lane & 1 ? '#' : lanes.existing >> lane & 1 ? '.' : ' ');
     const char *remark = map_warp_remark(lanes);
-    buffer_printf(out, " %5s%s%s\n",
-                  units_percent(__builtin_popcount(lanes.passing) / (double)WARP_LANES).text,
-                  *remark ? " " : "", remark);
+    buffer_printf(out, " %5s%s%s\n", units_percent(warp_lanes_passing_share(lanes)).text, *remark ? " " : "",
+                  remark);
 }
 
 static void add_block(const MapReport *report, Buffer *out)
@@ -96,10 +95,10 @@ static void add_block(const MapReport *report, Buffer *out)
     const Launch *launch = &report->map->launch;
     const MapTally *total = &report->picture->total;
     int64_t block = total->divergent_warps ? total->first_divergent_block : 0;
-    buffer_printf(out, "\nBlock %s%s\n  warp  %-22s lanes 0 to 31%s\n",
+    buffer_printf(out, "\nBlock %s%s\n  warp  %-22s lanes 0 to %d%s\n",
                   dim3_position_text(launch->grid, dim3_position(launch->grid, block)).text,
                   total->divergent_warps ? ", the first with a divergent warp" : "", "threads",
-                  thread_map_is_guarded(report->map) ? " (# passes, . does not)" : "");
+                  launch->warp_size - 1, thread_map_is_guarded(report->map) ? " (# passes, . does not)" : "");
     WarpLanes lanes;
     for (int warp = 0; warp < MIN(launch->block_warps, MOST_WARP_ROWS); warp++)
         if (thread_map_warp(report->map, block, warp, &lanes, NULL))
@@ -148,7 +147,7 @@ static void list_threads(const MapReport *report, ThreadAdder *add, void *out)
     for (const OrderedWarp *warp = report->order; warp < report->order + report->order_count; warp++) {
         WarpLanes lanes = {0};
         thread_map_warp(report->map, warp->block, (int)warp->warp, &lanes, NULL);
-        for (int lane = 0; lane < WARP_LANES; lane++)
+        for (int lane = 0; lane < lanes.size; lane++)
             if (lanes.existing >> lane & 1)
                 add(report, warp, lane, lanes.passing >> lane & 1, out);
     }
@@ -158,7 +157,7 @@ static void add_thread_line(const MapReport *report, const OrderedWarp *warp, in
                             void *out)
 {
     const Launch *launch = &report->map->launch;
-    int thread = (int)warp->warp * WARP_LANES + lane;
+    int thread = (int)warp->warp * launch->warp_size + lane;
     buffer_printf(out, "block %s  thread %s  warp %u  lane %d  sm %d  cycle %" PRIu64 "%s\n",
                   dim3_position_text(launch->grid, dim3_position(launch->grid, warp->block)).text,
                   dim3_position_text(launch->block, dim3_position(launch->block, thread)).text, warp->warp,
@@ -187,12 +186,11 @@ void report_map_text(const MapReport *report, Buffer *out)
 static void add_thread_json(const MapReport *report, const OrderedWarp *warp, int lane, bool passes,
                             void *out)
 {
-    (void)report;
-    json_array_append_new(out, json_pack("{s:I, s:i, s:i, s:i, s:i, s:i, s:I, s:b}", "block",
-                                         (json_int_t)warp->block, "thread",
-                                         (int)warp->warp * WARP_LANES + lane, "warp", (int)warp->warp, "lane",
-                                         lane, "sm", warp->sm, "scheduler", (int)warp->scheduler, "cycle",
-                                         (json_int_t)warp->cycle, "passes", passes));
+    json_array_append_new(
+        out, json_pack("{s:I, s:i, s:i, s:i, s:i, s:i, s:I, s:b}", "block", (json_int_t)warp->block, "thread",
+                       (int)warp->warp * report->map->launch.warp_size + lane, "warp", (int)warp->warp,
+                       "lane", lane, "sm", warp->sm, "scheduler", (int)warp->scheduler, "cycle",
+                       (json_int_t)warp->cycle, "passes", passes));
 }
 
 json_t *report_map_json(const MapReport *report)
@@ -213,7 +211,7 @@ json_t *report_map_json(const MapReport *report)
                         (json_int_t)total->warps, "warps_per_block", launch->block_warps, "divergent_warps",
                         (json_int_t)total->divergent_warps, "skipping_warps", (json_int_t)total->idle_warps,
                         "passing_threads", (json_int_t)total->passing_threads, "lane_utilisation",
-                        report_json_real(map_tally_lane_utilisation(total))));
+                        report_json_real(map_tally_lane_utilisation(total, launch->warp_size))));
     if (report->order) {
         json_t *list = json_array();
         list_threads(report, add_thread_json, list);

@@ -33,8 +33,8 @@ static void add_working(const Metrics *metrics, Metric metric, Buffer *out)
                       count_text(totals->warp_cycles).text, count_text(cells).text, metrics->sm_slots,
                       text_plural(metrics->sm_slots));
     else if (metric == METRIC_LANE_UTILISATION)
-        buffer_printf(out, "%s of 32 lanes an issue",
-                      units_real(metrics->lane_utilisation * WARP_LANES).text);
+        buffer_printf(out, "%s of %d lanes an issue",
+                      units_real(metrics->lane_utilisation * metrics->warp_size).text, metrics->warp_size);
     else if (metric == METRIC_BANK_CONFLICT_WAYS)
         buffer_printf(out, "%s; %s at best", metric_table[metric].meaning,
                       units_real(metrics->least_bank_ways).text);

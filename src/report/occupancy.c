@@ -23,7 +23,8 @@ bool occupancy_case_init(OccupancyCase *subject, const Settings *settings, Error
         notes_add(assumptions, "The machine is toy, which limits only warps. Name a real one with --gpu, or "
                                "invent one with --max-warps, --max-blocks, --max-regs and --max-smem.");
     if (!settings_has(settings, SETTING_BLOCK) && !settings_has(settings, SETTING_WARPS))
-        notes_add(assumptions, "A block has %d threads; give the real size with --block.", WARP_LANES);
+        notes_add(assumptions, "A block has %d threads; give the real size with --block.",
+                  subject->machine.sm.warp_size);
     if (subject->machine.like && !settings_has(settings, SETTING_SMS))
         notes_add(assumptions, "The number of SMs is the %s's; give yours with --sms.",
                   subject->machine.like);

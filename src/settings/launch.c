@@ -18,19 +18,19 @@ static int blocks_that_fit(const Machine *machine, const Launch *launch, int thr
 // does, the fewest that are legal, so that the error speaks of the limit that matters.
 static void split_warps(const Machine *machine, int warps, Launch *launch)
 {
-    int largest = MAX(1, machine->sm.max_block_threads / WARP_LANES);
+    int largest = MAX(1, machine->sm.max_block_threads / machine->sm.warp_size);
     int fewest = (warps + largest - 1) / largest;
     int blocks = fewest;
     while (blocks <= warps &&
-           blocks_that_fit(machine, launch, (warps + blocks - 1) / blocks * WARP_LANES) < blocks)
+           blocks_that_fit(machine, launch, (warps + blocks - 1) / blocks * machine->sm.warp_size) < blocks)
         blocks++;
     if (blocks > warps)
         blocks = fewest;
     int each = (warps + blocks - 1) / blocks;
     blocks = (warps + each - 1) / each;
     launch->grid = (Dim3){(uint32_t)blocks, 1, 1};
-    launch->block = (Dim3){(uint32_t)(each * WARP_LANES), 1, 1};
-    launch->missing_threads = (blocks * each - warps) * WARP_LANES;
+    launch->block = (Dim3){(uint32_t)(each * machine->sm.warp_size), 1, 1};
+    launch->missing_threads = (blocks * each - warps) * machine->sm.warp_size;
     if (blocks > 1)
         launch->sms = 1;
 }
@@ -54,13 +54,15 @@ void launch_describe(const Settings *settings, const Machine *machine, Launch *l
     int warps = (int)settings_number(settings, SETTING_WARPS, 1);
     *launch = (Launch){
         .grid = settings_has(settings, SETTING_GRID) ? settings->grid : (Dim3){1, 1, 1},
-        .block = settings_has(settings, SETTING_BLOCK) ? settings->block
-                                                       : (Dim3){(uint32_t)(warps * WARP_LANES), 1, 1},
+        .block = settings_has(settings, SETTING_BLOCK)
+                     ? settings->block
+                     : (Dim3){(uint32_t)(warps * machine->sm.warp_size), 1, 1},
         .cluster = settings_has(settings, SETTING_CLUSTER) ? settings->cluster : (Dim3){0},
         .regs = (int)settings_number(settings, SETTING_REGS, 0),
         .smem = (int)settings_number(settings, SETTING_SMEM, 0),
         .dynamic_smem = (int)settings_number(settings, SETTING_DYNAMIC_SMEM, 0),
         .barriers = (int)settings_number(settings, SETTING_BARRIERS, 0),
+        .warp_size = machine->sm.warp_size,
         .sms = machine->sms,
     };
     if (settings_has(settings, SETTING_THREADS))
@@ -69,7 +71,7 @@ void launch_describe(const Settings *settings, const Machine *machine, Launch *l
         split_warps(machine, warps, launch);
     launch->blocks = dim3_count(launch->grid);
     launch->block_threads = (int)MIN(dim3_count(launch->block), setting_info(SETTING_BLOCK)->max);
-    launch->block_warps = (launch->block_threads + WARP_LANES - 1) / WARP_LANES;
+    launch->block_warps = (launch->block_threads + machine->sm.warp_size - 1) / machine->sm.warp_size;
     launch->blocks_per_sm = blocks_that_fit(machine, launch, launch->block_threads);
 }
 

@@ -4,6 +4,8 @@
 #include "base/alloc.h"
 #include "gpu/machine_table.h"
 
+#include <math.h>
+
 // The field that a setting stands for: one of the three is set, or none.
 typedef struct {
     uint32_t *cycles;
@@ -35,6 +37,7 @@ static MachineField field_of(Machine *machine, SettingId id)
         [SETTING_SMS] = {.count = &machine->sms},
         [SETTING_L2_SIZE] = {.rate = machine->timing.has.data_caches ? &machine->l2_bytes : NULL},
         [SETTING_SCHEDULERS] = {.count = &machine->sm.schedulers},
+        [SETTING_WARP_SIZE] = {.count = &machine->sm.warp_size},
         [SETTING_MAX_WARPS] = {.count = &machine->sm.max_warps},
         [SETTING_MAX_BLOCKS] = {.count = &machine->sm.max_blocks},
         [SETTING_MAX_REGS] = {.count = &machine->sm.max_regs},
@@ -46,6 +49,13 @@ static MachineField field_of(Machine *machine, SettingId id)
         [SETTING_LINK_BANDWIDTH] = {.rate = &machine->streams.link_bandwidth},
     };
     return fields[id];
+}
+
+// With a multiply-add in every lane of every scheduler, as often as the FP32 pipe takes one.
+static double flops_a_cycle(const Machine *machine)
+{
+    uint32_t cycles = MAX(MAX(machine->timing.interval.fp32, machine->timing.issue_cycles), 1U);
+    return 2.0 * machine->sm.warp_size * machine->sm.schedulers * machine->sms / cycles;
 }
 
 bool machine_setting(const Machine *machine, SettingId id, int64_t *value)
@@ -66,8 +76,10 @@ bool machine_setting(const Machine *machine, SettingId id, int64_t *value)
         *value = machine->streams.default_stream;
     else if (id == SETTING_CLOCK_MHZ)
         *value = machine->clock_hz / HZ_PER_MHZ;
+    else if (id == SETTING_PEAK_FLOPS)
+        *value = llround(flops_a_cycle(machine) * (double)machine->clock_hz);
     else if (id == SETTING_MAX_THREADS)
-        *value = machine->sm.max_warps * WARP_LANES;
+        *value = machine->sm.max_warps * machine->sm.warp_size;
     else
         return false;
     return true;
@@ -91,13 +103,13 @@ static void follow_limits(const Settings *settings, const Machine *built, Machin
 {
     SmLimits *sm = &machine->sm;
     if (settings_has(settings, SETTING_MAX_THREADS))
-        sm->max_warps = (int)(settings->numbers[SETTING_MAX_THREADS] / WARP_LANES);
+        sm->max_warps = (int)(settings->numbers[SETTING_MAX_THREADS] / sm->warp_size);
     if (sm->max_regs != built->sm.max_regs)
         sm->max_block_regs = sm->max_regs;
     if (sm->max_smem != built->sm.max_smem)
         sm->max_block_smem = sm->max_smem - sm->reserved_smem;
     if (machine->capability == 0 && !settings_has(settings, SETTING_MAX_BLOCK_THREADS))
-        sm->max_block_threads = sm->max_warps * WARP_LANES;
+        sm->max_block_threads = sm->max_warps * sm->warp_size;
     for (SettingId id = SETTING_SCHEDULERS; id <= SETTING_MAX_BLOCK_THREADS; id++) {
         int64_t own = 0;
         machine_setting(built, id, &own);
@@ -123,6 +135,20 @@ static void follow_timing(const Settings *settings, Timing *timing)
         timing->array.pass_cycles = timing->array.constant_cycles = timing->interval.lsu;
 }
 
+static bool set_clock_by_peak(const Settings *settings, Machine *machine, Error *error)
+{
+    if (settings_has(settings, SETTING_CLOCK_MHZ))
+        return error_set(error, "peak-flops sets the clock, so give either it or clock-mhz");
+    machine->clock_hz = llround((double)settings->numbers[SETTING_PEAK_FLOPS] / flops_a_cycle(machine));
+    int64_t fastest = setting_info(SETTING_CLOCK_MHZ)->max;
+    if (machine->clock_hz > fastest * HZ_PER_MHZ)
+        return error_set(
+            error, "this peak-flops would take a clock above %d GHz; give the machine more sms or schedulers",
+            (int)(fastest / 1000));
+    return machine->clock_hz >= HZ_PER_MHZ ||
+           error_set(error, "this peak-flops would take a clock below 1 MHz; give the machine fewer sms");
+}
+
 bool machine_resolve(const Settings *settings, Machine *machine, Error *error)
 {
     Machine built = *machine = machine_as_built((int)settings_number(settings, SETTING_GPU, 0));
@@ -131,13 +157,16 @@ bool machine_resolve(const Settings *settings, Machine *machine, Error *error)
     follow_timing(settings, &machine->timing);
     machine->clock_hz =
         settings_number(settings, SETTING_CLOCK_MHZ, machine->clock_hz / HZ_PER_MHZ) * HZ_PER_MHZ;
+    if (settings_has(settings, SETTING_PEAK_FLOPS) && !set_clock_by_peak(settings, machine, error))
+        return false;
     machine->policy = (Policy)settings_number(settings, SETTING_POLICY, machine->policy);
     machine->streams.default_stream =
         (DefaultStream)settings_number(settings, SETTING_DEFAULT_STREAM, DEFAULT_STREAM_LEGACY);
 
     const SmLimits *sm = &machine->sm;
-    if (settings_number(settings, SETTING_MAX_THREADS, 0) % WARP_LANES != 0)
-        return error_set(error, "max-threads must be a whole number of warps: a multiple of %d", WARP_LANES);
+    if (settings_number(settings, SETTING_MAX_THREADS, 0) % sm->warp_size != 0)
+        return error_set(error, "max-threads must be a whole number of warps: a multiple of %d",
+                         sm->warp_size);
     if (sm->schedulers > sm->max_warps)
         return error_set(error, "%d schedulers need a warp slot each, and max-warps is %d", sm->schedulers,
                          sm->max_warps);

@@ -29,6 +29,8 @@ ShortText setting_number_text(SettingId id, int64_t value)
         return in_units(value, 1024, (const char *const[]){"", "KiB", "MiB", "GiB"});
     if (type == VALUE_BANDWIDTH)
         return in_units(value, 1000, (const char *const[]){"B/s", "kB/s", "MB/s", "GB/s"});
+    if (type == VALUE_FLOP_RATE)
+        return in_units(value, 1000, (const char *const[]){"FLOP/s", "kFLOP/s", "MFLOP/s", "GFLOP/s"});
     const char *choice = setting_choice(id, (int)value);
     if (choice)
         text_assign(out.text, sizeof out.text, choice);
@@ -71,7 +73,7 @@ static bool read_number(ValueType type, const char *text, int64_t *value, Error 
     if (type == VALUE_BYTES)
         return units_parse_bytes(text, value, error);
     double rate = 0;
-    if (!units_parse_bandwidth(text, &rate, error))
+    if (!(type == VALUE_FLOP_RATE ? units_parse_flop_rate : units_parse_bandwidth)(text, &rate, error))
         return false;
     *value = llround(fmin(rate, 9e18));
     return true;

@@ -50,9 +50,11 @@ typedef enum {
     SETTING_INTERVAL_TENSOR,
     SETTING_MEMORY_BANDWIDTH, // bytes a second, of the whole GPU
     SETTING_CLOCK_MHZ,
+    SETTING_PEAK_FLOPS,
     SETTING_SMS,
     SETTING_L2_SIZE,
     SETTING_SCHEDULERS,
+    SETTING_WARP_SIZE,
     SETTING_MAX_WARPS,
     SETTING_MAX_THREADS,
     SETTING_MAX_BLOCKS,
@@ -71,6 +73,7 @@ typedef enum {
     VALUE_INTEGER,
     VALUE_BYTES,     // `48KiB`
     VALUE_BANDWIDTH, // `50GB/s`
+    VALUE_FLOP_RATE, // `1.5TFLOP/s`
     VALUE_SHAPE,     // `16x16`
     VALUE_CHOICE,    // its number is the index for setting_choice
     VALUE_TEXT,

@@ -80,8 +80,9 @@ typedef struct AccessDetail {
     AccessSpace space;
     uint32_t instruction;
     Cycle issued;
-    uint32_t mask;  // lanes that take part
-    uint32_t known; // those whose address is known; the others' are assumed
+    uint32_t first_lane; // of the 32 that the next three are of
+    uint32_t mask;       // lanes that take part
+    uint32_t known;      // those whose address is known; the others' are assumed
     uint64_t addresses[WARP_LANES];
     uint32_t bytes; // per lane
     bool is_store;
@@ -129,9 +130,9 @@ typedef struct WarpDetail {
     uint32_t pending_count;
 
     bool has_lanes;
-    uint32_t existing_lanes; // threads that the warp was launched with; 0 (as is the next) for a trace
-    uint32_t live_lanes;     // those that have not exited
-    uint32_t active_lanes;   // those on the path that runs now
+    LaneMask existing_lanes; // threads that the warp was launched with; 0 (as is the next) for a trace
+    LaneMask live_lanes;     // those that have not exited
+    LaneMask active_lanes;   // those on the path that runs now
 
     AccessDetail access; // the latest that it issued, in this cycle or before
     BarrierDetail barrier;

@@ -99,7 +99,7 @@ typedef struct RunFacts {
     const char *policy;
     const char *credit;
     uint32_t sm;
-    uint32_t warp_size;
+    int warp_size;
     uint32_t schedulers;               // 1 to TIMELINE_MAX_SCHEDULERS
     uint32_t slots;                    // per scheduler; at most TIMELINE_MAX_ROWS in the SM
     uint32_t sm_slots;                 // if not schedulers x slots, as on an invented machine; else 0

@@ -173,7 +173,7 @@ static inline void take_change(FirstPass *pass, Cycle cycle, uint32_t index, con
     own->masked_issues += cell->has_mask;
     own->active_lanes += !cell->has_mask            ? 0
                          : cell->mask == UINT32_MAX ? WARP_LANES
-                                                    : (unsigned)__builtin_popcount(cell->mask);
+                                                    : (unsigned)lanes_count(cell->mask);
 }
 
 static __attribute__((noinline)) void on_any_change(ChangeSink *sink, Cycle cycle, uint32_t index,

@@ -13,12 +13,12 @@ void samples_clear(Samples *samples)
 typedef struct {
     ChangeSink sink;
     WarpCell *cells;
-} Sampler;
+} SampleSink;
 
 static void on_change(ChangeSink *sink, Cycle cycle, uint32_t row, const WarpCell *cell)
 {
     (void)cycle;
-    ((Sampler *)sink)->cells[row] = *cell;
+    ((SampleSink *)sink)->cells[row] = *cell;
 }
 
 WarpCell timeline_sample(Timeline *timeline, SlotId slot, Cycle cycle)
@@ -33,7 +33,7 @@ WarpCell timeline_sample(Timeline *timeline, SlotId slot, Cycle cycle)
             return samples->cells[i][facts_row(facts, slot)];
     if (samples->count == SAMPLE_COUNT)
         samples_clear(samples);
-    Sampler sampler = {{.change = on_change}, alloc_new(facts_row_count(facts), sizeof(WarpCell))};
+    SampleSink sampler = {{.change = on_change}, alloc_new(facts_row_count(facts), sizeof(WarpCell))};
     timeline_replay(timeline, cycle, cycle + 1, sampler.cells, &sampler.sink);
     samples->cycles[samples->count] = cycle;
     samples->cells[samples->count++] = sampler.cells;

@@ -20,7 +20,7 @@ typedef struct WarpCell {
     uint32_t warp;        // within its block
     uint32_t instruction; // index of what it issues or will issue next
     uint32_t waits_for;   // index of the instruction that holds it up
-    uint32_t mask;        // active lanes, bit 0 for lane 0; counts only with has_mask
+    LaneMask mask;        // active lanes; counts only with has_mask
     uint8_t state;        // WarpState
     uint8_t evidence;     // Evidence
     bool has_mask;

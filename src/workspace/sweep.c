@@ -71,7 +71,7 @@ static bool add_numbers(Sweep *sweep, double first, double last, double step, Er
     for (int i = 0; first + i * step <= last; i++) {
         char value[64];
         text_print(value, sizeof value, "%.0f", first + i * step);
-        if (type == VALUE_BANDWIDTH) {
+        if (type == VALUE_BANDWIDTH || type == VALUE_FLOP_RATE) {
             Settings one = {0};
             settings_set_number(&one, id, (int64_t)(first + i * step));
             settings_format(&one, sweep->name, value, sizeof value);

@@ -27,7 +27,9 @@ static char *letters_of(const char *text)
 {
     Buffer letters = {0};
     for (; *text; text++) {
-        if (!strchr(" \n*`", *text))
+        bool is_bullet = text_starts(text, "•");
+        text += is_bullet ? strlen("•") - 1 : 0;
+        if (!strchr(" \n*`-", *text) && !is_bullet)
             buffer_add_char(&letters, *text);
     }
     return buffer_take(&letters);

@@ -53,7 +53,7 @@ END_TEST
 static const struct {
     const char *text, *message;
 } faults[] = {
-    {"warpstep-lesson 2\n", "my.lesson:1: lesson format '2'"},
+    {"warpstep-lesson 3\n", "my.lesson:1: lesson format '3'"},
     {HEAD "titel x\n", "my.lesson:2: expected title"},
     {HEAD "== step\nx\n", "needs a scenario"},
     {HEAD SCENARIO, "needs a step"},

@@ -146,18 +146,19 @@ static void check_totals(const Subject *subject)
 {
     uint64_t cycles[64][FAMILY_COUNT] = {0};
     Cycle since[64] = {0};
-    WarpState states[64] = {0};
+    WarpCell cells[64] = {0};
     for (const Change *change = subject->whole.changes;
          change < subject->whole.changes + subject->whole.count; change++) {
-        cycles[change->row][state_family(states[change->row])] += change->cycle - since[change->row];
+        cycles[change->row][facts_family(subject->source.facts, &cells[change->row])] +=
+            change->cycle - since[change->row];
         since[change->row] = change->cycle;
-        states[change->row] = change->cell.state;
+        cells[change->row] = change->cell;
     }
     Timeline *timeline = subject->run->timeline;
     ck_assert(run_finish(subject->run, NULL, NULL));
     uint64_t issue_cycles = 0;
     for (uint32_t row = 0; row < subject->rows; row++) {
-        cycles[row][state_family(states[row])] += subject->end - since[row];
+        cycles[row][facts_family(subject->source.facts, &cells[row])] += subject->end - since[row];
         issue_cycles += cycles[row][FAMILY_SELECTED];
         SlotTotals totals =
             timeline_slot_totals(timeline, facts_slot_of_row(subject->source.facts, row), 0, subject->end);

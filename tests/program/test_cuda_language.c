@@ -68,6 +68,28 @@ START_TEST(textbook_cuda_computes_what_it_says)
 }
 END_TEST
 
+START_TEST(an_asynchronous_copy_lands_and_is_waited_for)
+{
+    write_file("k.cu",
+               "__global__ void k(int *in) { __shared__ int s[32]; int t = threadIdx.x; in[t] = 10 + t;\n"
+               "__pipeline_memcpy_async(&s[t], &in[t], 4); __pipeline_commit(); __pipeline_wait_prior(0);\n"
+               "__syncwarp(); if (t == 3) printf(\"%d\", s[4]); }\n");
+    json_t *report = outcome_json(REPORT("--gpu", "h100", "--args", "ptr:zeros", "--latency-l1", "9000",
+                                         "--latency-l2", "9000", "--latency-global", "9000", "--json"));
+    ck_assert_pstr_eq(json_string_value(json_at(report, "output")), "14");
+    ck_assert_double_gt(json_number_at(report, "states.long_scoreboard") * json_number_at(report, "cycles"),
+                        8500);
+}
+END_TEST
+
+START_TEST(arithmetic_under_a_short_branch_counts_only_its_lanes)
+{
+    write_file("k.cu", "__global__ void k(float *x) { int t = threadIdx.x; if (t < 5) x[t] += x[t + 32]; x[t "
+                       "+ 64] = 0; }\n");
+    ck_assert_double_eq(json_number_at(outcome_json(REPORT("--json")), "flops"), 5);
+}
+END_TEST
+
 static const char *const refused[][2] = {
     {"asm(\"trap;\");", "k.cu:2: the built-in compiler does not take inline PTX; nvcc would"},
     {"auto f = [](int x) { return x; };", "k.cu:2: the built-in compiler does not take lambdas; nvcc would"},
@@ -163,5 +185,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_launch_comes_from_main);
     tcase_add_test(tests, a_further_launch_is_a_choice_and_asks_for_what_is_no_constant);
     tcase_add_test(tests, without_nvidia_s_tools_the_builtin_compiler_steps_in);
+    tcase_add_test(tests, an_asynchronous_copy_lands_and_is_waited_for);
+    tcase_add_test(tests, arithmetic_under_a_short_branch_counts_only_its_lanes);
     return suite;
 }

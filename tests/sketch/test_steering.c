@@ -79,8 +79,12 @@ static void run_alone(const Script *script, size_t first, size_t end, Thread *th
 
 static void run_together(const Program *program, uint32_t lanes, uint64_t histories[EXECUTOR_LANES])
 {
-    Launch launch = {
-        .grid = {1, 1, 1}, .block = {32, 1, 1}, .blocks = 1, .block_threads = 32, .block_warps = 1};
+    Launch launch = {.warp_size = WARP_LANES,
+                     .grid = {1, 1, 1},
+                     .block = {32, 1, 1},
+                     .blocks = 1,
+                     .block_threads = 32,
+                     .block_warps = 1};
     Pages *pages = pages_new();
     ExecutorSetup setup = {
         .program = program, .launch = &launch, .pages = pages, .warp_slots = 1, .block_slots = 1};

@@ -24,9 +24,9 @@ static uint32_t start_warp(const Executor *base, Pages *pages, const WarpPlace *
     for (unsigned i = 0; i < executor->layout.count; i++)
         warp->registers[i].known = 0;
     warp->place = *place;
-    warp->live = place->lanes;
+    warp->live = (uint32_t)place->lanes;
     warp->path_count = 1;
-    warp->paths[0].lanes = place->lanes;
+    warp->paths[0].lanes = (uint32_t)place->lanes;
     warp->predicates[PREDICATE_TRUE] = (Predicate){ALL_LANES, ALL_LANES, 0};
     warp->last_return = NO_TARGET;
     if (place->warp == 0) {
@@ -34,7 +34,7 @@ static uint32_t start_warp(const Executor *base, Pages *pages, const WarpPlace *
         contents_forget_shared(&step);
         *step_block(&step) = (SassBlock){0};
     }
-    return place->lanes ? 0 : EXECUTOR_DONE;
+    return (uint32_t)place->lanes ? 0 : EXECUTOR_DONE;
 }
 
 // With every lane's guard false, a memory instruction still passes through its pipe.

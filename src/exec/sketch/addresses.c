@@ -31,13 +31,13 @@ uint64_t sketch_fresh_address(const Launch *launch, SketchWarp *warp, uint64_t b
 }
 
 // The best case of each space. In global memory the grid streams through data that no cache has seen.
-static void coalesce(const Launch *launch, SketchWarp *warp, const Step *step, Effect *effect)
+static void coalesce(const Launch *launch, SketchWarp *warp, const Step *step, Access *access, Effect *effect)
 {
-    Access *access = &effect->access;
     uint64_t first = step->base;
     uint64_t stride = access->space == ACCESS_GLOBAL || access->space == ACCESS_SHARED ? access->width : 0;
     if (access->space == ACCESS_GLOBAL) {
-        first = sketch_fresh_address(launch, warp, MAX(stride * WARP_LANES, LINE_BYTES));
+        first = sketch_fresh_address(
+            launch, warp, MAX(stride * (uint64_t)MIN(launch->warp_size, EXECUTOR_LANES), LINE_BYTES));
         effect_assume(effect, STAKE_NONE,
                       "An address made of registers counts as coalesced, and as new data each time.");
     }
@@ -45,7 +45,7 @@ static void coalesce(const Launch *launch, SketchWarp *warp, const Step *step, E
         access->addresses[lane] = first + lane * stride;
 }
 
-static bool check_address(const Access *access, const SketchWarp *warp, unsigned lane, int64_t address,
+static bool check_address(const Access *access, const SketchWarp *warp, unsigned thread, int64_t address,
                           const char *mnemonic, Error *error)
 {
     bool misaligned = ((uint64_t)address & (access->width - 1)) != 0;
@@ -53,8 +53,7 @@ static bool check_address(const Access *access, const SketchWarp *warp, unsigned
     if (!misaligned && !beyond && (address >= 0 || access->space == ACCESS_GLOBAL))
         return true;
     error_set(error, "%s address: %s in thread %u of block %" PRIu64 " goes to byte %" PRId64,
-              misaligned ? "misaligned" : "illegal", mnemonic, warp->warp * WARP_LANES + lane, warp->block,
-              address);
+              misaligned ? "misaligned" : "illegal", mnemonic, thread, warp->block, address);
     if (misaligned)
         return error_append(error,
                             ", and an access of %u bytes must be aligned to %u (addresses count bytes)",
@@ -63,27 +62,28 @@ static bool check_address(const Access *access, const SketchWarp *warp, unsigned
                         beyond ? ", and constant memory holds 64 KiB" : ", below the start of its memory");
 }
 
-bool sketch_access(const SketchExecutor *sketch, SketchWarp *warp, Effect *effect, Error *error)
+static bool fill_access(const SketchExecutor *sketch, SketchWarp *warp, uint8_t first, Effect *effect,
+                        Error *error)
 {
     const Step *step = &sketch->steps[warp->step];
     const Instruction *instruction = &sketch->program->instructions[step->instruction];
-    Access *access = &effect->access;
-    effect->kind = EFFECT_ACCESS;
+    Access *access = first ? &effect->upper : &effect->access;
+    access->first_lane = first;
     access->space = space_of(instruction);
     access->kind = access_kind_of(instruction);
     access->width = MAX(1, instruction->access_bytes);
-    access->lanes = warp->mask;
+    access->lanes = (uint32_t)(warp->mask >> first);
     if (instruction->opcode == OP_LDSM || instruction->opcode == OP_STSM) {
         access->lanes &= instruction_matrix_lanes(instruction);
         access->width = MATRIX_ROW_BYTES;
     }
     access->assumed = step->value || access->space == ACCESS_LOCAL ? 0 : access->lanes;
     if (!step->value) {
-        coalesce(sketch->launch, warp, step, effect);
+        coalesce(sketch->launch, warp, step, access, effect);
         return true;
     }
     int64_t offsets[EXPR_LANES];
-    if (!sketch_evaluate_lanes(sketch, warp, warp->warp, step->value, warp->mask, offsets))
+    if (!sketch_evaluate_lanes(sketch, warp, warp->warp, step->value, first, warp->mask, offsets))
         return error_set(error, "the address divides by zero");
     uint64_t all_bits = 0;
     for (unsigned lane = 0; lane < WARP_LANES; lane++) {
@@ -94,7 +94,16 @@ bool sketch_access(const SketchExecutor *sketch, SketchWarp *warp, Effect *effec
         return true;
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
         if (access->lanes >> lane & 1 &&
-            !check_address(access, warp, lane, offsets[lane], instruction->mnemonic, error))
+            !check_address(access, warp, warp->warp * (unsigned)sketch->launch->warp_size + first + lane,
+                           offsets[lane], instruction->mnemonic, error))
             return false;
     return true;
+}
+
+bool sketch_access(const SketchExecutor *sketch, SketchWarp *warp, Effect *effect, Error *error)
+{
+    effect->kind = EFFECT_ACCESS;
+    return fill_access(sketch, warp, 0, effect, error) &&
+           (sketch->launch->warp_size <= EXECUTOR_LANES ||
+            fill_access(sketch, warp, EXECUTOR_LANES, effect, error));
 }

@@ -59,10 +59,10 @@ static bool arrive(const SketchExecutor *sketch, const SketchWarp *warp, const S
     if (number < 0 || number >= EXECUTOR_BARRIERS)
         return error_set(error, "there is no barrier %" PRId64 ": a block has barriers 0 to %d", number,
                          EXECUTOR_BARRIERS - 1);
-    if (step->threads && (threads <= 0 || threads % WARP_LANES || threads > INT32_MAX))
+    if (step->threads && (threads <= 0 || threads % sketch->launch->warp_size || threads > INT32_MAX))
         return error_set(
-            error, "a barrier cannot wait for %" PRId64 " threads: it counts whole warps, in multiples of 32",
-            threads);
+            error, "a barrier cannot wait for %" PRId64 " threads: it counts whole warps, in multiples of %d",
+            threads, sketch->launch->warp_size);
     bool goes_on = mnemonic_has(sketch->program->instructions[step->instruction].mnemonic, "ARV");
     effect->kind = goes_on ? EFFECT_BARRIER_ARRIVE : EFFECT_BARRIER;
     effect->barrier = (uint32_t)number;

@@ -6,8 +6,8 @@
 
 // A block that the warp is inside.
 typedef struct {
-    uint32_t outer_mask; // the lanes that go on after it
-    uint32_t else_mask;
+    LaneMask outer_mask; // the lanes that go on after it
+    LaneMask else_mask;
     int64_t pass;         // a loop's counter
     int64_t next_exit;    // the pass before which some lane next leaves the loop
     uint64_t issues_then; // the warp's `issues` when this pass began
@@ -18,8 +18,8 @@ typedef enum { FAULT_NONE, FAULT_DIVISION, FAULT_IDLE } SketchFault;
 // Lives in a page.
 typedef struct {
     uint32_t step;
-    uint32_t mask; // on the present path
-    uint32_t live; // not yet exited
+    LaneMask mask; // on the present path
+    LaneMask live; // not yet exited
     uint32_t warp; // in its block
     uint64_t block;
     uint64_t issues;
@@ -39,9 +39,10 @@ typedef struct {
     PageId first_page;
 } SketchExecutor;
 
-// An expression's value in the lanes of `mask` of warp `index` of this warp's block, at this warp's counters.
+// An expression's value in 32 lanes, from `first` on, of warp `index` of this warp's block, at this warp's
+// counters. Only those of `mask` count.
 bool sketch_evaluate_lanes(const SketchExecutor *sketch, const SketchWarp *warp, uint32_t index,
-                           const Expr *expr, uint32_t mask, int64_t values[EXPR_LANES]);
+                           const Expr *expr, int first, LaneMask mask, int64_t values[EXPR_LANES]);
 
 // For an expression that is the same in all lanes.
 bool sketch_evaluate(const SketchExecutor *sketch, const SketchWarp *warp, const Expr *expr, int64_t *value);

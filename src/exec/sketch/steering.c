@@ -9,6 +9,8 @@ static int64_t warp_value(const Launch *launch, const SketchWarp *warp, uint32_t
 {
     if (slot >= SLOT_COUNTERS)
         return warp->frames[slot - SLOT_COUNTERS].pass;
+    if (slot == SLOT_WARP_SIZE)
+        return launch->warp_size;
     if (slot >= SLOT_GRID_BLOCKS)
         return slot == SLOT_GRID_BLOCKS ? launch->blocks : dim3_side(launch->grid, slot - SLOT_GRID_DIM_X);
     if (slot >= SLOT_BLOCK_DIM_X)
@@ -20,10 +22,11 @@ static int64_t warp_value(const Launch *launch, const SketchWarp *warp, uint32_t
     return slot == SLOT_BLOCK ? (int64_t)warp->block : index;
 }
 
-static void fill_lanes(const Launch *launch, const SketchWarp *warp, uint32_t index, int slot,
+static void fill_lanes(const Launch *launch, const SketchWarp *warp, uint32_t index, int slot, int first_lane,
                        int64_t *values)
 {
-    uint64_t first = slot == SLOT_LANE ? 0 : (uint64_t)index * WARP_LANES;
+    uint64_t first =
+        (uint64_t)first_lane + (slot == SLOT_LANE ? 0 : (uint64_t)index * (uint64_t)launch->warp_size);
     if (slot == SLOT_GID)
         first += warp->block * (uint64_t)launch->block_threads;
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
@@ -33,17 +36,18 @@ static void fill_lanes(const Launch *launch, const SketchWarp *warp, uint32_t in
 }
 
 bool sketch_evaluate_lanes(const SketchExecutor *sketch, const SketchWarp *warp, uint32_t index,
-                           const Expr *expr, uint32_t mask, int64_t values[EXPR_LANES])
+                           const Expr *expr, int first, LaneMask mask, int64_t values[EXPR_LANES])
 {
     int64_t slots[EXPR_SLOTS], varying[SLOT_WARP][EXPR_LANES];
     for (uint64_t left = expr_slots_read(expr); left; left &= left - 1) {
         int slot = __builtin_ctzll(left);
         if (slot < SLOT_WARP)
-            fill_lanes(sketch->launch, warp, index, slot, varying[slot]);
+            fill_lanes(sketch->launch, warp, index, slot, first, varying[slot]);
         else
             slots[slot] = warp_value(sketch->launch, warp, index, slot);
     }
-    return expr_evaluate_lanes(expr, &(ExprLanes){slots, varying, SLOT_WARP}, mask, values);
+    return expr_evaluate_lanes(expr, &(ExprLanes){slots, varying, SLOT_WARP}, (uint32_t)(mask >> first),
+                               values);
 }
 
 bool sketch_evaluate(const SketchExecutor *sketch, const SketchWarp *warp, const Expr *expr, int64_t *value)
@@ -57,7 +61,7 @@ bool sketch_evaluate(const SketchExecutor *sketch, const SketchWarp *warp, const
 // Keeps in `*mask` the lanes that take an `if`, or that make the frame's pass of a loop. `*least` gets the
 // least count among those.
 static bool select_lanes(const SketchExecutor *sketch, const SketchWarp *warp, uint32_t index,
-                         const Step *step, uint32_t *mask, int64_t *least)
+                         const Step *step, LaneMask *mask, int64_t *least)
 {
     int64_t pass = warp->frames[step->depth].pass, values[EXPR_LANES];
     *least = INT64_MAX;
@@ -69,13 +73,15 @@ static bool select_lanes(const SketchExecutor *sketch, const SketchWarp *warp, u
         *mask = (step->kind == STEP_IF ? *least != 0 : *least > pass) ? *mask : 0;
         return true;
     }
-    if (!sketch_evaluate_lanes(sketch, warp, index, step->value, *mask, values))
-        return false;
-    for (int lane = 0; lane < WARP_LANES; lane++) {
-        if (step->kind == STEP_IF ? values[lane] == 0 : values[lane] <= pass)
-            *mask &= ~(1U << lane);
+    for (int lane = 0; lane < sketch->launch->warp_size; lane++) {
+        if (lane % EXPR_LANES == 0 &&
+            !sketch_evaluate_lanes(sketch, warp, index, step->value, lane, *mask, values))
+            return false;
+        int64_t value = values[lane % EXPR_LANES];
+        if (step->kind == STEP_IF ? value == 0 : value <= pass)
+            *mask &= ~(UINT64_C(1) << lane);
         else if (*mask >> lane & 1)
-            *least = MIN(*least, values[lane]);
+            *least = MIN(*least, value);
     }
     return true;
 }
@@ -179,7 +185,7 @@ static bool all_threads_enter(const SketchExecutor *sketch, const SketchWarp *wa
     if (!step->value || !(expr_slots_read(step->value) & SLOTS_BY_THREAD))
         return true;
     for (int index = 0; index < sketch->launch->block_warps; index++) {
-        uint32_t lanes = launch_warp_lanes(sketch->launch, (int64_t)warp->block, index), taken = lanes;
+        LaneMask lanes = launch_warp_lanes(sketch->launch, (int64_t)warp->block, index), taken = lanes;
         int64_t unused;
         if (lanes && (!select_lanes(sketch, warp, (uint32_t)index, step, &taken, &unused) ||
                       taken != (is_else ? 0 : lanes)))

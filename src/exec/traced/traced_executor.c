@@ -33,8 +33,8 @@ static uint32_t start_warp(const Executor *base, Pages *pages, const WarpPlace *
     if (!warp || warp->step_count == 0)
         return EXECUTOR_DONE;
     TraceCursor *cursors = pages_write(pages, executor->cursors);
-    cursors[place->slot] =
-        (TraceCursor){(uint32_t)(warp - kernel->warps), place->lanes, place->lanes, is_borrowed, 0};
+    cursors[place->slot] = (TraceCursor){(uint32_t)(warp - kernel->warps), (uint32_t)place->lanes,
+                                         (uint32_t)place->lanes, is_borrowed, 0};
     return warp->steps[0].instruction;
 }
 

@@ -247,7 +247,7 @@ void trace_about_write(const Timeline *timeline, Buffer *out)
     // knows more of lanes than its masks tell.
     if (facts.counts.instructions == timeline_metrics(timeline).state_cycles[STATE_SELECTED])
         facts.counts.instructions = 0;
-    if (facts.provenance != PROVENANCE_MODEL)
+    if (facts.provenance != PROVENANCE_MODEL || facts.warp_size != WARP_LANES)
         facts.counts.lane_issues = facts.counts.active_lanes = 0;
     if (facts.sm_slots == facts_row_count(&facts))
         facts.sm_slots = 0;

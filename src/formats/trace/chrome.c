@@ -57,8 +57,8 @@ static json_t *span_args(const RunFacts *facts, const WarpCell *cell)
     }
     if (awaited)
         json_object_set_new(args, "waits_for_at", awaited->has_pc ? pc_json(awaited) : place_json(awaited));
-    if (cell->has_mask && (cell->mask != UINT32_MAX || cell->state == STATE_SELECTED))
-        json_object_set_new(args, "mask", json_sprintf("0x%08" PRIx32, cell->mask));
+    if (cell->has_mask && (lanes_count(cell->mask) < facts->warp_size || cell->state == STATE_SELECTED))
+        json_object_set_new(args, "mask", json_sprintf("0x%08" PRIx64, cell->mask));
     if (cell->evidence != EVIDENCE_UNSTATED)
         json_object_set_new(args, "evidence", json_string(evidence_name(cell->evidence)));
     return args;

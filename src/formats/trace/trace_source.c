@@ -97,7 +97,7 @@ static void count_track(TraceSource *source, const SpanTrack *track, TrackTotals
         totals->counts.instructions += issues;
         if (span.cell.has_mask) {
             totals->counts.lane_issues += issues;
-            totals->counts.active_lanes += issues * (uint64_t)__builtin_popcount(span.cell.mask);
+            totals->counts.active_lanes += issues * (uint64_t)lanes_count(span.cell.mask);
         }
         source->start = MIN(source->start, span.start);
         source->end = MAX(source->end, span.end);

@@ -23,7 +23,8 @@ typedef struct TraceWriter {
     Output *output;
     Buffer pending;
     InstructionFields *fields; // by instruction, behind a first entry for ID_NONE
-    uint32_t mask;
+    LaneMask mask;
+    bool has_masks; // the format has them only for warps of 32
     char mask_text[sizeof "0xffffffff"];
 } TraceWriter;
 
@@ -62,9 +63,9 @@ static const char *mask_text(TraceWriter *writer, const WarpCell *cell)
 {
     if (cell->has_mask && (cell->mask != writer->mask || !writer->mask_text[0])) {
         writer->mask = cell->mask;
-        text_print(writer->mask_text, sizeof writer->mask_text, "0x%08" PRIx32, cell->mask);
+        text_print(writer->mask_text, sizeof writer->mask_text, "0x%08" PRIx32, (uint32_t)cell->mask);
     }
-    return cell->has_mask ? writer->mask_text : "";
+    return cell->has_mask && writer->has_masks ? writer->mask_text : "";
 }
 
 // In the order of TraceColumn.
@@ -112,6 +113,7 @@ bool trace_write(Timeline *timeline, Output *output, Progress *progress)
     size_t count = (size_t)facts->instruction_count + 1;
     TraceWriter writer = {
         .facts = facts, .output = output, .fields = alloc_new(count, sizeof(InstructionFields))};
+    writer.has_masks = facts->warp_size == WARP_LANES;
     writer.fields[0] = fields_of(&(InstructionLabel){.opcode = "", .text = ""});
     for (size_t index = 1; index < count; index++)
         writer.fields[index] = fields_of(&facts->instructions[index - 1]);

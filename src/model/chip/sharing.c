@@ -179,7 +179,7 @@ static void visit_block(Sampler *sampler, Dim3 position)
     const Launch *launch = &sampler->plan->launch;
     int64_t block = dim3_index(launch->grid, position);
     Pages *pages = pages_fork(sampler->start);
-    for (int warp = 0; warp * WARP_LANES < launch_threads_in_block(launch, block); warp++) {
+    for (int warp = 0; warp < launch_warps_in_block(launch, block); warp++) {
         WarpPlace place = {0, 0, (uint64_t)block, (uint32_t)warp, launch_warp_lanes(launch, block, warp)};
         visit_warp(sampler, pages, &place);
     }

@@ -6,7 +6,7 @@
 
 int solo_middle_warp(const Launch *launch, int64_t block)
 {
-    return launch_threads_in_block(launch, block) / WARP_LANES / 2;
+    return launch_threads_in_block(launch, block) / launch->warp_size / 2;
 }
 
 SoloRun solo_run(const Plan *plan, const Pages *start, int64_t block, int warp, uint64_t limit,

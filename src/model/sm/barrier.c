@@ -9,7 +9,7 @@ enum { MAX_NAMED_RUNS = 6 };
 
 uint32_t barrier_warps_needed(const Block *block, const Barrier *barrier)
 {
-    return barrier->threads > 0 ? (barrier->threads + WARP_LANES - 1) / WARP_LANES : block->live;
+    return barrier->warps > 0 ? barrier->warps : block->live;
 }
 
 static bool can_open(const Block *block, const Barrier *barrier)
@@ -84,7 +84,8 @@ void barrier_arrive(Sm *sm, uint32_t row, const Effect *effect, Cycle arrival)
     if (sm->plan->program->instructions[warp->last].opcode == OP_UCGABAR_WAIT)
         arrival += sm->plan->timing->async.cluster_barrier;
     barrier->latest = MAX(barrier->latest, arrival + MAX(cost->issue_cycles, timing->barrier_interval));
-    barrier->threads = effect->barrier_threads;
+    uint32_t lanes = (uint32_t)sm->plan->launch.warp_size;
+    barrier->warps = (effect->barrier_threads + lanes - 1) / lanes;
     barrier->arrived++;
     if (effect->kind == EFFECT_BARRIER) {
         barrier->waiting++;
@@ -170,8 +171,9 @@ char *barrier_describe_deadlock(const Sm *sm)
         buffer_printf(&text, "%swarp%s ", named++ ? "; " : "", text_plural(barrier->waiting));
         name_waiting_warps(sm, stuck->block_slot, number, &text);
         buffer_printf(&text, " wait%s at barrier %u, which has %u of its %u threads",
-                      barrier->waiting == 1 ? "s" : "", number, barrier->arrived * (uint32_t)WARP_LANES,
-                      barrier_warps_needed(block, barrier) * WARP_LANES);
+                      barrier->waiting == 1 ? "s" : "", number,
+                      barrier->arrived * (uint32_t)sm->plan->launch.warp_size,
+                      barrier_warps_needed(block, barrier) * (uint32_t)sm->plan->launch.warp_size);
     }
 
     for (const Warp *warp = stuck; warp < sm->warps + sm->plan->rows; warp++) {

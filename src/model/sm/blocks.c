@@ -109,7 +109,7 @@ static void start_block(Sm *sm, uint32_t block_slot)
     const StampedWarp *stamped = plan->pins ? plan->pins->blocks[state->blocks_started].warps : NULL;
     int64_t index = chip_deal_block(sm->chip, sm->id);
     state->blocks_started++;
-    uint32_t warps = (uint32_t)(launch_threads_in_block(&plan->launch, index) + WARP_LANES - 1) / WARP_LANES;
+    uint32_t warps = (uint32_t)launch_warps_in_block(&plan->launch, index);
     uint32_t groups[MACHINE_MAX_SCHEDULERS] = {0};
     Cycle free;
     for (uint32_t scheduler = 0; plan->timing->has.early_slot_release && scheduler < plan->schedulers;

@@ -202,6 +202,7 @@ static void explain_access(const Sm *sm, const AccessRecord *record, AccessDetai
         .space = access->space,
         .instruction = record->instruction,
         .issued = record->issued,
+        .first_lane = access->first_lane,
         .mask = access->lanes,
         .known = access->lanes & ~access->assumed,
         .bytes = access->width,
@@ -248,8 +249,10 @@ static void explain_barrier(const Sm *sm, const Warp *own, Cycle cycle, BarrierD
     }
     detail->exited = all & ~detail->arrived & ~detail->late;
     bool is_opening = held->barrier == NO_BARRIER;
-    detail->threads_arrived = (is_opening ? waiting : barrier->arrived) * WARP_LANES;
-    detail->threads_expected = (is_opening ? waiting : barrier_warps_needed(block, barrier)) * WARP_LANES;
+    detail->threads_arrived =
+        (is_opening ? waiting : barrier->arrived) * (uint32_t)sm->plan->launch.warp_size;
+    detail->threads_expected =
+        (is_opening ? waiting : barrier_warps_needed(block, barrier)) * (uint32_t)sm->plan->launch.warp_size;
     detail->late = is_opening ? 0 : detail->late;
 }
 

@@ -49,15 +49,15 @@ static inline void take_unit(Scheduler *scheduler, const Cost *cost, UnitUse use
         scheduler->units[cost->unit] = use;
 }
 
-static inline void select_warp(Sm *sm, Warp *warp, uint32_t mask, Cycle now)
+static inline void select_warp(Sm *sm, Warp *warp, LaneMask mask, Cycle now)
 {
     warp->last = warp->next;
     warp->cell.mask = mask;
     warp->last_issued = now;
     warp->is_ready = false;
     sm->state->instructions++;
-    if (mask != UINT32_MAX)
-        sm->state->idle_lanes += (unsigned)__builtin_popcount(~mask);
+    if (mask != sm->all_lanes)
+        sm->state->idle_lanes += (unsigned)lanes_count(sm->all_lanes & ~mask);
     if (sm->plan->machine.policy == POLICY_GREEDY_FAIR)
         warp->rank = ++sm->state->turns;
 }

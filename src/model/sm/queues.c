@@ -85,6 +85,12 @@ static Service access_memory(Sm *sm, uint32_t row, const Access *access, Cycle a
 static Service execute_queued(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect, Cycle arrival)
 {
     Warp *warp = &sm->warps[row];
+    if (effect->kind == EFFECT_ACCESS && effect->upper.lanes) {
+        Service lower = access_memory(sm, row, &effect->access, arrival);
+        Service upper = access_memory(sm, row, &effect->upper, arrival);
+        upper.done = MAX(upper.done, lower.done);
+        return upper;
+    }
     if (effect->kind == EFFECT_ACCESS)
         return access_memory(sm, row, &effect->access, arrival);
     if (cost->class == CLASS_SPECIAL || cost->class == CLASS_LOAD || effect->kind == EFFECT_MBARRIER)

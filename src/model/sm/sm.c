@@ -41,6 +41,7 @@ void sm_attach(Sm *sm, Chip *chip)
     sm->blocks = pages_write(pages, layout->blocks);
     sm->ready = pages_write(pages, layout->ready);
     sm->timers = pages_write(pages, layout->timers);
+    sm->all_lanes = lanes_below(chip->plan->launch.warp_size);
     sm->set_words = set_words(sm->plan);
     sm->results = pages_write(pages, layout->results);
     sm->accesses = pages_write(pages, layout->accesses);
@@ -168,7 +169,8 @@ RunCounts sm_counts(const Sm *sm)
     counts.instructions = sm->state->instructions - sm->state->instant_instructions;
     counts.lane_issues = sm->state->instructions;
     sm_count_busy(sm, &counts);
-    counts.active_lanes = sm->state->instructions * WARP_LANES - sm->state->idle_lanes;
+    counts.active_lanes =
+        sm->state->instructions * (uint64_t)sm->plan->launch.warp_size - sm->state->idle_lanes;
     return counts;
 }
 

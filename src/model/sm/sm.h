@@ -98,7 +98,7 @@ typedef struct {
     Cycle bulk_stores_done;
     MbarrierWaits mbarriers;
     Cycle slot_free; // once it has left
-    uint32_t lanes;  // that exist
+    LaneMask lanes;  // that exist
     uint32_t code_line;
     Cycle next_line_ready;
     uint32_t row, scheduler;
@@ -160,7 +160,7 @@ typedef struct {
 
 typedef struct {
     uint16_t arrived, waiting; // warps
-    uint32_t threads;          // that it asks for; 0 for the whole block
+    uint32_t warps;            // that it asks for; 0 for the whole block
     Cycle latest;              // of the arrivals
 } Barrier;
 
@@ -259,6 +259,7 @@ typedef struct {
     // For 64 rows at a time: a set for each cycle of the wheel, and one for beyond.
     uint64_t *timers;
     uint32_t set_words;
+    LaneMask all_lanes;
     Effect effect;    // between issues, it has no kind, assumption or assumed lanes
     Pending *results; // for each row, the latest result of each register
     AccessRecord *accesses;

@@ -39,7 +39,7 @@ static const Binding BUILTINS[] = {
     VARIABLE("gridDim.x", SLOT_GRID_DIM_X),
     VARIABLE("gridDim.y", SLOT_GRID_DIM_Y),
     VARIABLE("gridDim.z", SLOT_GRID_DIM_Z),
-    {"warpSize", {.constant = WARP_LANES}},
+    VARIABLE("warpSize", SLOT_WARP_SIZE),
 };
 
 static bool compile_lines(SketchCompiler *compiler, size_t first, size_t end, bool in_block);

@@ -26,6 +26,7 @@ typedef enum {
     SLOT_GRID_DIM_X,
     SLOT_GRID_DIM_Y,
     SLOT_GRID_DIM_Z,
+    SLOT_WARP_SIZE,
     SLOT_COUNTERS, // plus a loop's depth
 } SketchSlot;
 

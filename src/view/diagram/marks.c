@@ -15,12 +15,12 @@ static Rect rect_of(const Pen *pen, int column)
 // The fill goes as far across the cell as the lanes that run. A cell of one character turns hollow.
 static void mark_idle_lanes(const Pen *pen)
 {
-    int lanes = (int)timeline_facts(pen->timeline)->warp_size;
+    int lanes = timeline_facts(pen->timeline)->warp_size;
     Cycle from, to;
     for (int column = 0; column < pen->layout->columns.count && pen_cycles(pen, column, &from, &to);
          column++) {
         WarpCell cell = timeline_cell(pen->timeline, pen->row->slot, from);
-        int running = __builtin_popcountll(cell.mask);
+        int running = lanes_count(cell.mask);
         if (cell.state != STATE_SELECTED || !cell.has_mask || running == lanes)
             continue;
         Rect rect = rect_of(pen, column);
@@ -65,11 +65,10 @@ static void mark_stall(const Pen *pen)
 {
     Cursor cursor = pen->view->place.cursor;
     Span span = timeline_span(pen->timeline, cursor.slot, cursor.cycle);
-    if (!state_is_stalled(span.cell.state))
-        return;
     Cursor cause;
-    bool is_own = timeline_cause(pen->timeline, cursor.slot, cursor.cycle, &cause.slot, &cause.cycle) &&
-                  cause.slot.scheduler == cursor.slot.scheduler && cause.slot.slot == cursor.slot.slot;
+    if (!timeline_cause(pen->timeline, cursor.slot, cursor.cycle, &cause.slot, &cause.cycle))
+        return;
+    bool is_own = cause.slot.scheduler == cursor.slot.scheduler && cause.slot.slot == cursor.slot.slot;
     Cycle start = is_own ? MIN(cause.cycle, span.start) : span.start;
     for (int i = 0; i < SPANS_TO_ISSUE && span.cell.state != STATE_SELECTED &&
                     span.cell.state != STATE_UNUSED && span.start < pen->layout->columns.end;
@@ -79,12 +78,14 @@ static void mark_stall(const Pen *pen)
     for (int column = 0; column < pen->layout->columns.count && pen_cycles(pen, column, &from, &to);
          column++) {
         Rect rect = rect_of(pen, column);
-        int gap = pen->layout->columns.width - rect.width;
-        if (from >= start && from < span.start)
-            canvas_fill(pen->canvas, (Rect){rect.x + rect.width, rect.y, gap, 1}, ROLE_TEXT | STYLE_BOLD,
-                        "━");
-        if (to == span.start && span.cell.state == STATE_SELECTED && gap > 0)
-            canvas_text(pen->canvas, rect.x + rect.width + gap - 1, rect.y, ROLE_TEXT | STYLE_BOLD, "►");
+        Rect gap = {rect.x + rect.width, rect.y, pen->layout->columns.width - rect.width, 1};
+        if (from < start || from >= span.start || !rect_contains(pen->canvas->clip, gap.x, gap.y))
+            continue;
+        // In the cell's own colours, the stall reads as one bar.
+        Style style = canvas_cell(pen->canvas, gap.x - 1, gap.y)->style;
+        canvas_fill(pen->canvas, gap, style, "━");
+        if (to == span.start && span.cell.state == STATE_SELECTED && gap.width > 0)
+            canvas_text(pen->canvas, gap.x + gap.width - 1, gap.y, style, "►");
     }
 }
 

@@ -116,8 +116,7 @@ static void draw_cells(const DiagramSheet *sheet, const Band *band, SlotId slot)
                         facts_family(timeline_facts(band->timeline), &cell),
                         cell.evidence == EVIDENCE_INFERRED,
                         facts_opcode_label(timeline_facts(band->timeline), warp_cell_shown(&cell)).text);
-        uint32_t lanes = timeline_facts(band->timeline)->warp_size,
-                 running = (uint32_t)__builtin_popcountll(cell.mask);
+        int lanes = timeline_facts(band->timeline)->warp_size, running = lanes_count(cell.mask);
         // A gauge along the foot of an issue shows its idle lanes as white.
         if (cell.state == STATE_SELECTED && cell.has_mask && running < lanes) {
             Box box = box_of(sheet, (Stretch){offset, offset + 1});

@@ -25,7 +25,8 @@ void lanes_draw_access(Canvas *canvas, Rect *rect, const AccessDetail *access);
 enum { HISTORY_MOST_ISSUES = 24 };
 
 typedef struct {
-    uint32_t instruction, mask;
+    uint32_t instruction;
+    LaneMask mask;
 } LaneIssue;
 
 typedef struct {

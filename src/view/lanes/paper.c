@@ -9,23 +9,23 @@
 
 enum { MOST_ISSUES = 12, FAN_HEIGHT = 70 };
 
-static void draw_issue(Paper *paper, const RunFacts *facts, LaneIssue issue, uint32_t threads,
+static void draw_issue(Paper *paper, const RunFacts *facts, LaneIssue issue, LaneMask threads,
                        bool is_current)
 {
-    for (int lane = 0; lane < WARP_LANES; lane++) {
+    for (int lane = 0; lane < facts->warp_size; lane++) {
         LaneLook look = paper->hides_answer ? LANE_OPEN : issue.mask >> lane & 1 ? LANE_RUNS : LANE_IDLE;
         lane_row_fill(paper, lane_row_box(paper, lane), threads >> lane & 1 ? look : LANE_ABSENT, "");
     }
     char remark[32];
     text_print(remark, sizeof remark, "%s of %d lanes",
-               paper->hides_answer ? "__" : units_count(__builtin_popcount(issue.mask)).text, WARP_LANES);
+               paper->hides_answer ? "__" : units_count(lanes_count(issue.mask)).text, facts->warp_size);
     lane_row_end(paper, facts_opcode_label(facts, issue.instruction).text, remark, is_current);
 }
 
 static void draw_issues(Paper *paper, const View *view, const RunFacts *facts, const WarpDetail *detail)
 {
     LaneHistory history = lanes_history(view, MOST_ISSUES);
-    bool has_idle_lanes = history.count || detail->active_lanes != UINT32_MAX;
+    bool has_idle_lanes = history.count || lanes_count(detail->active_lanes) < facts->warp_size;
     if (!has_idle_lanes && detail->access.space != ACCESS_NONE)
         return;
     char lead[96];
@@ -109,7 +109,7 @@ static void draw_access(Paper *paper, const RunFacts *facts, const AccessDetail 
                        label ? label->text : "");
     AccessMap map = access_map(access);
     for (int lane = 0; lane < WARP_LANES; lane++) {
-        Box box = lane_row_box(paper, lane);
+        Box box = lane_row_box(paper, (int)access->first_lane + lane);
         bool takes_part = access->mask >> lane & 1;
         if (takes_part && !paper->hides_answer)
             drawing_line(paper->drawing, (Point){box.x + box.width / 2, box.y + box.height},

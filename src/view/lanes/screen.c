@@ -1,4 +1,4 @@
-// The Lanes view: the 32 threads of the warp under the cursor, its last memory access, barrier and registers.
+// The Lanes view: the threads of the warp under the cursor, its last memory access, barrier and registers.
 #include "base/alloc.h"
 #include "base/text.h"
 #include "view/lanes/lanes.h"
@@ -23,14 +23,14 @@ static void take_heading(Canvas *canvas, Rect *rect, const char *title)
         widget_heading(canvas, row.x, row.y, row.width, title);
 }
 
-static void describe_lanes(const WarpDetail *detail, char *text, size_t size)
+static void describe_lanes(const WarpDetail *detail, int lanes, char *text, size_t size)
 {
-    int running = __builtin_popcount(detail->active_lanes);
-    int waiting = __builtin_popcount(detail->live_lanes & ~detail->active_lanes);
-    int exited = __builtin_popcount(detail->existing_lanes & ~detail->live_lanes);
-    int missing = detail->existing_lanes ? __builtin_popcount(~detail->existing_lanes) : 0;
+    int running = lanes_count(detail->active_lanes);
+    int waiting = lanes_count(detail->live_lanes & ~detail->active_lanes);
+    int exited = lanes_count(detail->existing_lanes & ~detail->live_lanes);
+    int missing = detail->existing_lanes ? lanes - lanes_count(detail->existing_lanes) : 0;
     Buffer words = {0};
-    buffer_printf(&words, "%d of %d lanes run", running, WARP_LANES);
+    buffer_printf(&words, "%d of %d lanes run", running, lanes);
     if (waiting)
         buffer_printf(&words, "; %d (·) sit out until the paths meet again", waiting);
     if (exited)
@@ -41,21 +41,26 @@ static void describe_lanes(const WarpDetail *detail, char *text, size_t size)
     buffer_free(&words);
 }
 
-static void take_lane_numbers(Canvas *canvas, Rect *rect)
+static int lane_x(Rect row, int lanes, int lane)
+{
+    return row.x + LANES_LABEL_COLUMNS + lane * (lanes > WARP_LANES ? 1 : LANE_COLUMNS);
+}
+
+static void take_lane_numbers(Canvas *canvas, Rect *rect, int lanes)
 {
     Rect row = rect_take_top(rect, 1);
     canvas_text(canvas, row.x, row.y, ROLE_MUTED, "lane");
-    for (int lane = 0; lane < WARP_LANES; lane++)
-        if (lane % 4 == 0 || lane == WARP_LANES - 1)
-            canvas_printf(canvas, row.x + LANES_LABEL_COLUMNS + lane * LANE_COLUMNS, row.y, ROLE_MUTED, "%d",
-                          lane);
+    for (int lane = 0; lane < lanes; lane++)
+        if (lane % 4 == 0 || (lane == lanes - 1 && lanes <= WARP_LANES))
+            canvas_printf(canvas, lane_x(row, lanes, lane), row.y, ROLE_MUTED, "%d", lane);
 }
 
-static void draw_lane_cells(Canvas *canvas, Rect row, uint32_t active, uint32_t live, uint32_t existing)
+static void draw_lane_cells(Canvas *canvas, Rect row, int lanes, LaneMask active, LaneMask live,
+                            LaneMask existing)
 {
-    for (int lane = 0; lane < WARP_LANES; lane++) {
-        int x = row.x + LANES_LABEL_COLUMNS + lane * LANE_COLUMNS;
-        uint32_t bit = 1U << lane;
+    for (int lane = 0; lane < lanes; lane++) {
+        int x = lane_x(row, lanes, lane);
+        LaneMask bit = UINT64_C(1) << lane;
         if (active & bit)
             canvas_text(canvas, x, row.y, STYLE_FILL(HUE_SELECTED), "▶ ");
         else if (live & bit)
@@ -65,11 +70,11 @@ static void draw_lane_cells(Canvas *canvas, Rect row, uint32_t active, uint32_t 
     }
 }
 
-static void take_lane_row(Canvas *canvas, Rect *rect, const char *label, const WarpDetail *detail)
+static void take_lane_row(Canvas *canvas, Rect *rect, const char *label, const WarpDetail *detail, int lanes)
 {
     Rect row = rect_take_top(rect, 1);
     canvas_fit(canvas, row.x, row.y, LANES_LABEL_COLUMNS - 1, ALIGN_LEFT, ROLE_MUTED, label);
-    draw_lane_cells(canvas, row, detail->active_lanes, detail->live_lanes, detail->existing_lanes);
+    draw_lane_cells(canvas, row, lanes, detail->active_lanes, detail->live_lanes, detail->existing_lanes);
 }
 
 static void draw_history(View *view, Canvas *canvas, Rect *rect, const WarpDetail *detail, int rows)
@@ -77,7 +82,7 @@ static void draw_history(View *view, Canvas *canvas, Rect *rect, const WarpDetai
     LaneHistory history = lanes_history(view, rows);
     if (history.count)
         take_heading(canvas, rect, "Its issues, in order");
-    uint32_t threads = detail->existing_lanes ? detail->existing_lanes : UINT32_MAX;
+    LaneMask threads = detail->existing_lanes ? detail->existing_lanes : UINT32_MAX;
     for (int i = 0; i < history.count; i++) {
         Rect row = rect_take_top(rect, 1);
         Style style = i == history.current ? STYLE_BOLD : ROLE_MUTED;
@@ -85,16 +90,17 @@ static void draw_history(View *view, Canvas *canvas, Rect *rect, const WarpDetai
         canvas_fit(
             canvas, row.x + 2, row.y, LANES_LABEL_COLUMNS - 3, ALIGN_LEFT, style,
             facts_opcode_label(timeline_facts(view_timeline(view)), history.issues[i].instruction).text);
-        draw_lane_cells(canvas, row, history.issues[i].mask, threads, threads);
+        draw_lane_cells(canvas, row, timeline_facts(view_timeline(view))->warp_size, history.issues[i].mask,
+                        threads, threads);
     }
 }
 
-static void draw_lanes(Canvas *canvas, Rect *rect, const WarpDetail *detail)
+static void draw_lanes(Canvas *canvas, Rect *rect, const WarpDetail *detail, int lanes)
 {
-    take_lane_numbers(canvas, rect);
-    take_lane_row(canvas, rect, "runs", detail);
+    take_lane_numbers(canvas, rect, lanes);
+    take_lane_row(canvas, rect, "runs", detail, lanes);
     char words[200];
-    describe_lanes(detail, words, sizeof words);
+    describe_lanes(detail, lanes, words, sizeof words);
     Rect sentence = *rect;
     rect_take_left(&sentence, LANES_LABEL_COLUMNS);
     rect_take_top(rect, widget_paragraph(canvas, sentence, ROLE_TEXT, words));
@@ -181,7 +187,7 @@ static void draw_registers(Canvas *canvas, Rect *rect, const WarpDetail *detail)
     for (int i = 0; i < MIN(count, room); i++) {
         int x = rect->x + i / rows * width, y = rect->y + i % rows;
         Buffer value = {0};
-        describe_register(&detail->registers[i], detail->live_lanes, &value);
+        describe_register(&detail->registers[i], (uint32_t)detail->live_lanes, &value);
         canvas_text(canvas, x, y, ROLE_ACCENT, detail->registers[i].name);
         canvas_fit(canvas, x + 5, y, width - 7, ALIGN_LEFT, ROLE_TEXT, value.data);
         buffer_free(&value);
@@ -194,7 +200,10 @@ static void draw_access(View *view, Canvas *canvas, Rect *rect, const RunFacts *
 {
     const InstructionLabel *label = facts_instruction(facts, access->instruction);
     char title[200];
-    text_print(title, sizeof title, "%s memory at cycle %" PRIu64 ": %s", access_space_name(access),
+    text_print(title, sizeof title, "%s memory%s at cycle %" PRIu64 ": %s", access_space_name(access),
+               facts->warp_size <= WARP_LANES ? ""
+               : access->first_lane           ? ", from lane 32 on,"
+                                              : ", up to lane 31,",
                view_cycle_number(view, access->issued), label ? label->text : "");
     take_heading(canvas, rect, title);
     if (!view_hides_answer(view))
@@ -218,7 +227,7 @@ static bool any_warp_has_idle_lanes(Timeline *timeline, Cycle cycle)
     const RunFacts *facts = timeline_facts(timeline);
     for (uint32_t row = 0; row < facts_row_count(facts); row++) {
         WarpCell cell = timeline_cell(timeline, facts_slot_of_row(facts, row), cycle);
-        if (cell.state != STATE_UNUSED && cell.has_mask && cell.mask != UINT32_MAX)
+        if (cell.state != STATE_UNUSED && cell.has_mask && lanes_count(cell.mask) < facts->warp_size)
             return true;
     }
     return false;
@@ -244,7 +253,7 @@ static void draw_other_warps(View *view, Canvas *canvas, Rect rect, WarpDetail *
         if (!drawn++)
             take_heading(canvas, &rect, "Other warps");
         timeline_detail(timeline, slot, cursor.cycle, detail);
-        take_lane_row(canvas, &rect, warp_cell_label(&cell).text, detail);
+        take_lane_row(canvas, &rect, warp_cell_label(&cell).text, detail, facts->warp_size);
     }
     if (drawn && left_out)
         canvas_printf(canvas, rect.x + LANES_LABEL_COLUMNS, rect.y, ROLE_MUTED, "and %d more", left_out);
@@ -255,7 +264,7 @@ static void draw_warp(View *view, Canvas *canvas, Rect *rect, const WarpDetail *
     const RunFacts *facts = timeline_facts(view_timeline(view));
     draw_title(view, canvas, rect_take_top(rect, 1), facts, &detail->cell);
     if (detail->has_lanes)
-        draw_lanes(canvas, rect, detail);
+        draw_lanes(canvas, rect, detail, facts->warp_size);
     else
         rect_take_top(rect, widget_paragraph(canvas, *rect, ROLE_MUTED,
                                              "The trace does not say which lanes run here."));

@@ -12,7 +12,7 @@ static void draw_warp(Paper *paper, const MapPlace *place, const ThreadMap *map,
     thread_map_warp(map, place->block, warp, &lanes, NULL);
     bool is_guarded = thread_map_is_guarded(map);
     char text[64];
-    for (int lane = 0, thread = warp * WARP_LANES; lane < WARP_LANES; lane++, thread++) {
+    for (int lane = 0, thread = warp * lanes.size; lane < lanes.size; lane++, thread++) {
         LaneLook look = !is_guarded ? LANE_PRESENT : lanes.passing >> lane & 1 ? LANE_RUNS : LANE_IDLE;
         Box box = lane_row_box(paper, lane);
         lane_row_fill(paper, box,
@@ -24,7 +24,7 @@ static void draw_warp(Paper *paper, const MapPlace *place, const ThreadMap *map,
             drawing_box(paper->drawing, box, (Brush){NO_INK, INK_TEXT, 2.2, false});
     }
     ShortText remark = {""};
-    if (!paper->hides_answer && (is_guarded || lanes.existing != UINT32_MAX))
+    if (!paper->hides_answer && (is_guarded || !warp_lanes_all_exist(lanes)))
         remark = map_warp_share(lanes);
     else if (!paper->hides_answer && map->launch.block.x != (uint32_t)map->launch.block_threads)
         remark = map_warp_threads(&map->launch, warp, lanes);
@@ -40,7 +40,7 @@ static void draw_block(Paper *paper, const MapPlace *place, const ThreadMap *map
                "Block %s:", dim3_position_text(launch->grid, dim3_position(launch->grid, place->block)).text);
     lane_row_statement(paper, lead, "each box holds its thread's threadIdx.x.");
     lane_row_ruler(paper);
-    int warps = (launch_threads_in_block(launch, place->block) + WARP_LANES - 1) / WARP_LANES;
+    int warps = launch_warps_in_block(launch, place->block);
     for (int warp = 0; warp < MIN(warps, MOST_WARPS); warp++)
         draw_warp(paper, place, map, warp);
     if (warps > MOST_WARPS)

@@ -100,8 +100,7 @@ ShortText map_warp_share(WarpLanes lanes)
 {
     ShortText share;
     const char *remark = map_warp_remark(lanes);
-    text_print(share.text, sizeof share.text, "%5s%s%s",
-               units_percent(__builtin_popcount(lanes.passing) / (double)WARP_LANES).text,
+    text_print(share.text, sizeof share.text, "%5s%s%s", units_percent(warp_lanes_passing_share(lanes)).text,
                *remark ? ": " : "", remark);
     return share;
 }

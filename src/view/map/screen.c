@@ -6,7 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LABEL_WIDTH = 5, ROW_WIDTH = LABEL_WIDTH + WARP_LANES + 20, THREADS_WIDTH = 24 };
+enum { LABEL_WIDTH = 5, SHARE_WIDTH = 20, THREADS_WIDTH = 24 };
+
+static int row_width(const Launch *launch)
+{
+    return LABEL_WIDTH + launch->warp_size + SHARE_WIDTH;
+}
 
 static bool applies(const View *view)
 {
@@ -18,17 +23,17 @@ static Style lane_style(const ThreadMap *map, int thread, bool passes)
 {
     if (thread_map_is_guarded(map))
         return STYLE_FILL(passes ? HUE_SELECTED : HUE_SYNC);
-    return STYLE_FILL((uint32_t)thread / map->launch.block.x % 2 ? HUE_FETCH : HUE_ELIGIBLE);
+    return STYLE_FILL((uint32_t)thread / map->launch.block.x % 2 ? HUE_SHARED : HUE_ELIGIBLE);
 }
 
 static void draw_warp(Canvas *canvas, Rect row, const MapPlace *place, const ThreadMap *map, int warp)
 {
     WarpLanes lanes = {0};
     thread_map_warp(map, place->block, warp, &lanes, NULL);
-    bool is_chosen = warp == place->thread / WARP_LANES, is_guarded = thread_map_is_guarded(map);
+    bool is_chosen = warp == place->thread / lanes.size, is_guarded = thread_map_is_guarded(map);
     canvas_printf(canvas, row.x, row.y, is_chosen ? ROLE_TEXT | STYLE_BOLD : ROLE_MUTED, "W%d", warp);
     int x = row.x + LABEL_WIDTH;
-    for (int lane = 0, thread = warp * WARP_LANES; lane < WARP_LANES; lane++, thread++, x++) {
+    for (int lane = 0, thread = warp * lanes.size; lane < lanes.size; lane++, thread++, x++) {
         bool passes = lanes.passing >> lane & 1;
         const char *glyph = !is_guarded ? "•" : passes ? "▶" : "·";
         if (!(lanes.existing >> lane & 1))
@@ -39,7 +44,7 @@ static void draw_warp(Canvas *canvas, Rect row, const MapPlace *place, const Thr
     }
     // What tells this warp from the others comes first; the rest as room allows.
     ShortText share = {""};
-    if (is_guarded || lanes.existing != UINT32_MAX)
+    if (is_guarded || !warp_lanes_all_exist(lanes))
         share = map_warp_share(lanes);
     ShortText threads = map_warp_threads(&map->launch, warp, lanes);
     const char *first = (is_guarded ? &share : &threads)->text,
@@ -47,7 +52,7 @@ static void draw_warp(Canvas *canvas, Rect row, const MapPlace *place, const Thr
     int right = row.x + row.width - 1;
     x = canvas_fit(canvas, x + 1, row.y, right - x - 1, ALIGN_LEFT,
                    warp_lanes_diverge(lanes) ? ROLE_WARNING : ROLE_MUTED, first);
-    x = is_guarded ? row.x + ROW_WIDTH : x + 1;
+    x = is_guarded ? row.x + row_width(&map->launch) : x + 1;
     if (right - x >= (is_guarded ? THREADS_WIDTH - 1 : canvas_text_width(second)))
         canvas_text(canvas, x, row.y, ROLE_MUTED, second);
 }
@@ -59,13 +64,13 @@ static void draw_block(Canvas *canvas, Rect rect, MapPlace *place, const ThreadM
     char text[128];
     widget_heading(
         canvas, title.x, title.y, title.width,
-        text_print(text, sizeof text, "block %s on SM %d: lanes 0 to 31",
+        text_print(text, sizeof text, "block %s on SM %d: lanes 0 to %d",
                    dim3_position_text(launch->grid, dim3_position(launch->grid, place->block)).text,
-                   launch_sm_of_block(launch, place->block)));
-    int warps = (launch_threads_in_block(launch, place->block) + WARP_LANES - 1) / WARP_LANES;
-    place->warps.chosen = place->thread / WARP_LANES;
+                   launch_sm_of_block(launch, place->block), launch->warp_size - 1));
+    int warps = launch_warps_in_block(launch, place->block);
+    place->warps.chosen = place->thread / launch->warp_size;
     widget_scroll(canvas, rect, &place->warps, warps);
-    place->lanes_rect = (Rect){rect.x + LABEL_WIDTH, rect.y, WARP_LANES, rect.height};
+    place->lanes_rect = (Rect){rect.x + LABEL_WIDTH, rect.y, launch->warp_size, rect.height};
     for (int warp = place->warps.top; warp < warps && rect.height > 0; warp++)
         draw_warp(canvas, rect_take_top(&rect, 1), place, map, warp);
 }
@@ -85,7 +90,7 @@ static void draw_grid(Canvas *canvas, Rect rect, MapPlace *place, const Launch *
     for (int y = 0; y < place->grid_rect.height; y++) {
         for (int x = 0; x < picture->columns; x++) {
             const MapTally *cell = &picture->cells[y][x];
-            Style style = STYLE_FILL(cell->divergent_warps   ? HUE_SHARED
+            Style style = STYLE_FILL(cell->divergent_warps   ? HUE_SELECTED
                                      : cell->passing_threads ? HUE_ELIGIBLE
                                                              : HUE_UNUSED);
             bool is_cursor =
@@ -158,7 +163,8 @@ static void draw(View *view, Canvas *canvas, Rect rect)
         return;
     }
     bool is_hidden = view_hides_answer(view);
-    int block_width = ROW_WIDTH + (rect.width >= 2 * ROW_WIDTH + THREADS_WIDTH ? THREADS_WIDTH : 0) + 1;
+    int block_width = row_width(&map.launch) +
+                      (rect.width >= 2 * row_width(&map.launch) + THREADS_WIDTH ? THREADS_WIDTH : 0) + 1;
     int grid_width = rect.width - block_width - 1;
     map_count(view, place, &map, grid_width, rect.height - 8);
     draw_summary(view, canvas, &rect, place, &map, is_hidden);
@@ -172,8 +178,8 @@ static void draw(View *view, Canvas *canvas, Rect rect)
 
 static void move(MapPlace *place, const Launch *launch, int threads)
 {
-    int thread = place->thread + threads, padded = launch->block_warps * WARP_LANES;
-    bool is_by_warp = threads % WARP_LANES == 0;
+    int thread = place->thread + threads, padded = launch->block_warps * launch->warp_size;
+    bool is_by_warp = threads % launch->warp_size == 0;
     int end = is_by_warp ? padded : launch->block_threads;
     if (thread < 0 && place->block > 0) {
         place->block--;
@@ -190,7 +196,7 @@ static void seek_divergent(View *view, MapPlace *place, const ThreadMap *map, in
 {
     int per_block = map->launch.block_warps;
     int64_t end = thread_map_is_guarded(map) ? map->launch.blocks * per_block : 0;
-    int64_t warp = place->block * per_block + place->thread / WARP_LANES + direction;
+    int64_t warp = place->block * per_block + place->thread / map->launch.warp_size + direction;
     WarpLanes lanes;
     for (; warp >= 0 && warp < end; warp += direction) {
         if (!thread_map_warp(map, warp / per_block, (int)(warp % per_block), &lanes, NULL) ||
@@ -199,7 +205,7 @@ static void seek_divergent(View *view, MapPlace *place, const ThreadMap *map, in
             return;
         if (warp_lanes_diverge(lanes)) {
             place->block = warp / per_block;
-            place->thread = (int)(warp % per_block) * WARP_LANES;
+            place->thread = (int)(warp % per_block) * lanes.size;
             return;
         }
     }
@@ -216,7 +222,7 @@ static bool act(View *view, Action action)
     if (action == ACTION_BACK || action == ACTION_FORWARD)
         move(place, &map.launch, action == ACTION_BACK ? -1 : 1);
     else if (action == ACTION_UP || action == ACTION_DOWN)
-        move(place, &map.launch, action == ACTION_UP ? -WARP_LANES : WARP_LANES);
+        move(place, &map.launch, action == ACTION_UP ? -map.launch.warp_size : map.launch.warp_size);
     else if (action == ACTION_PREVIOUS_CHANGE || action == ACTION_NEXT_CHANGE)
         place->block += action == ACTION_NEXT_CHANGE ? 1 : -1;
     else if (action == ACTION_START || action == ACTION_END)
@@ -281,7 +287,8 @@ static void click(View *view, Rect rect, int x, int y)
     MapPlace *place = pane_state(view, &map_pane);
     ThreadMap map;
     if (rect_contains(place->lanes_rect, x, y))
-        place->thread = (place->warps.top + y - place->lanes_rect.y) * WARP_LANES + x - place->lanes_rect.x;
+        place->thread =
+            (place->warps.top + y - place->lanes_rect.y) * place->lanes_rect.width + x - place->lanes_rect.x;
     if (!rect_contains(place->grid_rect, x, y) || !map_open_with(view, place->extent, "", &map, NULL))
         return;
     Dim3 cell = place->picture.cell_blocks;

@@ -1,4 +1,5 @@
 // What the figures of the Lanes and Map views are both made of.
+#include "base/alloc.h"
 #include "base/text.h"
 #include "view/paper/paper.h"
 
@@ -12,13 +13,14 @@ void lane_row_statement(Paper *paper, const char *lead, const char *rest)
 
 Box lane_row_box(const Paper *paper, int lane)
 {
-    return (Box){LANE_LEFT + lane * LANE_PITCH, paper->y, LANE_PITCH - GAP, LANE_PITCH - GAP};
+    double pitch = (double)LANE_PITCH * WARP_LANES / MAX(paper->lanes, WARP_LANES);
+    return (Box){LANE_LEFT + lane * pitch, paper->y, pitch - GAP, LANE_PITCH - GAP};
 }
 
 void lane_row_ruler(Paper *paper)
 {
     char number[8];
-    for (int lane = 0; lane < WARP_LANES; lane++)
+    for (int lane = 0; lane < paper->lanes; lane++)
         drawing_label(paper->drawing, lane_row_box(paper, lane),
                       (Lettering){9, INK_MUTED, ANCHOR_MIDDLE, false},
                       text_print(number, sizeof number, "%d", lane));

@@ -63,6 +63,7 @@ typedef struct Paper {
     StateLooks looks;
     bool hides_answer;          // on a worksheet, and at a lesson's question
     const char *title, *source; // for the heading and its badge
+    int lanes;                  // of a warp
     double y;
 } Paper;
 

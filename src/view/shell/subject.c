@@ -97,7 +97,9 @@ bool subject_draw(View *view, const FigureOptions *options, Drawing *drawing, Er
                    state_looks(view->theme, options->mono),
                    options->blank || view_hides_answer(view),
                    .title = heading.title,
-                   .source = heading.sources};
+                   .source = heading.sources,
+                   .lanes =
+                       view_timeline(view) ? timeline_facts(view_timeline(view))->warp_size : WARP_LANES};
     if (view_pane(view)->draw_paper && !view_pane(view)->draw_paper(view, &paper, error))
         return false;
     if (drawing->count == 0)

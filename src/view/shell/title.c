@@ -96,7 +96,10 @@ void title_describe_run(Buffer *text, const View *view, const Run *run, bool is_
     bool names_kernel = !is_brief && facts && facts->kernel && *facts->kernel &&
                         (run->kernels.count > 1 || !text_starts(run->name, facts->kernel));
     if (names_kernel && run->kernels.count > 1)
-        add_part(text, "%.*s", (int)unicode_fit(facts->kernel, WIDEST_KERNEL_NAME), facts->kernel);
+        add_part(
+            text, "%.*s",
+            (int)MIN(unicode_fit(facts->kernel, WIDEST_KERNEL_NAME), 1 + strcspn(facts->kernel + 1, "(")),
+            facts->kernel);
     if (run->kind == RUN_MODEL && settings_has(&run->settings, SETTING_SUPPOSE))
         add_setting(text, run, setting_info(SETTING_SUPPOSE)->name);
     if (!is_brief && run_is_modelled(run))
