@@ -78,6 +78,13 @@ static inline StateFamily state_family(WarpState state)
     return state_table[state].family;
 }
 
+// Its name also stands for waits on units of another family: the SFU, constants, or FP64 where that is
+// scarce.
+static inline bool state_is_ambiguous(WarpState state)
+{
+    return state == STATE_SHORT_SCOREBOARD || state == STATE_MIO_THROTTLE || state == STATE_TEX_THROTTLE;
+}
+
 const char *state_name(WarpState state);
 
 // Reads a name in any case, with spaces or hyphens for underscores, with or without a leading

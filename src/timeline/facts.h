@@ -38,8 +38,7 @@ typedef struct InstructionLabel {
     uint64_t pc;
 } InstructionLabel;
 
-// The SFU and constants stall a warp under the same two names as shared memory does. This is the StateFamily
-// of those stalls where that opcode causes them.
+// The StateFamily of an ambiguous stall that this opcode causes; FAMILY_SHARED for the state's own.
 uint8_t short_wait_family(const char *mnemonic);
 
 // Sums over the run so far, all uint64_t. A ratio whose divisor is 0 is reported as unknown.
@@ -159,8 +158,9 @@ ShortText warp_cell_label(const WarpCell *cell);
 static inline StateFamily facts_family(const RunFacts *facts, const WarpCell *cell)
 {
     StateFamily family = state_family(cell->state);
-    if (family != FAMILY_SHARED)
+    if (!state_is_ambiguous(cell->state))
         return family;
-    uint32_t cause = cell->state == STATE_MIO_THROTTLE ? warp_cell_shown(cell) : cell->waits_for;
-    return cause < facts->instruction_count ? facts->instructions[cause].short_wait : family;
+    uint32_t cause = cell->state == STATE_SHORT_SCOREBOARD ? cell->waits_for : warp_cell_shown(cell);
+    StateFamily own = cause < facts->instruction_count ? facts->instructions[cause].short_wait : family;
+    return own == FAMILY_SHARED ? family : own;
 }

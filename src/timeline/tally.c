@@ -29,7 +29,7 @@ void tally_init(Tally *tally, const RunFacts *facts)
     tally->rows = alloc_new(tally->row_count, sizeof *tally->rows);
     for (WarpState state = 0; state < STATE_COUNT; state++) {
         tally->counts_of[state] = counts_of(facts->provenance, state);
-        tally->family_of[state] = (uint8_t)state_family(state);
+        tally->family_of[state] = (uint8_t)(state_is_ambiguous(state) ? FAMILY_COUNT : state_family(state));
     }
     for (uint32_t scheduler = 0; scheduler < tally->scheduler_count; scheduler++)
         tally->schedulers[scheduler].bubble_since = CYCLE_NONE;

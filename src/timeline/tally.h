@@ -52,7 +52,7 @@ typedef struct Tally {
     SchedulerTally *schedulers;
     RowTally *rows;
     uint64_t counts_of[STATE_COUNT];
-    uint8_t family_of[STATE_COUNT];
+    uint8_t family_of[STATE_COUNT]; // FAMILY_COUNT where the cell decides
     const RunFacts *facts;
     // A run that ends goes into its scheduler's `recent` if it started at `recent_from` or later, which is
     // cheap, and otherwise to `on_bubble`, which may be NULL.
@@ -73,7 +73,7 @@ static inline uint64_t tally_count_row(const Tally *tally, RowTally *row, Cycle 
     uint64_t cycles = cycle - row->since;
     row->since = cycle;
     StateFamily family = tally->family_of[row->cell.state];
-    row->totals[family == FAMILY_SHARED ? facts_family(tally->facts, &row->cell) : family] += cycles;
+    row->totals[family == FAMILY_COUNT ? facts_family(tally->facts, &row->cell) : family] += cycles;
     if (may_be_inferred && row->cell.evidence == EVIDENCE_INFERRED)
         row->inferred_cycles += cycles;
     return cycles;

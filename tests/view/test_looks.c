@@ -80,6 +80,8 @@ START_TEST(the_sfu_and_constants_are_not_called_shared)
         assert_contains(run_warpstep("render", write_file("k.warp", text.data)).out, cases[i][1]);
         buffer_free(&text);
     }
+    write_file("k.warp", "gpu t4\nwarps 32\nrepeat 200 as i\nDMUL R10, R2, R4\nDMUL R12, R2, R4\nend\n");
+    ck_assert_ptr_null(strstr(run_warpstep("render", "k.warp", "--keys", "f").out, "····"));
 }
 END_TEST
 

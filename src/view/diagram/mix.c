@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { EIGHTHS = 8, FEWEST_STEPS_SHOWN = 8 };
+enum { EIGHTHS = 8, FEWEST_STEPS_SHOWN = 8, FEWEST_WARPS = 8 };
 
 static const char *const blocks[EIGHTHS + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
 
@@ -17,7 +17,7 @@ bool mix_is_wanted(const View *view, const AxisColumns *columns)
     if (columns->is_close_up || place->colour_by != COLOUR_BY_STATE)
         return false;
     return place->mix == MIX_ONLY ||
-           (place->mix == MIX_AS_ROOM_ALLOWS && columns->cycles > 1 &&
+           (place->mix == MIX_AS_ROOM_ALLOWS && columns->cycles > 1 && mix_slots(view) >= FEWEST_WARPS &&
             view->details == DETAILS_AS_ROOM_ALLOWS && !lesson_steps_are_plain(view));
 }
 

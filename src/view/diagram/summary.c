@@ -42,8 +42,10 @@ static void add_headline(SummaryLine *line, const Metrics *metrics, bool is_hidd
 {
     bool sees_issues = provenance_sees_every_issue(metrics->provenance);
     Metric metric = sees_issues ? METRIC_ISSUE_EFFICIENCY : METRIC_BUBBLE_SHARE;
-    const char *label = metric_table[metric].label;
-    double share = metrics->values[metric];
+    // Of a run that is mostly unseen, the bubbles that were seen would mislead.
+    bool is_unseen = !sees_issues && metrics->states[STATE_ACTIVE] > 0.5;
+    const char *label = is_unseen ? "unseen" : metric_table[metric].label;
+    double share = is_unseen ? metrics->states[STATE_ACTIVE] : metrics->values[metric];
     int label_width = canvas_text_width(label);
     int bar_width = line->room.width >= 100 ? 2 * METER_WIDTH : line->room.width >= 60 ? METER_WIDTH : 0;
     Rect meter = rect_take_right(&line->room, label_width + 1 + bar_width + 6);

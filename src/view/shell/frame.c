@@ -1,6 +1,7 @@
 // The whole screen: title, tabs, pane, lesson text, messages and key bar.
 #include "base/alloc.h"
 #include "base/text.h"
+#include "formats/builtin.h"
 #include "view/shell/overlays.h"
 #include "view/shell/slides.h"
 
@@ -85,6 +86,9 @@ static void add_hints(const View *view, Buffer *hints)
         buffer_add(hints, "r|resume|");
     if (step && view->lesson.step + 1 < workspace_lesson(view->workspace)->step_count)
         buffer_add(hints, step->kind == LESSON_QUESTION ? "PgDn|answer|" : "PgDn|next|");
+    else if (step && text_starts(workspace_lesson(view->workspace)->file, BUILTIN_PREFIX) &&
+             workspace_lesson(view->workspace)->number != INT64_MAX)
+        buffer_add(hints, "PgDn|next lesson|");
     if (step)
         buffer_add(hints, view->lesson.step ? "PgUp|back|" : "");
     if (step &&

@@ -103,9 +103,9 @@ static void turn_details(View *view)
 static void toggle_machine_code(View *view)
 {
     bool has_source = view_timeline(view) && source_table_applies(timeline_facts(view_timeline(view)));
-    view->shows_machine_code ^= has_source;
+    view->place.swaps_code ^= has_source;
     view_say(view, !has_source                ? "no CUDA source is at hand"
-                   : view->shows_machine_code ? "machine code"
+                   : !lines_show_source(view) ? "machine code"
                                               : "source");
 }
 

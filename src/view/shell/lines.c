@@ -24,7 +24,8 @@ enum {
 bool lines_show_source(const View *view)
 {
     const Timeline *timeline = view_timeline(view);
-    return timeline && !view->shows_machine_code && source_table_applies(timeline_facts(timeline));
+    return timeline && view->place.swaps_code == lesson_steps_are_plain(view) &&
+           source_table_applies(timeline_facts(timeline));
 }
 
 typedef struct {

@@ -36,6 +36,7 @@ typedef struct {
     Cursor cursor;
     bool is_steady; // the diagram has gone on to the hot loop, or is no longer to
     Axis axis;
+    bool swaps_code; // machine code where source is the usual, and the other way round
     MixChoice mix;
     ColourBy colour_by;
     Highlight highlight;
@@ -112,8 +113,7 @@ struct View {
     Theme theme;
     DetailsChoice details;
     bool has_quit, is_mouse_off;
-    bool shows_machine_code; // even where there is source
-    int depth;               // of commands that run keys that run commands
+    int depth; // of commands that run keys that run commands
 
     const Pane *pane; // NULL: the first that applies
     void *pane_states[VIEW_MAX_PANES];
