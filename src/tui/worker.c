@@ -10,7 +10,7 @@
 
 // Work that ends this soon is drawn once, finished, so that a what-if does not flicker.
 static const double GRACE_SECONDS = 0.03;
-static const double PROGRESS_FRAME_SECONDS = 0.1;
+static const double PROGRESS_FRAME_SECONDS = 0.1, OPENING_FRAME_SECONDS = 0.015;
 enum { LOOK_INTERVAL_MS = 200 };
 // macOS gives a thread 512 KiB; the readers are written for a main thread's stack.
 enum { STACK_BYTES = 16 << 20 };
@@ -163,7 +163,8 @@ static bool tick_work(void *context, const char *doing, double fraction)
     if (progress_seconds() >= worker->draw_at) {
         settle(worker);
         show(worker);
-        worker->draw_at = progress_seconds() + PROGRESS_FRAME_SECONDS;
+        worker->draw_at = progress_seconds() +
+                          (view_is_opening(worker->view) ? OPENING_FRAME_SECONDS : PROGRESS_FRAME_SECONDS);
     }
     return true;
 }

@@ -266,6 +266,11 @@ bool view_hides_answer(const View *view)
     return view->place.hides_answer;
 }
 
+bool view_is_opening(const View *view)
+{
+    return !view_run(view) || (view_timeline(view) && !view->place.is_placed);
+}
+
 bool view_has_quit(const View *view)
 {
     return view->has_quit;

@@ -64,6 +64,8 @@ void view_draw(View *view, Canvas *canvas);
 // Why the last key or lesson step failed, which the screen shows until the next key; else NULL.
 const Error *view_failure(const View *view);
 
+// Whether it has yet to show anything of a run.
+bool view_is_opening(const View *view);
 bool view_has_quit(const View *view);
 bool view_wants_mouse(const View *view);
 
