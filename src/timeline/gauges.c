@@ -55,14 +55,14 @@ void gauges_add_load(Gauges *gauges, Cycle issued, Cycle done)
     gauges->totals[GAUGE_LOADS] += (double)(done - issued);
 }
 
-void gauges_close_step(Gauges *gauges, const double worked[RESOURCE_COUNT])
+void gauges_close_step(Gauges *gauges, const double booked[RESOURCE_COUNT])
 {
     GaugeStep *step = step_at(gauges, gauges_step_end(gauges) - 1);
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-        if (worked[resource] > gauges->totals[resource]) {
-            step->sums[resource] += (float)(worked[resource] - gauges->totals[resource]);
-            gauges->totals[resource] = worked[resource];
-        }
+        double room = (double)(UINT64_C(1) << gauges->shift) - step->sums[resource];
+        double done = CLAMP(booked[resource] - gauges->totals[resource], 0, room);
+        step->sums[resource] += (float)done;
+        gauges->totals[resource] += done;
     }
     step->sums[GAUGE_LOADS] += (float)(gauges->loads * (INT64_C(1) << gauges->shift));
     gauges->loads += step->load_change;

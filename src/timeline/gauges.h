@@ -33,8 +33,9 @@ static inline Cycle gauges_step_end(const Gauges *gauges)
 
 // `issued` lies in the open step.
 void gauges_add_load(Gauges *gauges, Cycle issued, Cycle done);
-// Closes the open step, at whose end each resource has worked for so many cycles in all.
-void gauges_close_step(Gauges *gauges, const double worked[RESOURCE_COUNT]);
+// Closes the open step, by whose end each resource has been given so many cycles of work in all. What the
+// step has no room for queues for the next.
+void gauges_close_step(Gauges *gauges, const double booked[RESOURCE_COUNT]);
 
 // Over [from, to). Part of a step counts as the step's mean.
 double gauges_mean(const Gauges *gauges, Gauge gauge, Cycle from, Cycle to);

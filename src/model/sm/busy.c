@@ -45,30 +45,12 @@ void sm_count_busy(const Sm *sm, RunCounts *counts)
         count_pipes(plan, &sm->schedulers[index], counts);
 }
 
-static double backlog(uint64_t free, uint64_t now)
-{
-    return (double)(free - MIN(free, now));
-}
-
-// Work is booked as it issues, so what still queues is taken off.
 void sm_read_gauges(const Sm *sm)
 {
     RunCounts counts = {0};
     sm_count_busy(sm, &counts);
-    const LsuState *lsu = sm->lsu.state;
-    Cycle now = sm->state->now;
-    double schedulers = sm->plan->schedulers;
-    double worked[RESOURCE_COUNT] = {
-        [RESOURCE_ARRAY] = -backlog(lsu->array.free, now),
-        [RESOURCE_ADU] = -backlog(lsu->adu.free, now),
-        [RESOURCE_PORT_IN] = -backlog(lsu->port.in.free, now * TICKS) / TICKS,
-        [RESOURCE_PORT_OUT] = -backlog(lsu->port.out.free, now * TICKS) / TICKS,
-        [RESOURCE_L2] = -backlog(sm->chip->state->l2.free, now * TICKS) / TICKS,
-        [RESOURCE_DRAM] = -backlog(sm->chip->state->dram.free, now * TICKS) / TICKS,
-    };
-    for (uint32_t index = 0; index < sm->plan->schedulers; index++)
-        worked[RESOURCE_TENSOR] -= backlog(sm->schedulers[index].units[UNIT_TENSOR].free, now) / schedulers;
+    double booked[RESOURCE_COUNT];
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
-        worked[resource] += (double)counts.busy[resource] / schedulers;
-    gauges_close_step(sm->gauges, worked);
+        booked[resource] = (double)counts.busy[resource] / sm->plan->schedulers;
+    gauges_close_step(sm->gauges, booked);
 }
