@@ -43,8 +43,8 @@ int machine_slots(const Machine *machine)
 const char *policy_rule(Policy policy)
 {
     static const char *const rules[POLICY_COUNT] = {
-        [POLICY_GREEDY_FAIR] = "the one that issued last, else the one that issued longest ago; one that has "
-                               "yet to issue goes first, by its slot",
+        [POLICY_GREEDY_FAIR] =
+            "the one that issued last, else the lowest yet to issue, else the longest idle",
         [POLICY_GREEDY_OLDEST] =
             "the one that issued last, else the one that started first, which is the lower warp of a block",
         [POLICY_GREEDY_YOUNGEST] =

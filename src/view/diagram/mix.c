@@ -103,13 +103,13 @@ static void draw_band_cell(Canvas *canvas, Rect rect, const double tops[FAMILY_C
                            bool is_inferred)
 {
     double parts[FAMILY_COUNT + 1] = {0};
-    size_t most = 0, next = 0;
-    for (size_t layer = 1; layer <= FAMILY_COUNT; layer++) {
+    unsigned most = 0, next = 0;
+    for (unsigned layer = 1; layer <= FAMILY_COUNT; layer++) {
         parts[layer] = fmax(fmin(tops[layer], level + 1) - fmax(tops[layer - 1], level), 0);
         next = parts[layer] > parts[most] ? most : parts[layer] > parts[next] ? layer : next;
         most = parts[layer] > parts[most] ? layer : most;
     }
-    size_t lower = MIN(most, next), upper = MAX(most, next);
+    unsigned lower = MIN(most, next), upper = MAX(most, next);
     long eighths = lround(EIGHTHS * parts[lower] / (parts[most] + parts[next]));
     StateFamily family = most % FAMILY_COUNT;
     if (eighths % EIGHTHS && !is_inferred)
