@@ -253,8 +253,9 @@ static cchar_t translate(const Terminal *terminal, const CanvasCell *cell)
     if (wcwidth(text[0]) < 1)
         text[0] = '?';
     cchar_t character;
-    if (cell->style & STYLE_UNDER_MASK && can_stack(terminal))
-        setcchar(&character, text, 0, stacked_pair(style_lower(cell->style), style_upper(cell->style)), NULL);
+    if (style_block(cell->style) && can_stack(terminal) && !terminal->is_ascii)
+        setcchar(&character, (wchar_t[]){(wchar_t)style_block(cell->style), 0}, 0,
+                 stacked_pair(style_lower(cell->style), style_upper(cell->style)), NULL);
     else
         setcchar(&character, text, attributes, (short)(is_coloured ? role + 1 : 0), NULL);
     return character;

@@ -130,7 +130,7 @@ static uint32_t rgb_of(int colour)
 void theme_rgb(Theme theme, Style style, uint32_t *foreground, uint32_t *background)
 {
     Pair pair = role_colours[style & STYLE_ROLE_MASK].themes[theme];
-    if (style & STYLE_UNDER_MASK) {
+    if (style_block(style)) {
         Paint stacked = theme_paint_stacked(theme, style_lower(style), style_upper(style));
         pair = (Pair){(short)stacked.foreground, (short)stacked.background};
     }

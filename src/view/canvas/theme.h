@@ -55,19 +55,25 @@ typedef unsigned Style;
 #define STYLE_INK(hue) ((Style)ROLE_INK + (Style)(hue))
 #define STYLE_TINT(hue) ((Style)ROLE_TINT + (Style)(hue))
 
-// A block element in one hue's fill, under another's. With few colours it is the lower's ink.
-#define STYLE_UNDER_SHIFT 12
-#define STYLE_UNDER_MASK (0xfU << STYLE_UNDER_SHIFT)
-#define STYLE_STACKED(lower, upper) (STYLE_INK(lower) | ((Style)(upper) + 1) << STYLE_UNDER_SHIFT)
+// Or'ed with a fill: where there are colours enough, the cell shows so many eighths of one hue under another,
+// in place of its glyph. A nibble holds each.
+#define STYLE_STACKED(lower, upper, eighths)                                                                 \
+    ((Style)(lower) << 12 | (Style)(upper) << 16 | (Style)(eighths) << 20)
 
 static inline Hue style_lower(Style style)
 {
-    return (style & STYLE_ROLE_MASK) - ROLE_INK;
+    return style >> 12 & 0xf;
 }
 
 static inline Hue style_upper(Style style)
 {
-    return ((style & STYLE_UNDER_MASK) >> STYLE_UNDER_SHIFT) - 1;
+    return style >> 16 & 0xf;
+}
+
+// The block element of a stacked cell; 0 for any other.
+static inline uint32_t style_block(Style style)
+{
+    return style >> 20 ? 0x2580 + (style >> 20) : 0;
 }
 
 typedef enum { THEME_DARK, THEME_LIGHT, THEME_PROJECTOR, THEME_COLOUR_BLIND, THEME_COUNT } Theme;

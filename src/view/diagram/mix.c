@@ -112,13 +112,10 @@ static void draw_band_cell(Canvas *canvas, Rect rect, const double tops[FAMILY_C
     unsigned lower = MIN(most, next), upper = MAX(most, next);
     long eighths = lround(EIGHTHS * parts[lower] / (parts[most] + parts[next]));
     StateFamily family = most % FAMILY_COUNT;
+    Style style = is_inferred ? STYLE_TINT(family_hue(family)) : STYLE_FILL(family_hue(family));
     if (eighths % EIGHTHS && !is_inferred)
-        canvas_fill(canvas, rect, STYLE_STACKED(family_hue(lower), family_hue(upper % FAMILY_COUNT)),
-                    blocks[eighths]);
-    else if (family != FAMILY_UNUSED)
-        canvas_fill(canvas, rect,
-                    is_inferred ? STYLE_TINT(family_hue(family)) : STYLE_FILL(family_hue(family)),
-                    family_glyph(family));
+        style |= STYLE_STACKED(family_hue(lower), family_hue(upper % FAMILY_COUNT), eighths);
+    canvas_fill(canvas, rect, style, family_glyph(family));
 }
 
 static void draw_label(const Pen *pen, int y, const char *name, const char *value)

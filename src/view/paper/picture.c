@@ -126,7 +126,8 @@ void picture_draw(Drawing *drawing, Point at, const Canvas *canvas, bool mono)
     for (int y = 0; y < canvas->height; y++) {
         draw_backgrounds(&picture, y);
         for (int x = 0; x < canvas->width;) {
-            uint32_t glyph = canvas_cell(canvas, x, y)->glyph;
+            const CanvasCell *cell = canvas_cell(canvas, x, y);
+            uint32_t glyph = style_block(cell->style) ? style_block(cell->style) : cell->glyph;
             Box part;
             x += glyph <= ' '               ? 1
                  : solid_part(glyph, &part) ? draw_solid(&picture, x, y, part)
