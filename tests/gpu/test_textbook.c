@@ -37,6 +37,28 @@ START_TEST(the_upper_lanes_of_a_wide_warp_reach_memory)
 }
 END_TEST
 
+START_TEST(warp_size_is_a_constant_that_follows_the_setting)
+{
+    write_file("k.warp", "let n = warpSize / 4\nrepeat n as i\n FMUL R{10 + i}, R1, R1\nend\n");
+    ck_assert_double_eq(json_number_at(warpstep_json("report", "k.warp", "--json"), "instructions"), 8);
+    ck_assert_double_eq(
+        json_number_at(warpstep_json("report", "k.warp", "--warp-size", "8", "--json"), "instructions"), 2);
+    write_file("late.warp", "let n = warpSize\nwarp-size 8\nNOP\n");
+    assert_contains(run_warpstep("report", "late.warp").err, "above the first use of warpSize");
+}
+END_TEST
+
+START_TEST(a_race_between_wide_warps_is_found)
+{
+    write_file(
+        "k.warp",
+        "warp-size 64\nblock 128\nif tid == 100\n STS [0], R1\nend\nif tid == 40\n LDS R2, [0]\nend\n");
+    const char *race = json_string_value(json_at(warpstep_json("report", "k.warp", "--json"), "races.0"));
+    assert_contains(race, "100");
+    assert_contains(race, "40");
+}
+END_TEST
+
 START_TEST(occupancy_counts_in_those_warps)
 {
     json_t *fit =
@@ -76,5 +98,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, occupancy_counts_in_those_warps);
     tcase_add_test(tests, compiled_code_keeps_its_32_lanes);
     tcase_add_loop_test(tests, a_peak_and_a_bandwidth_give_the_textbook_s_roofline, 0, 2);
+    tcase_add_test(tests, warp_size_is_a_constant_that_follows_the_setting);
+    tcase_add_test(tests, a_race_between_wide_warps_is_found);
     return suite;
 }

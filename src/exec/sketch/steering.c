@@ -9,8 +9,6 @@ static int64_t warp_value(const Launch *launch, const SketchWarp *warp, uint32_t
 {
     if (slot >= SLOT_COUNTERS)
         return warp->frames[slot - SLOT_COUNTERS].pass;
-    if (slot == SLOT_WARP_SIZE)
-        return launch->warp_size;
     if (slot >= SLOT_GRID_BLOCKS)
         return slot == SLOT_GRID_BLOCKS ? launch->blocks : dim3_side(launch->grid, slot - SLOT_GRID_DIM_X);
     if (slot >= SLOT_BLOCK_DIM_X)

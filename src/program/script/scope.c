@@ -24,14 +24,30 @@ static const Binding *find_binding(const Binding *bindings, size_t count, const 
     return NULL;
 }
 
+static int64_t warp_size(const Scope *scope)
+{
+    int64_t declared = settings_number(&scope->declared, SETTING_WARP_SIZE, WARP_LANES);
+    return scope->overrides ? settings_number(scope->overrides, SETTING_WARP_SIZE, declared) : declared;
+}
+
+bool scope_check_warp_size(const Scope *scope, Error *error)
+{
+    return !scope->warp_size_read || scope->warp_size_read == warp_size(scope) ||
+           error_set(error, "set warp-size above the first use of warpSize");
+}
+
 bool scope_resolve(void *context, const char *name, ExprName *meaning, Error *error)
 {
-    const Scope *scope = context;
+    Scope *scope = context;
     const Binding *binding = find_binding(scope->bindings, scope->count, name);
     if (!binding)
         binding = find_binding(scope->builtins, scope->builtin_count, name);
     if (binding) {
         *meaning = binding->meaning;
+        if (scope->builtin_count && text_same(name, "warpSize")) {
+            meaning->constant = (double)warp_size(scope);
+            scope->warp_size_read = scope->warp_size_read ? scope->warp_size_read : warp_size(scope);
+        }
         return true;
     }
     Suggestion suggestion = {.typed = name};

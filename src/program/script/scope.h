@@ -22,6 +22,7 @@ typedef struct {
     Settings declared; // by the file, with the user's values for its lets
     Binding *bindings;
     size_t count, capacity;
+    int64_t warp_size_read; // by the first use of warpSize; 0 until then
 } Scope;
 
 void scope_free(Scope *scope);
@@ -42,6 +43,9 @@ bool scope_declares(const ScriptLine *line);
 
 // Takes such a line. Outside all blocks, a constant `let` is a setting that the user may override.
 bool scope_declare(Scope *scope, const ScriptLine *line, bool in_block, Error *error);
+
+// For the end of the file: whether warpSize meant all along what the setting now says.
+bool scope_check_warp_size(const Scope *scope, Error *error);
 
 // The file's settings and lets with the user's laid over them.
 void scope_effective(const Scope *scope, Settings *effective);

@@ -39,7 +39,7 @@ static const Binding BUILTINS[] = {
     VARIABLE("gridDim.x", SLOT_GRID_DIM_X),
     VARIABLE("gridDim.y", SLOT_GRID_DIM_Y),
     VARIABLE("gridDim.z", SLOT_GRID_DIM_Z),
-    VARIABLE("warpSize", SLOT_WARP_SIZE),
+    {"warpSize", {.constant = WARP_LANES}},
 };
 
 static bool compile_lines(SketchCompiler *compiler, size_t first, size_t end, bool in_block);
@@ -281,6 +281,8 @@ static Program *compile(const Script *script, const Settings *overrides, const S
     if (compiled && compiler.program->instruction_count == 0)
         compiled = error_at(error, script->name, compiler.line,
                             "the sketch has no instructions; add one, such as 'FADD R1, R1, R2'");
+    if (compiled && !scope_check_warp_size(&compiler.scope, error))
+        compiled = error_locate(error, script->name, 0);
     compiler_add_step(&compiler, (Step){.kind = STEP_END});
     if (compiled)
         scope_effective(&compiler.scope, effective);

@@ -26,7 +26,6 @@ typedef enum {
     SLOT_GRID_DIM_X,
     SLOT_GRID_DIM_Y,
     SLOT_GRID_DIM_Z,
-    SLOT_WARP_SIZE,
     SLOT_COUNTERS, // plus a loop's depth
 } SketchSlot;
 
