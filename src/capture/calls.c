@@ -35,11 +35,11 @@ struct Watch {
     DriverCall (*read)(const void *parameters);
 };
 
-#define CONFIG_OF(p)                                                                                         \
-    {                                                                                                        \
-        (p)->gridDimX, (p)->gridDimY, (p)->gridDimZ, (p)->blockDimX, (p)->blockDimY, (p)->blockDimZ,         \
-            (p)->sharedMemBytes, (p)->hStream, NULL, 0                                                       \
-    }
+// clang-format off
+#define CONFIG_OF(p) \
+    {(p)->gridDimX, (p)->gridDimY, (p)->gridDimZ, (p)->blockDimX, (p)->blockDimY, (p)->blockDimZ, \
+     (p)->sharedMemBytes, (p)->hStream, NULL, 0}
+// clang-format on
 
 static DriverCall read_launch(const void *parameters)
 {

@@ -58,15 +58,12 @@ READ_INTO(kernels, binary_read, document->host, progress)
 READ_INTO(kernels, accelsim_read, document->host, progress)
 
 // A lesson may quote any other format, so it comes first; a sketch is whatever is left.
-#define READS(name_, description_, kind_, detect_, read_)                                                    \
-    {                                                                                                        \
-        .name = (name_), .description = (description_), .kind = (kind_), .detect = (detect_),                \
-        .read = (read_)                                                                                      \
-    }
-#define CONVERTS(name_, description_, detect_, convert_)                                                     \
-    {                                                                                                        \
-        .name = (name_), .description = (description_), .detect = (detect_), .convert = (convert_)           \
-    }
+// clang-format off
+#define READS(name_, description_, kind_, detect_, read_) \
+    {.name = (name_), .description = (description_), .kind = (kind_), .detect = (detect_), .read = (read_)}
+#define CONVERTS(name_, description_, detect_, convert_) \
+    {.name = (name_), .description = (description_), .detect = (detect_), .convert = (convert_)}
+// clang-format on
 static const InputFormat formats[] = {
     READS("lesson", "lessons", DOCUMENT_LESSON, lesson_detect, take_lesson_read),
     {.name = "xz", .detect = xz_detect, .convert = xz_unpack, .is_binary = true},

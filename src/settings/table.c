@@ -15,14 +15,12 @@ enum {
 
 #define MAX_BANDWIDTH INT64_C(1000000000000000)
 
-#define LATENCY(name, help)                                                                                  \
-    {                                                                                                        \
-        name, "Latencies", "CYCLES", help, VALUE_INTEGER, SCOPE_MODEL, 1, MAX_LATENCY, .step = 0             \
-    }
-#define INTERVAL(name, help)                                                                                 \
-    {                                                                                                        \
-        name, "Rates", "CYCLES", help, VALUE_INTEGER, SCOPE_MODEL, 0, MAX_INTERVAL, .step = 0                \
-    }
+// clang-format off
+#define LATENCY(name, help) \
+    {name, "Latencies", "CYCLES", help, VALUE_INTEGER, SCOPE_MODEL, 1, MAX_LATENCY, .step = 0}
+#define INTERVAL(name, help) \
+    {name, "Rates", "CYCLES", help, VALUE_INTEGER, SCOPE_MODEL, 0, MAX_INTERVAL, .step = 0}
+// clang-format on
 
 // A block may be asked for that no GPU runs, so that `occupancy` can say which limit it breaks.
 static const SettingInfo table[SETTING_COUNT] = {

@@ -15,7 +15,8 @@ static uint64_t counts_of(Provenance provenance, WarpState state)
     if (state == STATE_UNUSED)
         return 0;
     uint64_t selected = state == STATE_SELECTED;
-    uint64_t busy = !tally_is_bubble(provenance, 1, state_is_stalled(state), selected);
+    uint32_t stalled = state_is_stalled(state);
+    uint64_t busy = !tally_is_bubble(provenance, 1, stalled, state == STATE_SELECTED);
     return UINT64_C(1) << RESIDENT_SHIFT | selected << SELECTED_SHIFT | busy << BUSY_SHIFT;
 }
 

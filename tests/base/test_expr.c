@@ -18,10 +18,10 @@ static bool resolve(void *context, const char *name, ExprName *meaning, Error *e
     return meaning->is_variable || meaning->definition || text_same(name, "three");
 }
 
-#define AS_C(expression)                                                                                     \
-    {                                                                                                        \
-#expression, (expression)                                                                            \
-    }
+// clang-format off
+#define AS_C(expression) \
+    {#expression, (expression)}
+// clang-format on
 static const struct {
     const char *text;
     int64_t value;

@@ -38,10 +38,11 @@ static void check_case(int architecture, const char *name, uint64_t (*host)(uint
     }
 }
 
+#define CHECK_CASE(name) check_case(_i, #name, name);
+
 START_TEST(arithmetic_and_control_flow_match_the_host)
 {
-#define CHECK_CASE(name) check_case(_i, #name, name);
-    VALUE_CASES(CHECK_CASE)
+    VALUE_CASES(CHECK_CASE);
 }
 END_TEST
 

@@ -71,7 +71,7 @@ static const char *read_and_close(FILE *file)
 {
     Buffer text = {0};
     char bytes[4096];
-    rewind(file);
+    ck_assert_int_eq(fseek(file, 0, SEEK_SET), 0);
     for (size_t got; (got = fread(bytes, 1, sizeof bytes, file)) > 0;)
         buffer_append(&text, bytes, got);
     fclose(file);

@@ -20,7 +20,7 @@
 
 // The bits of `one` where `chooser` is set, else those of `zero`.
 #define CHOOSE(chooser, one, zero) ((zero) ^ ((chooser) & ((one) ^ (zero))))
-#define ROW(row) (0 - (parameter >> (row)&1))
+#define ROW(row) (0 - (1 & parameter >> (row)))
 #define HALF_TABLE(row)                                                                                      \
     CHOOSE(b, CHOOSE(c, ROW((row) + 3), ROW((row) + 2)), CHOOSE(c, ROW((row) + 1), ROW(row)))
 #define FUSED single_bits(fmaf(as_single(a), as_single(b), as_single(c)))
