@@ -1,5 +1,6 @@
 #include "gpu/machine.h"
 
+#include "base/alloc.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -54,4 +55,10 @@ const char *policy_rule(Policy policy)
             "the next in turn within a group of four slots, and the next group when all of those stall",
     };
     return rules[policy];
+}
+
+double machine_flops_a_cycle(const Machine *machine, uint32_t interval, double each)
+{
+    uint32_t cycles = MAX(interval, machine->timing.issue_cycles);
+    return cycles ? each * machine->sm.schedulers * machine->sms / cycles : 0;
 }

@@ -93,3 +93,7 @@ const char *machine_name_for_capability(int capability);
 
 // Warp slots of each scheduler, rounded up.
 int machine_slots(const Machine *machine);
+
+// Of all SMs, for a pipe that takes an instruction of `each` operations at that interval; 0 if it has no
+// limit.
+double machine_flops_a_cycle(const Machine *machine, uint32_t interval, double each);

@@ -194,13 +194,6 @@ void plan_state_assumptions(const Plan *plan, Notes *assumptions)
     doubts_free(&doubts);
 }
 
-// For a pipe that does so many operations an instruction.
-static double peak_flops(const Plan *plan, uint32_t interval, double each)
-{
-    uint32_t cycles = MAX(interval, plan->timing->issue_cycles);
-    return cycles ? each * plan->schedulers * plan->machine.sms / cycles : 0;
-}
-
 LaunchFacts plan_launch_facts(const Plan *plan, bool is_clock_given)
 {
     enum { MMA = 2 * 16 * 8 * 16 };
@@ -216,12 +209,13 @@ LaunchFacts plan_launch_facts(const Plan *plan, bool is_clock_given)
         .clock_hz = machine->capability > 0 || is_clock_given ? (double)machine->clock_hz : 0,
         .dram_bytes_a_cycle = (double)machine->memory_bandwidth / (double)MAX(machine->clock_hz, 1),
         .flops_a_cycle =
-            {[RESOURCE_FP32] = peak_flops(plan, timing->interval.fp32, fma),
-             [RESOURCE_FP16] = peak_flops(
-                 plan, timing->has.fp16_pipe ? timing->pipe.fp16_interval : timing->interval.fp32, 2 * fma),
-             [RESOURCE_FP64] = peak_flops(plan, timing->interval.fp64, fma),
-             [RESOURCE_TENSOR] = peak_flops(
-                 plan, timing->interval.tensor,
+            {[RESOURCE_FP32] = machine_flops_a_cycle(machine, timing->interval.fp32, fma),
+             [RESOURCE_FP16] = machine_flops_a_cycle(
+                 machine, timing->has.fp16_pipe ? timing->pipe.fp16_interval : timing->interval.fp32,
+                 2 * fma),
+             [RESOURCE_FP64] = machine_flops_a_cycle(machine, timing->interval.fp64, fma),
+             [RESOURCE_TENSOR] = machine_flops_a_cycle(
+                 machine, timing->interval.tensor,
                  plan->has_group_mma ? MMA * timing->tensor.group_rate_percent / (double)HUNDREDTHS : MMA)},
     };
 }

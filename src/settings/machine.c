@@ -54,8 +54,8 @@ static MachineField field_of(Machine *machine, SettingId id)
 // With a multiply-add in every lane of every scheduler, as often as the FP32 pipe takes one.
 static double flops_a_cycle(const Machine *machine)
 {
-    uint32_t cycles = MAX(MAX(machine->timing.interval.fp32, machine->timing.issue_cycles), 1U);
-    return 2.0 * machine->sm.warp_size * machine->sm.schedulers * machine->sms / cycles;
+    return machine_flops_a_cycle(machine, MAX(machine->timing.interval.fp32, 1U),
+                                 2.0 * machine->sm.warp_size);
 }
 
 bool machine_setting(const Machine *machine, SettingId id, int64_t *value)

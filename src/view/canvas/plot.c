@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "view/canvas/symbols.h"
 
 #include <math.h>
 
@@ -83,7 +84,6 @@ static void draw_dot(Canvas *canvas, int x, int y, int gap_x, Style ink)
 
 static void draw_series(Canvas *canvas, const PlotScale *scale, const PlotSeries *series)
 {
-    static const char *const partial[] = {"", "▁", "▂", "▃", "▄", "▅", "▆", "▇"};
     Rect area = scale->area;
     int floor_y = area.y + area.height - 1;
     bool has_gaps = (size_t)area.width >= 3 * series->count;
@@ -99,7 +99,8 @@ static void draw_series(Canvas *canvas, const PlotScale *scale, const PlotSeries
                      floor_y - MAX(eighths - 1, 0) / 8, is_gap ? x : -1, series->ink);
         } else if (!series->is_line && !is_gap) {
             canvas_fill(canvas, (Rect){x, floor_y - eighths / 8 + 1, 1, eighths / 8}, series->ink, "█");
-            canvas_text(canvas, x, floor_y - eighths / 8, series->ink, partial[eighths % 8]);
+            canvas_text(canvas, x, floor_y - eighths / 8, series->ink,
+                        eighths % 8 ? eighths_glyph(eighths % 8) : "");
         }
     }
 }

@@ -35,3 +35,9 @@ ShortText count_label(uint64_t count)
 {
     return units_count((int64_t)MIN(count, INT64_MAX));
 }
+
+const char *eighths_glyph(long eighths)
+{
+    static const char *const glyphs[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    return glyphs[CLAMP(eighths, 0, (long)COUNT_OF(glyphs) - 1)];
+}

@@ -14,3 +14,6 @@ ShortText count_label(uint64_t count);
 
 // What marks, in a listing, the instruction that causes this kind of stall.
 const char *cause_mark(WarpState stall);
+
+// A cell filled from its foot by so many eighths: blank up to 0, and full from 8.
+const char *eighths_glyph(long eighths);

@@ -55,6 +55,11 @@ typedef unsigned Style;
 #define STYLE_INK(hue) ((Style)ROLE_INK + (Style)(hue))
 #define STYLE_TINT(hue) ((Style)ROLE_TINT + (Style)(hue))
 
+static inline Style hue_style(Hue hue, bool is_inferred)
+{
+    return is_inferred ? STYLE_TINT(hue) : STYLE_FILL(hue);
+}
+
 // Or'ed with a fill: where there are colours enough, the cell shows so many eighths of one hue under another,
 // in place of its glyph. A nibble holds each.
 #define STYLE_STACKED(lower, upper, eighths)                                                                 \

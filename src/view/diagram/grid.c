@@ -25,11 +25,6 @@ Rect grid_cell_rect(const DiagramLayout *layout, const DiagramRow *row, int colu
     return (Rect){layout->cells_x + column * columns->width, row->y, columns->width - gap, row->height};
 }
 
-static Style hue_style(Hue hue, bool is_inferred)
-{
-    return is_inferred ? STYLE_TINT(hue) : STYLE_FILL(hue);
-}
-
 static Style family_style(StateFamily family, bool is_inferred)
 {
     if (family == FAMILY_UNUSED)

@@ -29,7 +29,7 @@ static void add_chip(LegendRow *legend, StateFamily family, bool is_padded)
     if (!legend->shows[family])
         return;
     Hue hue = family_hue(family);
-    Style style = legend->has_inferred && family != FAMILY_SELECTED ? STYLE_TINT(hue) : STYLE_FILL(hue);
+    Style style = hue_style(hue, legend->has_inferred && family != FAMILY_SELECTED);
     add_text(legend, style, family_glyph(family));
     add_text(legend, style, legend->is_tight ? "" : " ");
     add_text(legend, style, family == FAMILY_ACTIVE ? "unseen" : family_name(family));

@@ -9,8 +9,6 @@
 
 enum { EIGHTHS = 8, FEWEST_STEPS_SHOWN = 8, FEWEST_WARPS = 8 };
 
-static const char *const blocks[EIGHTHS + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-
 bool mix_is_wanted(const View *view, const AxisColumns *columns)
 {
     const Place *place = &view->place;
@@ -112,7 +110,7 @@ static void draw_band_cell(Canvas *canvas, Rect rect, const double tops[FAMILY_C
     unsigned lower = MIN(most, next), upper = MAX(most, next);
     long eighths = lround(EIGHTHS * parts[lower] / (parts[most] + parts[next]));
     StateFamily family = most % FAMILY_COUNT;
-    Style style = is_inferred ? STYLE_TINT(family_hue(family)) : STYLE_FILL(family_hue(family));
+    Style style = hue_style(family_hue(family), is_inferred);
     if (eighths % EIGHTHS && !is_inferred)
         style |= STYLE_STACKED(family_hue(lower), family_hue(upper % FAMILY_COUNT), eighths);
     canvas_fill(canvas, rect, style, family_glyph(family));
@@ -187,8 +185,7 @@ void mix_draw_track(const Pen *pen)
         Rect rect = grid_cell_rect(pen->layout, row, column);
         for (; rect.height > 0; eighths -= EIGHTHS)
             canvas_fill(pen->canvas, rect_take_bottom(&rect, 1),
-                        STYLE_INK(family_hue(mix_track_family(row->gauge))),
-                        blocks[CLAMP(eighths, 0, EIGHTHS)]);
+                        STYLE_INK(family_hue(mix_track_family(row->gauge))), eighths_glyph(eighths));
     }
     double mean = gauges_mean(gauges, row->gauge, pen->layout->columns.first, end);
     char value[32];

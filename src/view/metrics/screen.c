@@ -89,7 +89,6 @@ static void add_states(MetricsColumn *page, const Metrics *now, const Metrics *b
 
 static void add_over_time(MetricsColumn *page, Timeline *timeline, const Metrics *metrics)
 {
-    static const char *const levels[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     enum { ROWS = 2, VALUE_COLUMNS = 9 };
     add_heading(page, "Resident warps, from start to end");
     Rect area = rect_take_top(&page->rest, ROWS);
@@ -109,7 +108,7 @@ static void add_over_time(MetricsColumn *page, Timeline *timeline, const Metrics
         int eighths = (int)ceil(warps / metrics->peak_warps * ROWS * 8);
         for (int row = 0; row < ROWS; row++)
             canvas_text(page->canvas, area.x + x, area.y + ROWS - 1 - row, STYLE_INK(HUE_ACTIVE),
-                        levels[CLAMP(eighths - 8 * row, 0, 8)]);
+                        eighths_glyph(CLAMP(eighths - 8 * row, 0, 8)));
     }
 }
 

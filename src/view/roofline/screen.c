@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "view/canvas/symbols.h"
 
 #include <math.h>
 
@@ -58,13 +59,13 @@ static void draw_axes(Canvas *canvas, Rect area, const RooflineChart *chart)
 // All that can be reached lies under the roof.
 static void draw_roof(Canvas *canvas, Rect area, const RooflineChart *chart)
 {
-    static const char *const partial[] = {"", "▁", "▂", "▃", "▄", "▅", "▆", "▇"};
     for (int column = 0; column < area.width; column++) {
         int eighths =
             (int)lround(roofline_roof_at(chart, (double)column / (area.width - 1)) * area.height * 8);
         int top = area.y + area.height - eighths / 8;
         canvas_fill(canvas, (Rect){area.x + column, top, 1, eighths / 8}, ROLE_RULE, "█");
-        canvas_text(canvas, area.x + column, top - 1, ROLE_RULE, partial[eighths % 8]);
+        canvas_text(canvas, area.x + column, top - 1, ROLE_RULE,
+                    eighths % 8 ? eighths_glyph(eighths % 8) : "");
     }
 }
 

@@ -77,14 +77,14 @@ void calls_say_program(const Schedule *schedule, Buffer *out)
     buffer_add(out, schedule->call_count > MOST_CALLS_SAID ? "; …" : ".");
 }
 
-int calls_draw_program(const StreamScene *scene, Canvas *canvas, Rect rect)
+void calls_draw_program(const StreamScene *scene, Canvas *canvas, Rect rect)
 {
     const Schedule *schedule = scene->schedule;
     int columns = MAX(rect.width / COLUMN_WIDTH, 1),
         chosen = schedule->track_count ? call_at_cursor(scene) : SCHEDULE_NONE;
     int rows = MIN(MIN(rect.height - 1, MOST_ROWS), (schedule->call_count + columns - 1) / columns);
     if (rows < 1)
-        return 0;
+        return;
     widget_heading(canvas, rect.x, rect.y, rect.width, "the host's calls");
     int first = CLAMP(chosen - rows * columns / 2, 0, MAX(schedule->call_count - rows * columns, 0));
     for (int index = first; index < MIN(first + rows * columns, schedule->call_count); index++) {
@@ -102,5 +102,4 @@ int calls_draw_program(const StreamScene *scene, Canvas *canvas, Rect rect)
                    text.data);
         buffer_free(&text);
     }
-    return rows + 1;
 }

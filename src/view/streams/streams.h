@@ -103,8 +103,8 @@ const StreamMark *call_mark(HostCallKind kind);
 StreamMark *calls_find_marks(const Schedule *schedule, size_t *count);
 // For a worksheet: each with how long its work takes.
 void calls_say_program(const Schedule *schedule, Buffer *out);
-// The calls around the cursor's, in columns. Returns the rows that it has used.
-int calls_draw_program(const StreamScene *scene, Canvas *canvas, Rect rect);
+// The calls around the cursor's, in columns.
+void calls_draw_program(const StreamScene *scene, Canvas *canvas, Rect rect);
 
 // ---- rows.c, words.c and paper.c
 
