@@ -107,7 +107,7 @@ Checker *checker_new(const Plan *plan, Findings *findings)
     checker->reported = interner_new();
     for (uint32_t warp = 0; warp < MOST_WARPS; warp++)
         checker->clocks[warp].seen[warp] = 1;
-    findings->has_checked_races = true;
+    findings->has_checked_races = !has_copies; // their writes are not followed
     return checker;
 }
 

@@ -89,6 +89,15 @@ START_TEST(what_rests_on_unknown_data_is_not_checked)
 }
 END_TEST
 
+START_TEST(a_kernel_with_asynchronous_copies_gets_no_all_clear)
+{
+    json_t *report = report_on("__pipeline_memcpy_async(&s[t], &in[t], 4); __pipeline_commit(); "
+                               "__pipeline_wait_prior(0); out[t] = s[63 - t];",
+                               "1, 64");
+    ck_assert(json_is_null(json_at(report, "races")));
+}
+END_TEST
+
 START_TEST(sketches_are_checked_array_by_array)
 {
     const char *racy = write_file("a.warp", "warps 2\nSTS a[tid * 4], R1\nLDS R2, a[(63 - tid) * 4]\n");
@@ -134,6 +143,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, classic_mistakes_are_named, 0, COUNT_OF(wrong));
     tcase_add_loop_test(tests, correct_code_gets_no_warning, 0, COUNT_OF(right));
     tcase_add_test(tests, what_rests_on_unknown_data_is_not_checked);
+    tcase_add_test(tests, a_kernel_with_asynchronous_copies_gets_no_all_clear);
     tcase_add_test(tests, sketches_are_checked_array_by_array);
     tcase_add_test(tests, every_block_s_printf_is_shown_warp_by_warp);
     tcase_add_test(tests, printf_follows_its_format_and_marks_what_is_unknown);
