@@ -149,6 +149,27 @@ START_TEST(streams_show_records_waits_and_the_host_s_calls)
 }
 END_TEST
 
+START_TEST(a_record_after_a_wait_stands_where_the_wait_ends)
+{
+    write_file("s.warp",
+               "stream a\nstream b\nlaunch first 2ms on a\nrecord e on a\nwait e on b\nrecord f on b\n"
+               "launch x 1ms on a\nlaunch y 1ms on b\n");
+    const char *screen = run_warpstep("render", "s.warp").out;
+    assert_contains(screen, "stream b ◇·");
+    assert_contains(screen, "·◆·");
+}
+END_TEST
+
+// Text has no band to stand in for the rows.
+START_TEST(a_figure_in_text_keeps_its_rows_when_only_the_mix_is_shown)
+{
+    Outcome outcome = run_warpstep("render", source_path("traces/sketches/textbook.warp"), "--keys", "z B",
+                                   "--range", "0:2000", "-o", "a.txt");
+    ck_assert_int_eq(outcome.status, 0);
+    assert_contains(read_file("a.txt"), "W12");
+}
+END_TEST
+
 START_TEST(the_readme_s_animation_is_what_the_program_makes)
 {
     Outcome outcome = run_warpstep("render", source_path("traces/sketches/textbook.warp"), "--warps", "1",
@@ -171,6 +192,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, marks_show_the_stall_the_idle_lanes_and_the_blocks);
     tcase_add_loop_test(tests, the_families_stay_apart_for_colour_blind_eyes, 0, THEME_COUNT);
     tcase_add_test(tests, streams_show_records_waits_and_the_host_s_calls);
+    tcase_add_test(tests, a_record_after_a_wait_stands_where_the_wait_ends);
+    tcase_add_test(tests, a_figure_in_text_keeps_its_rows_when_only_the_mix_is_shown);
     tcase_add_test(tests, the_readme_s_animation_is_what_the_program_makes);
     return suite;
 }

@@ -140,8 +140,6 @@ bool excerpt_choose(Excerpt *excerpt, const View *view, const FigureOptions *opt
         excerpt->mix_slots = mix_slots(view);
         excerpt->track_count = mix_choose_tracks(view, excerpt->length, excerpt->tracks);
     }
-    for (size_t i = 0; excerpt->mix_slots && view->place.mix == MIX_ONLY && i < excerpt->band_count; i++)
-        excerpt->bands[i].slots = 0;
     add_caption(excerpt, run, baseline ? "This run" : "Whole run", is_hidden);
     return true;
 }

@@ -392,6 +392,8 @@ bool diagram_draw_paper(View *view, Paper *paper, Error *error)
     Excerpt excerpt;
     if (!excerpt_choose(&excerpt, view, paper->options, error))
         return false;
+    for (size_t i = 0; excerpt.mix_slots && view->place.mix == MIX_ONLY && i < excerpt.band_count; i++)
+        excerpt.bands[i].slots = 0;
     draw_excerpt(paper, &excerpt);
     notes_free(&excerpt.captions);
     return true;

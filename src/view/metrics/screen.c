@@ -108,7 +108,7 @@ static void add_over_time(MetricsColumn *page, Timeline *timeline, const Metrics
         int eighths = (int)ceil(warps / metrics->peak_warps * ROWS * 8);
         for (int row = 0; row < ROWS; row++)
             canvas_text(page->canvas, area.x + x, area.y + ROWS - 1 - row, STYLE_INK(HUE_ACTIVE),
-                        eighths_glyph(CLAMP(eighths - 8 * row, 0, 8)));
+                        eighths_glyph(eighths - 8 * row));
     }
 }
 

@@ -1,5 +1,6 @@
 // The host's calls, most of which take too little time to show on its row.
 #include "base/alloc.h"
+#include "base/intern.h"
 #include "view/streams/streams.h"
 
 #include <stdlib.h>
@@ -25,6 +26,8 @@ StreamMark *calls_find_marks(const Schedule *schedule, size_t *count)
     for (const Track *track = schedule->tracks;
          track < schedule->tracks + schedule->track_count && track->kind == TRACK_HOST; track++) {
         int64_t *busy_until = alloc_new((size_t)schedule->stream_count + 1, sizeof *busy_until);
+        int64_t *recorded_at = alloc_new((size_t)track->count + 1, sizeof *recorded_at);
+        Interner *events = interner_new();
         for (int position = 0; position < track->count; position++) {
             const HostCall *call = &schedule->calls[track->items[position]];
             if (call->operation != SCHEDULE_NONE)
@@ -36,7 +39,14 @@ StreamMark *calls_find_marks(const Schedule *schedule, size_t *count)
             mark.stream = call->stream;
             mark.ns = MAX(call->start_ns, call->kind == HOST_DESTROY ? 0 : busy_until[call->stream]);
             ARRAY_PUSH(marks, *count, capacity, mark);
+            uint32_t event = call->event ? interner_add_text(events, call->event) : 0;
+            if (call->kind == HOST_RECORD && event)
+                recorded_at[event] = mark.ns;
+            if (call->kind == HOST_WAIT)
+                busy_until[call->stream] = MAX(mark.ns, recorded_at[event]);
         }
+        interner_free(events);
+        free(recorded_at);
         free(busy_until);
     }
     return marks;
