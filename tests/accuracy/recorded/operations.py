@@ -5,35 +5,14 @@ usage: operations.py GROUP
 """
 import sys
 import zlib
-from collections.abc import Callable
 
 import torch
 import torch.nn.functional as F
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
+import held_out
 import tiles as kernels
-
-Operation = Callable[[], torch.Tensor]
-HALF, BFLOAT = torch.float16, torch.bfloat16
-
-
-def data(*shape: int, dtype: torch.dtype = torch.float32) -> torch.Tensor:
-    """Made on the host, so that no kernel runs for it."""
-    return torch.randn(shape).to(dtype).cuda()
-
-
-def indices(limit: int, *shape: int) -> torch.Tensor:
-    return torch.randint(limit, shape).cuda()
-
-
-def whole(*shape: int) -> torch.Tensor:
-    """Sums of these are the same in any order."""
-    return torch.randint(8, shape).float().cuda()
-
-
-def attention(backend: SDPBackend, causal: bool = False) -> torch.Tensor:
-    with sdpa_kernel(backend):
-        return F.scaled_dot_product_attention(*(data(2, 16, 1024, 64, dtype=HALF) for _ in range(3)), is_causal=causal)
+from tensors import BFLOAT, CUDNN, DOUBLE, EFFICIENT, FLASH, HALF, Groups
+from tensors import attention, backward, channels_last, data, flags, fp8_linear, indices, linear, product, whole, with_tf32
 
 
 def fused_adam() -> torch.Tensor:
@@ -44,16 +23,7 @@ def fused_adam() -> torch.Tensor:
     return weights[0]
 
 
-def backward(function: Callable[[torch.Tensor], torch.Tensor], x: torch.Tensor) -> torch.Tensor:
-    y = function(x.requires_grad_())
-    return torch.autograd.grad(y, x, data(*y.shape, dtype=y.dtype))[0]
-
-
-def channels_last(*shape: int) -> torch.Tensor:
-    return torch.randn(shape).half().to(memory_format=torch.channels_last).cuda()
-
-
-GROUPS: dict[str, dict[str, Operation]] = {
+GROUPS: Groups = {
     "torch-pointwise": {
         "add": lambda: data(1 << 23) + data(1 << 23),
         "add a row": lambda: data(4096, 1024, dtype=HALF) + data(1024, dtype=HALF),
@@ -91,21 +61,67 @@ GROUPS: dict[str, dict[str, Operation]] = {
         "sort rows": lambda: data(1024, 512).sort().values,
     },
     "library-products": {
-        "f16 product": lambda: data(2048, 2048, dtype=HALF) @ data(2048, 2048, dtype=HALF),
-        "bf16 linear": lambda: F.linear(data(4096, 1024, dtype=BFLOAT), data(3072, 1024, dtype=BFLOAT), data(3072, dtype=BFLOAT)),
-        "f16 thin product": lambda: F.linear(data(16, 4096, dtype=HALF), data(4096, 4096, dtype=HALF)),
-        "f32 product": lambda: data(1024, 1024) @ data(1024, 1024),
-        "f64 product": lambda: data(1024, 1024, dtype=torch.float64) @ data(1024, 1024, dtype=torch.float64),
+        "f16 product": lambda: product(2048, 2048, 2048, HALF),
+        "bf16 linear": lambda: linear(4096, 3072, 1024, BFLOAT, bias=True),
+        "f16 thin product": lambda: linear(16, 4096, 4096, HALF),
+        "f32 product": lambda: product(1024, 1024, 1024, torch.float32),
+        "f64 product": lambda: product(1024, 1024, 1024, DOUBLE),
         "batched product": lambda: data(64, 256, 64, dtype=HALF) @ data(64, 64, 256, dtype=HALF),
         "matrix by vector": lambda: data(4096, 2048) @ data(2048),
     },
     "library-networks": {
         "convolution": lambda: F.conv2d(channels_last(16, 64, 56, 56), channels_last(128, 64, 3, 3), padding=1),
-        "flash attention": lambda: attention(SDPBackend.FLASH_ATTENTION),
-        "causal attention": lambda: attention(SDPBackend.FLASH_ATTENTION, True),
-        "efficient attention": lambda: attention(SDPBackend.EFFICIENT_ATTENTION),
-        "cudnn attention": lambda: attention(SDPBackend.CUDNN_ATTENTION),
+        "flash attention": lambda: attention(FLASH, 2, 16, 1024, 64),
+        "causal attention": lambda: attention(FLASH, 2, 16, 1024, 64, is_causal=True),
+        "efficient attention": lambda: attention(EFFICIENT, 2, 16, 1024, 64),
+        "cudnn attention": lambda: attention(CUDNN, 2, 16, 1024, 64),
         "fourier": lambda: torch.view_as_real(torch.fft.fft(data(2048, 1024, dtype=torch.complex64))),
+    },
+    "torch-training": {
+        "where": lambda: torch.where(flags(1 << 22), data(1 << 22), data(1 << 22)),
+        "sigmoid": lambda: backward(torch.sigmoid, data(1 << 22, dtype=HALF)),
+        "swap heads": lambda: data(8, 512, 16, 64, dtype=BFLOAT).transpose(1, 2).contiguous(),
+        "every other": lambda: data(2048, 4096)[:, ::2] * 2,
+        "norm": lambda: torch.linalg.vector_norm(data(1 << 23)),
+        "variance": lambda: data(2048, 2048).var(1),
+        "layer norm": lambda: backward(lambda x: F.layer_norm(x, (768,)), data(4096, 768, dtype=BFLOAT)),
+        "cross entropy": lambda: F.cross_entropy(data(1024, 4096), indices(4096, 1024)),
+        "index add": lambda: whole(4096, 256).index_add_(0, indices(4096, 8192), whole(8192, 256)),
+        "index put": lambda: data(1 << 22).index_put_((torch.randperm(1 << 22)[: 1 << 20].cuda(),), data(1 << 20)),
+        "roll": lambda: data(2048, 2048).roll(100, 1),
+        "nearest": lambda: F.interpolate(data(8, 32, 64, 64), scale_factor=2),
+        "normal": lambda: torch.empty(1 << 22, device="cuda").normal_(),
+    },
+    "library-shapes": {
+        "large": lambda: linear(4096, 4096, 4096, BFLOAT),
+        "small": lambda: product(512, 512, 512, HALF),
+        "deep": lambda: product(256, 256, 16384, BFLOAT),
+        "shallow": lambda: linear(8192, 2048, 128, HALF, bias=True),
+        "ragged": lambda: product(1000, 3000, 1496, HALF),
+        "unaligned": lambda: product(1023, 1025, 1027, HALF),
+        "one token": lambda: linear(1, 8192, 2048, BFLOAT),
+        "tf32": lambda: with_tf32(lambda: product(2048, 2048, 1024, torch.float32)),
+        "fp8": lambda: fp8_linear(2048, 4096, 2048),
+        "int8": lambda: torch._int_mm(whole(2048, 2048, dtype=torch.int8), whole(2048, 2048, dtype=torch.int8).t()),
+        "f32 batches": lambda: data(128, 128, 64) @ data(128, 64, 128),
+    },
+    "library-training": {
+        "gradient of the image": lambda: backward(lambda x: F.conv2d(x, channels_last(128, 128, 3, 3), padding=1), channels_last(32, 128, 28, 28)),
+        "gradient of the filter": lambda: backward(lambda w: F.conv2d(channels_last(32, 256, 14, 14), w, padding=1), channels_last(256, 256, 3, 3)),
+        "planar f32": lambda: F.conv2d(data(16, 64, 56, 56), data(64, 64, 3, 3), padding=1),
+        "depthwise": lambda: F.conv2d(channels_last(16, 128, 56, 56), channels_last(128, 1, 3, 3), padding=1, groups=128),
+        "batch norm": lambda: backward(lambda x: F.batch_norm(x, None, None, data(64), data(64), training=True), data(32, 64, 56, 56)),
+        "flash gradient": lambda: attention(FLASH, 2, 16, 512, 64, dtype=BFLOAT, gradient=True),
+        "cudnn gradient": lambda: attention(CUDNN, 2, 16, 1024, 128, dtype=BFLOAT, gradient=True, is_causal=True),
+        "plane fourier": lambda: torch.view_as_real(torch.fft.rfft2(data(16, 512, 512))),
+    },
+    "triton-layers": {
+        "layer norm": lambda: kernels.layer_norm(data(4096, 1024, dtype=HALF), data(1024, dtype=HALF)),
+        "cross entropy": lambda: kernels.cross_entropy(data(512, 16384, dtype=BFLOAT), indices(16384, 512)),
+        "rotary": lambda: kernels.rotary(data(8192, 8, 128, dtype=HALF), data(8192, 128)),
+        "matrix by vector": lambda: kernels.matrix_by_vector(data(4096, 4096, dtype=HALF), data(4096, dtype=HALF)),
+        "persistent product": lambda: kernels.persistent_product(data(4096, 1024, dtype=HALF), data(4096, 1024, dtype=HALF)),
+        "small tiles": lambda: kernels.product(data(1024, 1024, dtype=HALF), data(1024, 1024, dtype=HALF), 64, 4),
     },
     "triton-rows": {
         "add": lambda: kernels.add(data(1 << 23), data(1 << 23)),
@@ -132,8 +148,8 @@ GROUPS: dict[str, dict[str, Operation]] = {
 if __name__ == "__main__":
     torch.manual_seed(1)
     torch.set_num_threads(2)
-    for name, operation in GROUPS[sys.argv[1]].items():
+    for name, operation in (GROUPS | held_out.GROUPS)[sys.argv[1]].items():
         try:
-            print(name, f"{zlib.crc32(operation().cpu().contiguous().view(torch.uint8).numpy()):08x}", flush=True)
+            print(name, f"{zlib.crc32(operation().cpu().flatten().view(torch.uint8).numpy()):08x}", flush=True)
         except Exception as error:  # a backend may be missing
             print(name, "failed:", str(error)[:200], flush=True)

@@ -19,7 +19,11 @@ sys.path.insert(0, str(HERE.parent / "measure"))
 from measure import METRICS  # noqa: E402
 
 CUDA_PROGRAMS = ["classics", "mechanisms"]
-GROUPS = "torch-pointwise torch-reductions torch-indexing library-products library-networks triton-rows triton-products".split()
+GROUPS = [
+    *(f"torch-{name}" for name in ("pointwise", "reductions", "indexing", "training")),
+    *(f"library-{name}" for name in ("products", "networks", "shapes", "training")),
+    *(f"triton-{name}" for name in ("rows", "products", "layers")),
+]
 LIMIT_S = 200
 
 

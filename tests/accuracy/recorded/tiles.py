@@ -165,3 +165,83 @@ def attention(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
     out = torch.empty_like(q)
     attention_kernel[(q.shape[1] // 128, len(q))](q, k, v, out, q.shape[1], num_warps=8, num_stages=3)
     return out
+
+
+@triton.jit
+def layer_norm_kernel(x, weight, out, WIDTH: tl.constexpr):
+    first, columns = tl.program_id(0) * WIDTH, tl.arange(0, WIDTH)
+    row = tl.load(x + first + columns).to(tl.float32)
+    row -= tl.sum(row) / WIDTH
+    tl.store(out + first + columns, row / tl.sqrt(tl.sum(row * row) / WIDTH + 1e-5) * tl.load(weight + columns))
+
+
+def layer_norm(x: Tensor, weight: Tensor) -> Tensor:
+    out = torch.empty_like(x)
+    layer_norm_kernel[(len(x),)](x, weight, out, x.shape[1])
+    return out
+
+
+@triton.jit
+def cross_entropy_kernel(x, labels, losses, width, BLOCK: tl.constexpr):
+    row = x + tl.program_id(0) * width
+    peak, weight = -1e30, 0.0
+    for first in range(0, width, BLOCK):
+        scores = tl.load(row + first + tl.arange(0, BLOCK)).to(tl.float32)
+        new_peak = tl.maximum(peak, tl.max(scores))
+        weight = weight * tl.exp(peak - new_peak) + tl.sum(tl.exp(scores - new_peak))
+        peak = new_peak
+    tl.store(losses + tl.program_id(0), peak + tl.log(weight) - tl.load(row + tl.load(labels + tl.program_id(0))))
+
+
+def cross_entropy(x: Tensor, labels: Tensor) -> Tensor:
+    losses = x.new_empty(len(x), dtype=torch.float32)
+    cross_entropy_kernel[(len(x),)](x, labels, losses, x.shape[1], 2048, num_warps=8)
+    return losses
+
+
+@triton.jit
+def rotary_kernel(x, angles, HEADS: tl.constexpr, HALF: tl.constexpr):
+    columns = tl.arange(0, HALF)
+    turn = angles + tl.program_id(0) * 2 * HALF + columns
+    cosine, sine = tl.load(turn), tl.load(turn + HALF)
+    low = x + (tl.program_id(0) * HEADS + tl.arange(0, HEADS))[:, None] * 2 * HALF + columns[None, :]
+    a, b = tl.load(low), tl.load(low + HALF)
+    tl.store(low, a * cosine - b * sine)
+    tl.store(low + HALF, a * sine + b * cosine)
+
+
+def rotary(x: Tensor, angles: Tensor) -> Tensor:
+    rotary_kernel[(len(x),)](x, angles, x.shape[1], x.shape[2] // 2)
+    return x
+
+
+@triton.jit
+def matrix_by_vector_kernel(matrix, x, out, width):
+    rows, total = tl.program_id(0) * 8 + tl.arange(0, 8), tl.zeros((8, 512), tl.float32)
+    for first in range(0, width, 512):
+        columns = first + tl.arange(0, 512)
+        total += tl.load(matrix + rows[:, None] * width + columns[None, :]).to(tl.float32) * tl.load(x + columns)
+    tl.store(out + rows, tl.sum(total, 1))
+
+
+def matrix_by_vector(matrix: Tensor, x: Tensor) -> Tensor:
+    out = x.new_empty(len(matrix))
+    matrix_by_vector_kernel[(len(matrix) // 8,)](matrix, x, out, len(x))
+    return out
+
+
+@triton.jit
+def persistent_product_kernel(a, b, c, side, depth):
+    for tile in tl.range(tl.program_id(0), side * side, tl.num_programs(0), flatten=True):
+        row, column = tile // side * 128, tile % side * 128
+        total = tl.zeros((128, 128), tl.float32)
+        for first in range(0, depth, 64):
+            total = tl.dot(a.load([row, first]), b.load([column, first]).T, total)
+        c.store([row, column], total.to(tl.float16))
+
+
+def persistent_product(a: Tensor, b: Tensor) -> Tensor:
+    c = a.new_empty(len(a), len(b))
+    maps = [TensorDescriptor.from_tensor(x, box) for x, box in [(a, [128, 64]), (b, [128, 64]), (c, [128, 128])]]
+    persistent_product_kernel[(132,)](*maps, len(a) // 128, a.shape[1], num_warps=8, num_stages=4)
+    return c

@@ -1,0 +1,2 @@
+from tensors import Groups
+GROUPS: Groups = {}
