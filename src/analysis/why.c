@@ -74,13 +74,13 @@ static void say_barrier(Story *story)
 {
     const BarrierDetail *barrier = &story->detail.barrier;
     if (barrier->threads_arrived >= barrier->threads_expected) {
-        story_add(story, "All %u threads have now reached barrier %u, and it is opening",
-                  barrier->threads_expected, barrier->number);
+        story_add(story, "All %u threads have now reached %s, and it is opening", barrier->threads_expected,
+                  barrier_name(barrier->number).text);
         end_with_cycles_left(story);
         return;
     }
-    story_add(story, "%u of %u threads have reached barrier %u", barrier->threads_arrived,
-              barrier->threads_expected, barrier->number);
+    story_add(story, "%u of %u threads have reached %s", barrier->threads_arrived, barrier->threads_expected,
+              barrier_name(barrier->number).text);
     int late = lanes_count(barrier->late), named = 0;
     for (unsigned warp = 0; warp < DETAIL_MAX_BLOCK_WARPS && named < MOST_LATE_WARPS_NAMED; warp++)
         if (barrier->late >> warp & 1)
@@ -99,6 +99,11 @@ static void add_producer(Story *story, const char *joint)
     buffer_printf(story->rest, "%s the %s", joint, facts_opcode_label(story->facts, cause->producer).text);
     if (cause->issued == CYCLE_NONE)
         return;
+    if (cause->remote_block) {
+        buffer_printf(story->rest, " that block %u of its cluster issued at cycle %s",
+                      cause->remote_block - 1, cycle_label(story, cause->issued).text);
+        return;
+    }
     SlotId slot = cause->producer_slot, own = story->slot;
     WarpCell issuer = timeline_cell(story->timeline, slot, cause->issued);
     bool is_own = (slot.scheduler == own.scheduler && slot.slot == own.slot) || issuer.state == STATE_UNUSED;

@@ -14,7 +14,10 @@
 #include "settings/settings.h"
 #include "timeline/detail.h"
 
-enum { EXECUTOR_LANES = 32, EXECUTOR_BARRIERS = 16 };
+enum { EXECUTOR_LANES = 32 };
+
+// Above its offset, a shared address has the rank of a block of the cluster.
+enum { SHARED_RANK_SHIFT = 24, SHARED_OFFSET_MASK = (1 << SHARED_RANK_SHIFT) - 1 };
 
 // In place of an instruction's index: every thread of the warp has ended.
 #define EXECUTOR_DONE UINT32_MAX
@@ -23,14 +26,15 @@ enum { EXECUTOR_LANES = 32, EXECUTOR_BARRIERS = 16 };
 typedef struct {
     const Program *program;
     const Launch *launch;
-    Pages *pages;         // where the executor adds its pages
+    Pages *pages; // where the executor adds its pages
+    // The SMs of a cluster each have an equal run of these, and its blocks take the same place in each run.
     uint32_t warp_slots;  // WarpPlace.slot is below this
     uint32_t block_slots; // and WarpPlace.block_slot below this
     uint32_t sm, sm_count;
 } ExecutorSetup;
 
 typedef struct {
-    uint32_t slot;       // in the SM: %warpid
+    uint32_t slot;       // in the first SM, this is %warpid
     uint32_t block_slot; // which of the resident blocks' places its block has
     uint64_t block;      // in the grid, x fastest
     uint32_t warp;       // in the block
@@ -44,6 +48,8 @@ typedef enum {
     EFFECT_INDEXED_CONSTANT, // a uniform instruction reads the constant whose offset is in `access`
     EFFECT_BARRIER,          // arrives at a block barrier and waits there
     EFFECT_BARRIER_ARRIVE,   // arrives and goes on
+    EFFECT_CLUSTER_ARRIVE,
+    EFFECT_CLUSTER_WAIT, // until all warps of the cluster have arrived as often as this one
     EFFECT_SLEEP,
     EFFECT_PRINT,    // the lanes in `access` call printf
     EFFECT_MBARRIER, // each lane in `access` does `mbarrier` to the one at its address
@@ -62,12 +68,13 @@ typedef struct {
     // memory; the model interleaves the lanes.
     AccessSpace space;
     AccessKind kind;
-    bool is_remote;     // in the shared memory of another block of the cluster
+    bool is_remote;     // some lane reaches the shared memory of another block of the cluster
     uint8_t first_lane; // of the warp, which is lane 0 here
     uint32_t width;     // bytes a lane: 1 to 16
     uint32_t lanes;     // those that access memory (ldmatrix: those that give a row of 16)
     uint32_t assumed;   // those whose address is not known; the model clears it before each call
     uint64_t addresses[EXECUTOR_LANES]; // valid for `lanes`; where one is unknown, what the executor assumes
+    uint8_t ranks[EXECUTOR_LANES];      // of those blocks, if it is remote
 } Access;
 
 typedef enum {
@@ -83,13 +90,18 @@ enum { PARITY_UNKNOWN = 2 };
 
 typedef struct {
     MbarrierAction action;
-    uint32_t arrivals; // or those that it is to expect
-    int32_t bytes;     // more that it is to expect
-    bool drops;        // later phases expect so many arrivals fewer
-    uint8_t parity;    // of the phase that is waited for
+    uint32_t arrivals;  // or those that it is to expect
+    int32_t bytes;      // more that it is to expect
+    bool drops;         // later phases expect so many arrivals fewer
+    uint8_t parity;     // of the phase that is waited for, or of the first
+    bool may_be_remote; // its address names the block
 } MbarrierUse;
 
 enum { BULK_OUTER_SIDES = 4 };
+
+typedef struct {
+    uint64_t address, bytes;
+} Tensor;
 
 // Rows of global memory that the tensor memory accelerator moves, without those that lie outside their
 // tensor.
@@ -99,10 +111,13 @@ typedef struct {
     uint32_t row_bytes;
     uint32_t counts[BULK_OUTER_SIDES];
     uint64_t strides[BULK_OUTER_SIDES];
-    uint32_t bytes;    // in shared memory; 0 if unknown
-    uint32_t mbarrier; // of a load
-    uint32_t targets;  // the blocks that get it
-    bool arrives;      // it also counts as an arrival, which expects its bytes
+    Tensor tensor;      // that it is a part of, if it has a map
+    uint32_t most_rows; // it ends after so many, unless this is 0
+    uint32_t bytes;     // in shared memory; 0 if unknown
+    uint32_t mbarrier;  // of a load
+    uint32_t ranks;     // the blocks of the cluster that get it, unless it `stays` in its own
+    bool stays;
+    bool arrives; // it also counts as an arrival, which expects its bytes
 } BulkCopy;
 
 // Before each call the model sets `kind` to EFFECT_NONE, and clears `assumption` and `guarded_off`.
@@ -115,7 +130,7 @@ typedef struct {
     const char *assumption;
     uint32_t stake;           // about how many instructions' worth of time rides on it
     uint32_t guarded_off;     // lanes of `mask` whose guard is false
-    uint32_t barrier;         // below EXECUTOR_BARRIERS
+    uint32_t barrier;         // below BARRIER_COUNT
     uint32_t barrier_threads; // how many it waits for; 0: all of the block that have not exited
     uint32_t sleep_ns;
     Access access;

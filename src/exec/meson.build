@@ -25,6 +25,7 @@ sources += files(
   'sass/words.c',
   'sass/unknown/addresses.c',
   'sass/unknown/branches.c',
+  'sass/unknown/others.c',
   'sass/unknown/uses.c',
   'sass/unknown/values.c',
   'sketch/addresses.c',

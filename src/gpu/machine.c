@@ -62,3 +62,15 @@ double machine_flops_a_cycle(const Machine *machine, uint32_t interval, double e
     uint32_t cycles = MAX(interval, machine->timing.issue_cycles);
     return cycles ? each * machine->sm.schedulers * machine->sms / cycles : 0;
 }
+
+// Only the H100 SXM's groups are known.
+int machine_cluster_sms(const Machine *machine, int size)
+{
+    int listed = 0, filled = 0;
+    for (const uint32_t *sms = machine->timing.block.gpc_sms; sms < machine->timing.block.gpc_sms + MOST_GPCS;
+         sms++) {
+        listed += (int)*sms;
+        filled += (int)*sms / size * size;
+    }
+    return listed == machine->sms ? filled : machine->sms / size * size;
+}

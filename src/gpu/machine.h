@@ -94,6 +94,9 @@ const char *machine_name_for_capability(int capability);
 // Warp slots of each scheduler, rounded up.
 int machine_slots(const Machine *machine);
 
+// The SMs that whole clusters of that size fill.
+int machine_cluster_sms(const Machine *machine, int size);
+
 // Of all SMs, for a pipe that takes an instruction of `each` operations at that interval; 0 if it has no
 // limit.
 double machine_flops_a_cycle(const Machine *machine, uint32_t interval, double each);

@@ -71,11 +71,13 @@ static const Timing h100 = {
                 .filled_share = 0.75},                                                // assumed
     .block = {.first_interval = 20,                                                           // clocks
               .block_interval = 157, .warp_interval = 1, .turnaround = 280, .release_blocks = 3, // probes
-              .first_fetch = 4, .exit_drain = 13, .store_drain = 34},                         // probes
+              .first_fetch = 4, .exit_drain = 13, .store_drain = 34,                          // probes
+              // The sizes that give what cudaOccupancyMaxActiveClusters answers for clusters of 1 to 8 and 16.
+              .gpc_sms = {18, 18, 16, 16, 16, 16, 16, 8, 2, 2, 2, 2}},
     .async = {.mbarrier_wake = 16, .group_tail = 43, .remote = 150,                // mechanisms
               .cluster_barrier = 43, .texture_interval = 8, .texture_latency = 95, // mechanisms
               .bulk_rate = 128, .group_queue = 8,                                  // mechanisms
-              .bulk_interval = 32, .mbarrier_timeout = 1941},                      // assumed
+              .remote_arrival = 130, .bulk_interval = 32, .mbarrier_timeout = 1941},                      // assumed
 };
 
 typedef struct {

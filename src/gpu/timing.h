@@ -196,15 +196,18 @@ typedef struct {
     double filled_share; // stores that write less of their sectors leave gaps
 } SharingTiming;
 
+enum { MOST_GPCS = 12 };
+
 typedef struct {
-    uint32_t first_interval; // between the blocks that start on an empty SM
-    uint32_t block_interval; // between later ones
-    uint32_t warp_interval;  // between the warps of a block
-    uint32_t turnaround;     // from a block's end to the start of the block that takes its place
-    uint32_t release_blocks; // slots are released early only where so many blocks fit
-    uint32_t first_fetch;    // from a warp's start to its first issue
-    uint32_t exit_drain;     // from the end of its EXIT until a warp leaves
-    uint32_t store_drain;    // and from its last store's pass through L1
+    uint32_t first_interval;     // between the blocks that start on an empty SM
+    uint32_t block_interval;     // between later ones
+    uint32_t warp_interval;      // between the warps of a block
+    uint32_t turnaround;         // from a block's end to the start of the block that takes its place
+    uint32_t release_blocks;     // slots are released early only where so many blocks fit
+    uint32_t first_fetch;        // from a warp's start to its first issue
+    uint32_t exit_drain;         // from the end of its EXIT until a warp leaves
+    uint32_t store_drain;        // and from its last store's pass through L1
+    uint32_t gpc_sms[MOST_GPCS]; // a cluster lies within one of these groups of SMs
 } BlockTiming;
 
 // mbarriers, the tensor memory accelerator, wgmma, clusters and textures.
@@ -216,6 +219,7 @@ typedef struct {
     uint32_t group_queue;      // a warp's wgmmas that can be unfinished before the next blocks it
     uint32_t group_tail;       // from the end of one's work until a wait for it ends
     uint32_t remote;           // more than a shared access, for another block's shared memory
+    uint32_t remote_arrival;   // more than a block's own, for an arrival at another's mbarrier
     uint32_t cluster_barrier;  // more than a block's
     uint32_t texture_interval; // cycles of the SM's texture unit for one fetch of a warp
     uint32_t texture_latency;  // more than a load's

@@ -50,7 +50,7 @@ struct Checker {
     LaneAccess unwritten; // the first such read since the last barrier; its `issue` is NULL if there is none
     CheckedIssue unwritten_issue;
     uint32_t unsure; // warps whose path rests on a guess, until their next barrier
-    Clock clocks[MOST_WARPS], barriers[EXECUTOR_BARRIERS], exited;
+    Clock clocks[MOST_WARPS], barriers[BARRIER_COUNT], exited;
     Interner *arrays, *reported;
     Shadow *pages[MOST_ARRAYS][SPACE_BYTES / PAGE_BYTES];
 };

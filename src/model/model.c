@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "model/checkpoints.h"
+#include "model/simulation.h"
 #include "model/steady.h"
 
 #include <inttypes.h>
@@ -14,23 +15,16 @@ enum {
     BOOKMARK_CYCLES = 256,           // how far a user can step back before it takes a checkpoint's replay
 };
 
-// One fork of the whole state. It owns the chip's pages.
-typedef struct {
-    Chip chip;
-    Sm sm;
-} Simulation;
-
 typedef struct Model Model;
 struct Model {
     ModelSetup setup; // for a run of another SM, with the next two
     Machine machine;
     Settings settings;
     Plan plan;
-    ChipLayout chip_layout;
-    SmLayout sm_layout;
+    SimulationLayout layout;
     RunFacts facts;
     InstructionLabel *labels;
-    InstructionCounts *counts, *replay_counts; // nobody reads the second
+    InstructionCounts *counts;
     Guesses guesses;
     Gauges gauges;
     Checker *checker;
@@ -44,27 +38,16 @@ struct Model {
     char *deadlock;
     Error failure;
     Checkpoints checkpoints;
-    Checkpoint bookmark; // a little before the cycle last explained; no pages until then
-    ChangeSink nowhere;
-    Simulation head, replayer, explainer;
+    Checkpoint bookmark;                  // a little before the cycle last explained; no pages until then
+    Simulation head, replayer, explainer; // each owns its chip's pages
 };
 
 static Model *model_new(const ModelSetup *setup, Deal *deal, Error *error);
 static void destroy(void *self);
 
-static void ignore_change(ChangeSink *sink, Cycle cycle, uint32_t row, const WarpCell *cell)
+static void attach(Model *model, Simulation *simulation, Pages *pages)
 {
-    (void)sink, (void)cycle, (void)row, (void)cell;
-}
-
-// Needed at the start, and after each fork of the pages.
-static void attach(const Model *model, Simulation *simulation, Pages *pages)
-{
-    simulation->chip = chip_attach(&model->plan, &model->chip_layout, pages);
-    simulation->chip.counts = simulation == &model->head ? model->counts : model->replay_counts;
-    simulation->sm.id = model->plan.sm;
-    simulation->sm.layout = &model->sm_layout;
-    sm_attach(&simulation->sm, &simulation->chip);
+    simulation_attach(simulation, &model->layout, pages, simulation == &model->head ? model->counts : NULL);
 }
 
 static void run_to(Sm *sm, Cycle end)
@@ -76,7 +59,7 @@ static void run_to(Sm *sm, Cycle end)
 // Brings a simulation to the start of `cycle` from the nearest state that is not past it.
 static Sm *seek(Model *model, Simulation *simulation, Cycle cycle)
 {
-    Sm *sm = &simulation->sm;
+    Sm *sm = simulation->sms;
     const Checkpoint *from = checkpoints_find(&model->checkpoints, cycle);
     if (model->bookmark.pages && model->bookmark.cycle <= cycle && model->bookmark.cycle > from->cycle)
         from = &model->bookmark;
@@ -84,7 +67,7 @@ static Sm *seek(Model *model, Simulation *simulation, Cycle cycle)
         pages_free(simulation->chip.pages);
         attach(model, simulation, pages_fork(from->pages));
     }
-    sm->sink = &model->nowhere;
+    sm->sink = &model->layout.nowhere;
     run_to(sm, cycle);
     return sm;
 }
@@ -114,7 +97,7 @@ static void detail(void *self, uint32_t row, Cycle cycle, WarpDetail *result)
 
 static SourceStatus conclude(Model *model, Cycle *reached, Error *error)
 {
-    const SmState *state = model->head.sm.state;
+    const SmState *state = model->head.sms->state;
     *reached = state->now;
     if (state->status == SM_FAILED) {
         if (error)
@@ -122,12 +105,12 @@ static SourceStatus conclude(Model *model, Cycle *reached, Error *error)
         return SOURCE_FAILED;
     }
     if (state->status == SM_DEADLOCKED && !model->deadlock)
-        model->facts.deadlock = model->deadlock = barrier_describe_deadlock(&model->head.sm);
+        model->facts.deadlock = model->deadlock = barrier_describe_deadlock(model->head.sms);
     if (state->status == SM_RUNNING && state->now < model->plan.cycle_limit)
         return SOURCE_RUNNING;
     if (state->status == SM_FINISHED)
         *reached -= 1; // the cycle in which the last warp had left
-    model->facts.hit_cycle_limit = state->status == SM_RUNNING && sm_has_more_to_issue(&model->head.sm);
+    model->facts.hit_cycle_limit = state->status == SM_RUNNING && sm_has_more_to_issue(model->head.sms);
     return SOURCE_FINISHED;
 }
 
@@ -145,7 +128,7 @@ static void note_free_bandwidth(Model *model)
 static void update_facts(Model *model)
 {
     RunFacts *facts = &model->facts;
-    facts->counts = steady_counts(&model->steady, &model->head.sm);
+    facts->counts = steady_counts(&model->steady, model->head.sms);
     note_free_bandwidth(model);
     facts->repeated_cycles = model->steady.repeated_cycles;
     facts->launch.is_extrapolated = facts->repeated_cycles > 0;
@@ -160,7 +143,7 @@ static void update_facts(Model *model)
         return;
     doubts_free(&facts->doubts);
     plan_state_doubts(&model->plan, &facts->doubts);
-    guesses_add_doubts(&model->guesses, model->head.sm.state->instructions, &facts->doubts);
+    guesses_add_doubts(&model->guesses, model->head.sms->state->instructions, &facts->doubts);
 }
 
 // As sm_run, with a pause at the end of each step of the gauges.
@@ -178,8 +161,8 @@ static void run_gauged(Sm *sm, Cycle end, uint64_t instruction_limit)
 
 static SourceStatus advance_own_sm(Model *model, ChangeSink *sink, Cycle *reached, Error *error)
 {
-    Sm *sm = &model->head.sm;
-    if (sm->state->has_had_exit && !model->plan.pins && !deal_step(model->chip_layout.deal)) {
+    Sm *sm = model->head.sms;
+    if (sm->state->has_had_exit && !model->plan.pins && !deal_step(model->layout.chip.deal)) {
         *reached = sm->state->now;
         return SOURCE_RUNNING;
     }
@@ -221,20 +204,20 @@ static Model *model_of_sm(const Model *model, uint32_t sm, Error *error)
     settings_set_number(&settings, SETTING_SM, sm);
     settings.totals_only = true;
     setup.settings = &settings;
-    return model_new(&setup, model->chip_layout.deal, error);
+    return model_new(&setup, model->layout.chip.deal, error);
 }
 
 // The launch lasts as long as its busiest SM. Unless that is this one, it gets a run of its own.
 static SourceStatus time_launch(Model *model, Cycle end, Error *error)
 {
-    Deal *deal = model->chip_layout.deal;
+    Deal *deal = model->layout.chip.deal;
     LaunchFacts *launch = &model->facts.launch;
     uint32_t busiest = deal_busiest_sm(deal, model->plan.sm);
     if (busiest != model->plan.sm) {
         if (!model->busiest && !(model->busiest = model_of_sm(model, busiest, error)))
             return SOURCE_FAILED;
         Cycle other_end;
-        SourceStatus status = advance_own_sm(model->busiest, &model->nowhere, &other_end, error);
+        SourceStatus status = advance_own_sm(model->busiest, &model->layout.nowhere, &other_end, error);
         if (status != SOURCE_FINISHED || !has_ended(model->busiest))
             return status;
         take_time_of(launch, model->busiest, other_end);
@@ -263,7 +246,7 @@ static SourceStatus gather_printed(Model *model, Error *error)
     if (!model->printing && !(model->printing = model_of_sm(model, model->next_printing, error)))
         return SOURCE_FAILED;
     Cycle end;
-    SourceStatus status = advance_own_sm(model->printing, &model->nowhere, &end, error);
+    SourceStatus status = advance_own_sm(model->printing, &model->layout.nowhere, &end, error);
     model->printing_instructions += STEP_INSTRUCTIONS;
     if (status != SOURCE_FINISHED)
         return status;
@@ -278,7 +261,7 @@ static SourceStatus gather_printed(Model *model, Error *error)
 // later.
 static void conclude_pinned(Model *model, Cycle end)
 {
-    const SmState *state = model->head.sm.state;
+    const SmState *state = model->head.sms->state;
     RunFacts *facts = &model->facts;
     double whole = (double)model->plan.pins->stamps->launch_ns * (double)model->plan.machine.clock_hz / 1e9;
     facts->launch.cycles = MAX(end, (Cycle)whole);
@@ -307,7 +290,7 @@ static SourceStatus advance(void *self, ChangeSink *sink, Cycle *reached, Error 
 static double fraction(void *self)
 {
     const Model *model = self;
-    const SmState *state = model->head.sm.state;
+    const SmState *state = model->head.sms->state;
     if (model->plan.blocks <= model->plan.first_wave)
         return -1;
     double blocks = (double)(state->blocks_started - MIN(state->blocks_started, model->plan.first_wave));
@@ -322,7 +305,7 @@ static void destroy(void *self)
     if (model->printing)
         destroy(model->printing);
     if (model->owns_deal)
-        deal_free(model->chip_layout.deal);
+        deal_free(model->layout.chip.deal);
     steady_free(&model->steady);
     guesses_free(&model->guesses);
     gauges_free(&model->gauges);
@@ -330,13 +313,12 @@ static void destroy(void *self)
     findings_free(&model->facts.findings);
     doubts_free(&model->facts.doubts);
     free(model->counts);
-    free(model->replay_counts);
     checkpoints_free(&model->checkpoints);
     pages_free(model->bookmark.pages);
     pages_free(model->head.chip.pages);
     pages_free(model->replayer.chip.pages);
     pages_free(model->explainer.chip.pages);
-    free(model->chip_layout.sharing);
+    simulation_free_layout(&model->layout);
     plan_free(&model->plan);
     notes_free(&model->facts.assumptions);
     notes_free(&model->facts.warnings);
@@ -409,23 +391,18 @@ static Model *model_new(const ModelSetup *setup, Deal *deal, Error *error)
     model->extrapolates =
         model->settings.totals_only && !settings_has(&model->settings, SETTING_CYCLES) && !setup->stamps;
     model->counts = alloc_new(setup->program->instruction_count + 1, sizeof *model->counts);
-    model->replay_counts = alloc_new(setup->program->instruction_count + 1, sizeof *model->counts);
     state_facts(model);
-    model->nowhere.change = ignore_change;
-    model->sm_layout = sm_add_pages(&model->plan, pages);
-    model->chip_layout = chip_lay_out(&model->plan, pages);
+    simulation_lay_out(&model->layout, &model->plan, pages);
     model->owns_deal = !deal;
-    model->chip_layout.deal = deal ? deal : deal_new(&model->plan, pages_fork(pages));
+    model->layout.chip.deal = deal ? deal : deal_new(&model->plan, pages_fork(pages));
     model->guesses = (Guesses){.program = setup->program, .assumptions = &model->facts.assumptions};
 
-    Sm *head = &model->head.sm;
+    Sm *head = model->head.sms;
     head->guesses = &model->guesses;
     model->facts.gauges = head->gauges = model->settings.totals_only || setup->stamps ? NULL : &model->gauges;
     head->findings = &model->facts.findings;
     head->checker = model->checker = deal || setup->stamps ? NULL : checker_new(&model->plan, head->findings);
     head->error = &model->failure;
-    attach(model, &model->head, pages);
-    sm_reset(head);
     checkpoints_add(&model->checkpoints, pages, 0, 0);
     attach(model, &model->head, pages);
     return model;

@@ -47,7 +47,8 @@ static void narrow_features(Plan *plan)
     timing->has.control_bits &= plan->program->has_control_bits;
     timing->has.block_turns &= plan->machine.policy == POLICY_GREEDY_YOUNGEST;
     timing->has.early_slot_release &= (uint32_t)plan->launch.blocks_per_sm >= timing->block.release_blocks &&
-                                      (uint32_t)plan->launch.block_warps % plan->schedulers == 0;
+                                      (uint32_t)plan->launch.block_warps % plan->schedulers == 0 &&
+                                      plan->cluster_sms == 1;
 }
 
 // An H100 holds a block's shared memory until its last warp ends, but not its other warps' slots: blocks in
@@ -109,6 +110,8 @@ bool plan_init(Plan *plan, const ModelSetup *setup, Pages *pages, Error *error)
         .program = program,
         .machine = *setup->machine,
         .launch = *setup->launch,
+        .clusters = launch_of_clusters(setup->launch),
+        .cluster_sms = (uint32_t)launch_cluster_size(setup->launch),
         .timing = &plan->machine.timing,
         .sm = (uint32_t)settings_number(setup->settings, SETTING_SM, 0),
         .schedulers = (uint32_t)setup->machine->sm.schedulers,
@@ -131,8 +134,8 @@ bool plan_init(Plan *plan, const ModelSetup *setup, Pages *pages, Error *error)
         .program = program,
         .launch = &plan->launch,
         .pages = pages,
-        .warp_slots = plan->rows,
-        .block_slots = plan->block_slots,
+        .warp_slots = plan->cluster_sms * plan->rows,
+        .block_slots = plan->cluster_sms * plan->block_slots,
         .sm = plan->sm,
         .sm_count = (uint32_t)plan->machine.sms,
     };
@@ -161,9 +164,6 @@ void plan_state_doubts(const Plan *plan, Doubts *doubts)
             &doubts->reasons[CONFIDENCE_LOW],
             "A GPU would refuse this launch: the kernel's launch bounds allow %u threads a block, not %d.",
             bound, plan->launch.block_threads);
-    if (dim3_count(plan->launch.cluster) > 1 && !plan->pins)
-        notes_add(slight, "One block of each cluster is run. The others are taken to send it what it sends "
-                          "them, at the same time.");
     if (machine->capability > 0 && !machine->validated)
         notes_add(
             slight,

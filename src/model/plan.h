@@ -9,6 +9,7 @@ typedef struct {
     const Program *program;
     Machine machine;
     Launch launch;
+    Launch clusters;      // the same, as the chip deals it out
     const Timing *timing; // the machine's, with only the features and costs that apply to this run
     Executor *executor;
     Pins *pins; // NULL unless the run is held to a GPU's stamps
@@ -17,8 +18,9 @@ typedef struct {
     Register registers[REGISTER_COUNT];
     uint32_t register_count;
 
-    uint32_t sm;     // the one that is shown
-    uint64_t blocks; // that it runs
+    uint32_t sm;          // the one that is shown
+    uint64_t blocks;      // that it runs
+    uint32_t cluster_sms; // that are run together, it among them
     uint32_t schedulers, slots, rows;
     uint32_t first_wave; // the blocks that start on the empty SM
     uint32_t block_slots;

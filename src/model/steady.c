@@ -50,7 +50,7 @@ static void mark(Steady *steady, Sm *sm, unsigned level, double rate)
     free(steady->marks[level].instructions);
     steady->marks[level] = (SteadyMark){state->now + steady->repeated_cycles,
                                         steady_counts(steady, sm),
-                                        alloc_copy(sm->chip->counts, count_bytes(sm)),
+                                        alloc_copy(sm->counts, count_bytes(sm)),
                                         state->blocks_started,
                                         state->ended_blocks,
                                         state->ended_instructions,
@@ -67,7 +67,7 @@ static void repeat(Steady *steady, Sm *sm, unsigned level, double times)
     Cycle cycle = sm->state->now + steady->repeated_cycles;
     sums_repeat(&steady->repeated, &counts, &then->counts, sizeof counts, times);
     sums_repeat(&steady->repeated_cycles, &cycle, &then->cycle, sizeof cycle, times);
-    sums_repeat(sm->chip->counts, sm->chip->counts, then->instructions, count_bytes(sm), times);
+    sums_repeat(sm->counts, sm->counts, then->instructions, count_bytes(sm), times);
     if (sm->sink->repeat)
         sm->sink->repeat(sm->sink, sm->state->now, level, times);
 }
@@ -187,8 +187,8 @@ void steady_watch(Steady *steady, Sm *sm)
     if (sm->state->status != SM_RUNNING)
         return;
     watch_waves(steady, sm);
-    // Ending some warps early would leave others at an mbarrier for ever.
-    if (sm->state->instructions >= PATIENCE && !sm->plan->has_mbarriers)
+    // Ending some warps early would leave others waiting for them for ever.
+    if (sm->state->instructions >= PATIENCE && !sm->plan->has_mbarriers && sm->plan->cluster_sms == 1)
         watch_passes(steady, sm);
 }
 

@@ -195,7 +195,7 @@ Executor *suppositions_wrap(const Plan *plan, Pages *pages)
                 {start, execute, describe, print, release, NULL, plan->executor->deny ? deny : NULL},
                 plan->executor,
                 plan,
-                pages_add(pages, 1, plan->rows * sizeof(uint32_t))};
+                pages_add(pages, 1, (size_t)plan->cluster_sms * plan->rows * sizeof(uint32_t))};
             return alloc_copy(&supposer, sizeof supposer);
         }
     }

@@ -131,6 +131,9 @@ static void add_sms(const MapReport *report, Buffer *out)
     buffer_printf(&words, "\nOn %s (source: model) ", report->machine->title);
     if (launch->sms == 1)
         buffer_add(&words, "every block runs on SM 0");
+    else if (launch_cluster_size(launch) > 1)
+        buffer_printf(&words, "clusters go to %d SMs in turn, so SM 0 gets %s", launch->sms,
+                      N(launch_blocks_on_sm(launch, 0)));
     else
         buffer_printf(&words, "block b goes to SM b %% %d, so SM 0 gets %s", launch->sms,
                       N(launch_blocks_on_sm(launch, 0)));

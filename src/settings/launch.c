@@ -65,6 +65,8 @@ void launch_describe(const Settings *settings, const Machine *machine, Launch *l
         .warp_size = machine->sm.warp_size,
         .sms = machine->sms,
     };
+    if (launch->cluster.x && dim3_count(launch->cluster) <= MIN(machine->sms, LAUNCH_MAX_CLUSTER))
+        launch->sms = machine_cluster_sms(machine, launch_cluster_size(launch));
     if (settings_has(settings, SETTING_THREADS))
         launch->grid = grid_for(settings->threads, launch->block);
     if (keeps_warps_together(settings))
@@ -81,10 +83,6 @@ static bool check_dimensions(const Machine *machine, const Launch *launch, Error
     enum { MAX_BLOCK_Z = 64, MAX_GRID_SIDE = 65535 };
     if (machine->capability == 0)
         return true;
-    Dim3 grid = launch->grid, cluster = launch->cluster;
-    if (cluster.x && (grid.x % cluster.x || grid.y % cluster.y || grid.z % cluster.z))
-        return error_set(error, "grid %s is no whole number of clusters of %s", dim3_text(grid).text,
-                         dim3_text(cluster).text);
     if (launch->block.z > MAX_BLOCK_Z)
         return error_set(error, "block %s cannot run on %s: its z side is over the limit of %d",
                          dim3_text(launch->block).text, machine->name, MAX_BLOCK_Z);
@@ -95,6 +93,22 @@ static bool check_dimensions(const Machine *machine, const Launch *launch, Error
         return error_set(error, "grid %s cannot run on %s: its %s side is over the limit of %d",
                          dim3_text(launch->grid).text, machine->name, side, MAX_GRID_SIDE);
     return true;
+}
+
+static bool check_cluster(const Launch *launch, Error *error)
+{
+    Dim3 grid = launch->grid, cluster = launch->cluster;
+    if (!cluster.x)
+        return true;
+    if (dim3_count(cluster) > LAUNCH_MAX_CLUSTER)
+        return error_set(error, "cluster %s is over the limit of %d blocks", dim3_text(cluster).text,
+                         LAUNCH_MAX_CLUSTER);
+    if (grid.x % cluster.x || grid.y % cluster.y || grid.z % cluster.z)
+        return error_set(error, "grid %s is no whole number of clusters of %s", dim3_text(grid).text,
+                         dim3_text(cluster).text);
+    return dim3_count(cluster) <= launch->sms ||
+           error_set(error, "cluster %s needs an SM for each block, and this launch has %d",
+                     dim3_text(cluster).text, launch->sms);
 }
 
 static bool refuse_warps(const Machine *machine, const Occupancy *occupancy, int warps, Error *error)
@@ -122,6 +136,8 @@ bool launch_resolve(const Settings *settings, const Machine *machine, Launch *la
         occupancy_explain_misfit(&occupancy, why, sizeof why);
         return error_set(error, "this launch cannot run on %s: %s", machine->name, why);
     }
+    if (!check_cluster(launch, error))
+        return false;
     int64_t sm = settings_number(settings, SETTING_SM, 0);
     if (sm >= machine->sms)
         return error_set(error, "there is no SM %" PRId64 ": %s has %d, counted from 0", sm, machine->name,

@@ -31,6 +31,17 @@ void detail_clear(WarpDetail *detail)
     detail->access.issued = CYCLE_NONE;
 }
 
+ShortText barrier_name(uint32_t number)
+{
+    ShortText name;
+    if (number < NUMBERED_BARRIERS)
+        text_print(name.text, sizeof name.text, "barrier %u", number);
+    else
+        text_print(name.text, sizeof name.text, "the %s's barrier",
+                   number == BARRIER_OF_CLUSTER ? "cluster" : "warpgroup");
+    return name;
+}
+
 void mbarrier_say_lack(const MbarrierDetail *mbarrier, Buffer *out)
 {
     buffer_printf(out, mbarrier->is_numbered ? "mbarrier %u" : "the mbarrier at 0x%x", mbarrier->address);
@@ -178,6 +189,8 @@ bool timeline_cause(Timeline *timeline, SlotId slot, Cycle cycle, SlotId *cause_
         timeline_detail(timeline, slot, span.end - 1, &detail);
     *cause_slot = detail.cause.producer_slot;
     *cause_cycle = detail.cause.issued;
+    if (detail.cause.remote_block)
+        return false;
     if (detail.cause.issued != CYCLE_NONE)
         return true;
 

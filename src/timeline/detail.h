@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/units.h"
 #include "program/program.h"
 #include "timeline/span.h"
 
@@ -63,8 +64,9 @@ typedef struct Wait {
     // The issue that causes it: another warp's for a busy unit, and for a barrier that which opens it.
     uint32_t producer; // instruction index, or ID_NONE
     SlotId producer_slot;
-    Cycle issued; // or CYCLE_NONE
-    Cycle ready;  // the first cycle that it no longer holds up, or CYCLE_NONE
+    uint32_t remote_block; // 1 + the block of the cluster that issued it, if that is another; else 0
+    Cycle issued;          // or CYCLE_NONE
+    Cycle ready;           // the first cycle that it no longer holds up, or CYCLE_NONE
 } Wait;
 
 typedef enum AccessSpace {
@@ -92,6 +94,18 @@ typedef struct AccessDetail {
     uint32_t cost;         // passes (shared, constant) or sectors (global, local)
     uint32_t ideal_cost;   // the least that so many bytes could cost
 } AccessDetail;
+
+// Barriers beyond those that code can name.
+enum { WARPGROUP_WARPS = 4, MOST_WARPGROUPS = 8 };
+enum {
+    NUMBERED_BARRIERS = 16,
+    BARRIER_OF_CLUSTER = NUMBERED_BARRIERS,
+    BARRIER_OF_WARPGROUP,
+    BARRIER_COUNT = BARRIER_OF_WARPGROUP + MOST_WARPGROUPS
+};
+
+// "barrier 3", "the cluster's barrier".
+ShortText barrier_name(uint32_t number);
 
 // The barrier at which warps of this block wait. Bit N of each set is warp N of the block.
 typedef struct BarrierDetail {

@@ -26,6 +26,7 @@ static const char *const parts[] = {
     "model",
     "model/chip",
     "model/sm",
+    "model/simulation",
     "model/steady",
     "model/model.c",
     "streams",

@@ -51,6 +51,22 @@ static AccessSpace space_of(const SassStep *step, unsigned which, const Access *
     }
 }
 
+// LDS, STS and ATOMS stay in their own block, whatever rank their address has.
+static bool names_blocks(const SassOperation *operation)
+{
+    return operation->instruction->space == SPACE_GENERIC || operation->run == access_store_remotely;
+}
+
+static void find_ranks(const SassStep *step, Access *access)
+{
+    FOR_EACH_LANE(lane, access->lanes) {
+        access->ranks[lane] =
+            (uint8_t)(access->assumed >> lane & 1 ? step->warp->rank
+                                                  : access->addresses[lane] >> SHARED_RANK_SHIFT);
+        access->is_remote |= access->ranks[lane] != step->warp->rank;
+    }
+}
+
 Access *access_describe(SassStep *step, unsigned which, AccessKind kind, uint32_t lanes)
 {
     const SassOperation *operation = step->operation;
@@ -66,11 +82,9 @@ Access *access_describe(SassStep *step, unsigned which, AccessKind kind, uint32_
     access->lanes = lanes;
     access->assumed = operation->instruction->space == SPACE_TEXTURE ? lanes : lanes & ~known;
     access->space = space_of(step, which, access);
-    uint32_t placed = lanes & ~access->assumed;
-    access->is_remote = access->space == ACCESS_SHARED && placed && step->executor->launch->cluster.x &&
-                        (uint8_t)(access->addresses[first_lane(placed)] / (SHARED_OFFSET_MASK + 1)) !=
-                            step_cluster_rank(step) &&
-                        operation->instruction->space == SPACE_GENERIC;
+    access->is_remote = false;
+    if (access->space == ACCESS_SHARED && step->executor->launch->cluster.x && names_blocks(operation))
+        find_ranks(step, access);
     if (access->space != ACCESS_GLOBAL)
         for (unsigned lane = 0; lane < WARP_LANES; lane++)
             access->addresses[lane] &= SHARED_OFFSET_MASK;
@@ -87,7 +101,8 @@ Access *access_describe(SassStep *step, unsigned which, AccessKind kind, uint32_
 static uint32_t lanes_to_visit(const Contents *contents, const Access *access, bool brings_known)
 {
     uint32_t lanes = access->lanes & ~access->assumed;
-    return lanes && (brings_known || contents_may_know(contents, access->addresses[first_lane(lanes)]))
+    return lanes && (brings_known || access->is_remote ||
+                     contents_may_know(contents, access->addresses[first_lane(lanes)]))
                ? lanes
                : 0;
 }
@@ -102,14 +117,16 @@ void access_load(SassStep *step)
     const SassOperation *operation = step->operation;
     const Access *access = access_describe(step, 0, ACCESS_LOAD, step->enabled);
     Contents contents = contents_open(step, access->space);
-    uint32_t lanes = access->is_remote ? 0 : lanes_to_visit(&contents, access, false);
+    uint32_t lanes = operation->tie == TIE_FLAG && access->space == ACCESS_GLOBAL
+                         ? 0
+                         : lanes_to_visit(&contents, access, false);
     step_forget(step);
     if (!lanes || operation->result == NO_REGISTER)
         return;
     unsigned size = MIN(access->width, 4);
     for (unsigned word = 0; word < operation->result_words; word++) {
         LaneValues values;
-        contents_gather(&contents, lanes, access->addresses, 4 * word, size, &values);
+        contents_gather(&contents, lanes, access, 4 * word, size, &values);
         for (unsigned lane = 0; loads_signed(operation) && !values.is_uniform && lane < WARP_LANES; lane++)
             values.lanes[lane] = extend(values.lanes[lane], 8 * size, true);
         step_write_register(step, (uint16_t)(operation->result + word), 1, &values);
@@ -121,7 +138,7 @@ void access_load(SassStep *step)
 static void note_blind_store(SassStep *step, const Access *access)
 {
     if (access->assumed && access->space == ACCESS_SHARED)
-        contents_forget_shared(step);
+        contents_forget_shared(step, step->warp->place.block_slot);
 }
 
 static void forget_bytes(SassStep *step, const Access *access)
@@ -147,11 +164,12 @@ void access_store(SassStep *step)
             source.index++;
         LaneValues values;
         source_read(step->warp, &source, &values);
-        // Another block is taken to store here as this one does there.
-        uint32_t known = access->is_remote ? 0 : values.known & ~step->doubtful;
-        FOR_EACH_LANE(lane, lanes_to_visit(&contents, access, known & access->lanes))
+        uint32_t known = values.known & ~step->doubtful;
+        FOR_EACH_LANE(lane, lanes_to_visit(&contents, access, known & access->lanes)) {
+            contents_follow(&contents, access, lane);
             contents_write(&contents, lane, access->addresses[lane] + 4 * word, size,
                            values_lane(&values, lane), known >> lane & 1);
+        }
     }
     note_blind_store(step, access);
 }
@@ -244,7 +262,8 @@ void access_query_space(SassStep *step)
     step_write_predicate(step, operation->predicate_results[0], inside);
 }
 
-// STAS and REDAS: a pair of registers has the address and an mbarrier's. The mbarrier stands for the store.
+// STAS and REDAS: a pair of registers has the address and an mbarrier's. For the model, the mbarrier stands
+// for the store.
 void access_store_remotely(SassStep *step)
 {
     const Address *address = &step->operation->addresses[0];
@@ -253,12 +272,15 @@ void access_store_remotely(SassStep *step)
     uint32_t known;
     if (address->base.index == NO_REGISTER || address->base.index + 1U >= step->executor->layout.uniform)
         return;
+    SassStep store = *step;
+    store.doubtful |= step->operation->opcode == OP_REDAS ? step->enabled : 0; // its sum is not followed
+    access_store(&store);
     second.base.index++;
     second.base.words = 1;
     second.offset = 0;
     access_read_addresses(step->warp, &second, effect->access.addresses, &known);
-    contents_forget_shared(step);
     effect->kind = EFFECT_MBARRIER;
     effect->access.lanes = step->enabled & known;
-    effect->mbarrier = (MbarrierUse){MBARRIER_ARRIVE, .bytes = -step->operation->instruction->access_bytes};
+    effect->mbarrier = (MbarrierUse){MBARRIER_ARRIVE, .bytes = -step->operation->instruction->access_bytes,
+                                     .may_be_remote = true};
 }

@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "exec/sass/contents.h"
 #include "exec/sass/numbers.h"
+#include "exec/sass/unknown/others.h"
 
 uint64_t atomic_combine(const SassOperation *operation, uint64_t old, uint64_t operand)
 {
@@ -57,6 +58,7 @@ static void update_lane(Contents *contents, uint32_t lane, const Access *access,
     const SassOperation *operation = contents->step->operation;
     unsigned size = MIN(access->width, 8);
     uint64_t address = access->addresses[lane], old, operand = values_lane(&exchange->operand, lane);
+    contents_follow(contents, access, lane);
     bool old_known = contents_read(contents, lane, address, size, &old) && is_exact;
     bool known =
         is_exact && exchange->operand.known >> lane & 1 && (old_known || operation_has(operation, MOD_EXCH));
@@ -74,10 +76,65 @@ static void update_lane(Contents *contents, uint32_t lane, const Access *access,
         contents_write(contents, lane, address + offset, size, value, known);
 }
 
+// Each of the others adds what this warp does.
+static void add_draws(Contents *contents, const Access *access, const LaneValues *operand, uint64_t draws)
+{
+    const SassOperation *operation = contents->step->operation;
+    uint32_t first = first_lane(access->lanes);
+    uint64_t value, each = 0;
+    bool is_known = contents_read(contents, first, access->addresses[first], access->width, &value) &&
+                    !(access->lanes & ~operand->known);
+    FOR_EACH_LANE(lane, access->lanes)
+        each += operation_has(operation, MOD_INC) ? 1 : values_lane(operand, lane);
+    value += draws * each;
+    if (operation_has(operation, MOD_INC))
+        value %= (uint64_t)(uint32_t)values_lane(operand, first) + 1;
+    contents_write(contents, first, access->addresses[first], access->width, value, is_known);
+}
+
+// A tally is worked out afresh for each block, so it keeps its first content.
+static void read_tally(SassStep *step, Contents *contents, const Access *access, Exchange *exchange)
+{
+    uint32_t lane = first_lane(access->lanes);
+    uint64_t *old = &exchange->old.lanes[lane];
+    if (access->lanes != 1U << lane || !(exchange->operand.known >> lane & 1) ||
+        !contents_read(contents, lane, access->addresses[lane], access->width, old))
+        return;
+    *old += others_draws(step).before *
+            (operation_has(step->operation, MOD_INC) ? 1 : values_lane(&exchange->operand, lane));
+    exchange->old.known = access->lanes;
+}
+
+static void update_lanes(SassStep *step, const Access *access, Exchange *exchange)
+{
+    const SassOperation *operation = step->operation;
+    Contents contents = contents_open(step, access->space);
+    uint32_t lanes = access->lanes & ~access->assumed;
+    if (!lanes ||
+        (!access->is_remote && !contents_may_know(&contents, access->addresses[first_lane(lanes)]) &&
+         !operation_has(operation, MOD_EXCH)))
+        return;
+    bool has_rivals = access->space == ACCESS_GLOBAL && others_exist(step->executor);
+    Tie tie = has_rivals && lanes == access->lanes && !step->doubtful && is_followed(operation)
+                  ? operation->tie
+                  : TIE_NONE;
+    if (tie == TIE_TALLY) {
+        read_tally(step, &contents, access, exchange);
+        return;
+    }
+    Draws draws = tie == TIE_TICKET ? others_draws(step) : (Draws){0};
+    if (tie == TIE_TICKET)
+        add_draws(&contents, access, &exchange->operand, draws.before);
+    bool is_exact = is_followed(operation) && (!has_rivals || tie == TIE_TICKET);
+    FOR_EACH_LANE(lane, lanes)
+        update_lane(&contents, lane, access, exchange, is_exact && !(step->doubtful >> lane & 1));
+    if (tie == TIE_TICKET)
+        add_draws(&contents, access, &exchange->operand, draws.after);
+}
+
 void atomic_run(SassStep *step)
 {
     const SassOperation *operation = step->operation;
-    const Launch *launch = step->executor->launch;
     const Access *access = access_describe(step, 0, ACCESS_ATOMIC, step->enabled);
     bool spins = operation_has(operation, MOD_CAST);
     // Only global memory has every kind of atomic. A generic one that asks is refused elsewhere, and a loop
@@ -91,18 +148,9 @@ void atomic_run(SassStep *step)
     Exchange exchange = {.swapped = {.value = spins ? first_at_each_address(access) : 0, .known = ALL_LANES}};
     source_read(step->warp, &operation->sources[0], &exchange.operand);
     source_read(step->warp, &operation->sources[1], &exchange.replacement);
-    // Other SMs' atomics are not seen, so with blocks on them a global counter's value cannot be known.
-    bool is_exact =
-        is_followed(operation) && (access->space != ACCESS_GLOBAL || launch->blocks == 1 || launch->sms == 1);
-    Contents contents = contents_open(step, access->space);
-    uint32_t lanes = access->lanes & ~access->assumed;
-    if (lanes && !contents_may_know(&contents, access->addresses[first_lane(lanes)]) &&
-        !operation_has(operation, MOD_EXCH))
-        lanes = 0;
-    FOR_EACH_LANE(lane, lanes)
-        update_lane(&contents, lane, access, &exchange, is_exact && !(step->doubtful >> lane & 1));
+    update_lanes(step, access, &exchange);
     if (access->assumed && access->space == ACCESS_SHARED)
-        contents_forget_shared(step);
+        contents_forget_shared(step, step->warp->place.block_slot);
     step_forget(step);
     if (operation_has(operation, MOD_CAS))
         step->warp->lost_swap = access->lanes & ~exchange.old.known & ~first_at_each_address(access);

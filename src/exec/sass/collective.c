@@ -115,3 +115,22 @@ void collective_elect(SassStep *step)
     step_write_predicate(step, step->operation->predicate_results[0],
                          (Predicate){1u << leader, ALL_LANES, 0});
 }
+
+// R2UR. Its predicate marks the lanes that hold another value than the one picked, for a loop to come back
+// to. Unknown values are taken to agree.
+void collective_pick(SassStep *step)
+{
+    const SassOperation *operation = step->operation;
+    LaneValues values;
+    source_read(step->warp, &operation->sources[0], &values);
+    step_write(step, &values);
+    uint8_t result = operation->predicate_results[0];
+    if (result == PREDICATE_TRUE)
+        return;
+    Predicate differs =
+        operation_has(operation, MOD_OR) ? step->warp->predicates[result] : (Predicate){0, ALL_LANES, 0};
+    uint32_t first = first_lane(step->enabled);
+    FOR_EACH_LANE(lane, values.known >> first & 1 ? step->enabled & values.known : 0)
+        differs.value |= (uint32_t)(values_lane(&values, lane) != values_lane(&values, first)) << lane;
+    step_write_predicate(step, result, differs);
+}

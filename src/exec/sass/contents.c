@@ -22,7 +22,8 @@ static const SassDevice *device_of(const SassStep *step)
 
 Contents contents_open(const SassStep *step, AccessSpace space)
 {
-    return (Contents){.step = step, .space = space, .key = UINT64_MAX};
+    return (Contents){
+        .step = step, .space = space, .block_slot = step->warp->place.block_slot, .key = UINT64_MAX};
 }
 
 // The buffer whose first content still holds at this address, if any of it is known.
@@ -59,7 +60,7 @@ bool contents_may_know(const Contents *contents, uint64_t address)
     const SassStep *step = contents->step;
     if (contents->space == ACCESS_SHARED)
         return ((const SassBlock *)pages_read(step->pages,
-                                              step->executor->first_block + step->warp->place.block_slot))
+                                              step->executor->first_block + contents->block_slot))
                    ->shared_known_end > 0;
     if (contents->space == ACCESS_LOCAL)
         return step->warp->local_is_tracked;
@@ -73,7 +74,7 @@ static uint64_t position_of(const Contents *contents, uint32_t lane, uint64_t ad
 {
     const WarpPlace *place = &contents->step->warp->place;
     if (contents->space == ACCESS_SHARED)
-        return (uint64_t)place->block_slot << 32 | (uint32_t)address;
+        return (uint64_t)contents->block_slot << 32 | (uint32_t)address;
     if (contents->space == ACCESS_LOCAL)
         return (uint64_t)place->slot << 32 |
                (((address & LOCAL_OFFSET_MASK) / 8 * WARP_LANES + lane) * 8 + address % 8);
@@ -160,9 +161,10 @@ static bool holds_only_zeros(const Contents *contents, const uint64_t *addresses
     return differences >> BUFFER_ADDRESS_BITS == 0;
 }
 
-void contents_gather(Contents *contents, uint32_t lanes, const uint64_t *addresses, unsigned offset,
-                     unsigned size, LaneValues *values)
+void contents_gather(Contents *contents, uint32_t lanes, const Access *access, unsigned offset, unsigned size,
+                     LaneValues *values)
 {
+    const uint64_t *addresses = access->addresses;
     values->lanes[0] = 0;
     values->is_uniform = holds_only_zeros(contents, addresses, addresses[first_lane(lanes)]);
     uint32_t known = values->is_uniform ? lanes : 0;
@@ -170,6 +172,7 @@ void contents_gather(Contents *contents, uint32_t lanes, const uint64_t *address
         memset(values->lanes, 0, sizeof values->lanes);
     FOR_EACH_LANE(lane, lanes & ~known) {
         uint64_t address = addresses[lane] + offset, *value = &values->lanes[lane];
+        contents_follow(contents, access, lane);
         // The same call twice, so that the usual size is a constant.
         known |= (uint32_t)(size == 4 ? read_lane(contents, lane, address, 4, value)
                                       : read_lane(contents, lane, address, size, value))
@@ -221,16 +224,17 @@ void contents_write(Contents *contents, uint32_t lane, uint64_t address, unsigne
     store_bytes(contents->writable + PAGE_DATA + at, size,
                 EACH_BYTE * (is_known ? BYTE_KNOWN : BYTE_UNKNOWN));
     if (is_known && contents->space == ACCESS_SHARED) {
-        SassBlock *block = step_block(step);
+        SassBlock *block = step_block_in(step, contents->block_slot);
         block->shared_known_end = MAX(block->shared_known_end, (uint32_t)address + size);
     }
     step->warp->local_is_tracked |= is_known && contents->space == ACCESS_LOCAL;
 }
 
-void contents_forget_range(const SassStep *step, uint32_t start, uint32_t size)
+void contents_forget_range(const SassStep *step, uint32_t block_slot, uint32_t start, uint32_t size)
 {
     Contents contents = contents_open(step, ACCESS_SHARED);
-    uint32_t end = MIN(start + size, step_block(step)->shared_known_end);
+    contents.block_slot = block_slot;
+    uint32_t end = MIN(start + size, step_block_in(step, block_slot)->shared_known_end);
     for (uint32_t address = start; address < end; address += PAGE_DATA - address % PAGE_DATA) {
         size_t at = turn_to(&contents, position_of(&contents, 0, address));
         uint8_t *page = contents.page ? pages_write_keyed(step->pages, contents.key) : NULL;
@@ -239,8 +243,8 @@ void contents_forget_range(const SassStep *step, uint32_t start, uint32_t size)
     }
 }
 
-void contents_forget_shared(const SassStep *step)
+void contents_forget_shared(const SassStep *step, uint32_t block_slot)
 {
-    contents_forget_range(step, 0, SHARED_LIMIT);
-    step_block(step)->shared_known_end = 0;
+    contents_forget_range(step, block_slot, 0, SHARED_LIMIT);
+    step_block_in(step, block_slot)->shared_known_end = 0;
 }

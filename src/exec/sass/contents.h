@@ -1,15 +1,14 @@
-// What is known of the contents of global, shared and local memory, byte by byte. Only this SM's stores are
-// seen. Global memory starts as `args` and the module's data describe it; the others start unknown.
+// What is known of the contents of global, shared and local memory, byte by byte. Only this cluster's stores
+// are seen. Global memory starts as `args` and the module's data describe it; the others start unknown.
 #pragma once
 
 #include "exec/sass/warp.h"
-
-enum { SHARED_OFFSET_MASK = 0xffffff }; // above it, a shared address has the rank of a block of the cluster
 
 // One instruction's way into one space. It remembers the last page, as neighbouring lanes mostly share it.
 typedef struct {
     const SassStep *step;
     AccessSpace space;
+    uint32_t block_slot; // whose shared memory: at first the warp's own block's
     uint64_t key;
     const uint8_t *page; // NULL if that page was never written
     uint8_t *writable;   // the same page, once it is this fork's own
@@ -27,12 +26,12 @@ void contents_write(Contents *contents, uint32_t lane, uint64_t address, unsigne
                     bool is_known);
 
 // Reads for each of `lanes`, at `offset` from its address.
-void contents_gather(Contents *contents, uint32_t lanes, const uint64_t *addresses, unsigned offset,
-                     unsigned size, LaneValues *values);
+void contents_gather(Contents *contents, uint32_t lanes, const Access *access, unsigned offset, unsigned size,
+                     LaneValues *values);
 
-// Makes all of the block's shared memory unknown.
-void contents_forget_shared(const SassStep *step);
-void contents_forget_range(const SassStep *step, uint32_t start, uint32_t size);
+// Makes all of a block's shared memory unknown.
+void contents_forget_shared(const SassStep *step, uint32_t block_slot);
+void contents_forget_range(const SassStep *step, uint32_t block_slot, uint32_t start, uint32_t size);
 
 // Each lane's address, and which of them are known.
 void access_read_addresses(const SassWarp *warp, const Address *address, uint64_t *restrict addresses,
@@ -40,6 +39,13 @@ void access_read_addresses(const SassWarp *warp, const Address *address, uint64_
 // Fills in the effect's access for the `which`th address of the instruction, assuming what it must.
 // `lanes` are those that may take part.
 Access *access_describe(SassStep *step, unsigned which, AccessKind kind, uint32_t lanes);
+
+// Turns to the block whose shared memory that lane of the access reaches.
+static inline void contents_follow(Contents *contents, const Access *access, uint32_t lane)
+{
+    if (access->is_remote)
+        contents->block_slot = step_block_slot_of(contents->step, access->ranks[lane]);
+}
 
 // What an atomic or a warp reduction makes of the old value and its operand.
 uint64_t atomic_combine(const SassOperation *operation, uint64_t old, uint64_t operand);

@@ -14,7 +14,7 @@ static void read_pc(SassStep *step)
 
 static Handler *const HANDLERS[OP_COUNT] = {
     [OP_MOV] = compute_move,           [OP_MOV32I] = compute_move,
-    [OP_R2UR] = compute_move,          [OP_SEL] = compute_select,
+    [OP_R2UR] = collective_pick,       [OP_SEL] = compute_select,
     [OP_FSEL] = compute_select,        [OP_LEPC] = read_pc,
     [OP_ISETP] = compare_integers,     [OP_FSETP] = compare_reals,
     [OP_DSETP] = compare_reals,        [OP_HSETP2] = compare_reals,
@@ -38,7 +38,8 @@ static Handler *const HANDLERS[OP_COUNT] = {
     [OP_BAR] = sync_barrier,           [OP_B2R] = sync_read_reduction,
     [OP_ARRIVES] = mbarrier_use,       [OP_SYNCS] = mbarrier_use,
     [OP_STAS] = access_store_remotely, [OP_REDAS] = access_store_remotely,
-    [OP_UCGABAR_WAIT] = sync_cluster,  [OP_USETMAXREG] = sync_registers,
+    [OP_UCGABAR_WAIT] = sync_cluster,  [OP_UCGABAR_ARV] = sync_cluster,
+    [OP_USETMAXREG] = sync_registers,  [OP_WARPGROUP] = sync_warpgroup,
 };
 
 static Handler *handler_of_class(const Instruction *instruction)

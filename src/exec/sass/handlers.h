@@ -14,7 +14,8 @@ Handler predicates_look_up, predicates_to_register, predicates_from_register;
 Predicate predicates_combine(unsigned table, Predicate a, Predicate b, Predicate c);
 
 // collective.c
-Handler collective_shuffle, collective_vote, collective_match, collective_reduce, collective_elect;
+Handler collective_shuffle, collective_vote, collective_match, collective_reduce, collective_elect,
+    collective_pick;
 
 // special.c
 Handler special_read;
@@ -29,7 +30,7 @@ Handler branch_direct, branch_indirect, branch_call, branch_return, branch_exit;
 
 // sync.c
 Handler sync_begin, sync_converge, sync_break, sync_move_barrier, sync_warp, sync_yield, sync_sleep;
-Handler sync_barrier, sync_read_reduction, sync_cluster, sync_registers;
+Handler sync_barrier, sync_read_reduction, sync_cluster, sync_warpgroup, sync_registers;
 
 // mbarrier.c and bulk.c
 Handler mbarrier_use, bulk_copy;

@@ -8,7 +8,13 @@
 enum { COUNT_LIMIT = 1 << 20 };
 // A form is the action, and how it counts arrivals and bytes: '0', '1', 'R' from a register, or 'X' less
 // that.
-enum { ARRIVALS_SHIFT = 8, BYTES_SHIFT = 16, DROPS = 1 << 24, DOES_NOTHING = 1 << 25 };
+enum {
+    ARRIVALS_SHIFT = 8,
+    BYTES_SHIFT = 16,
+    DROPS = 1 << 24,
+    DOES_NOTHING = 1 << 25,
+    MAY_BE_REMOTE = 1 << 26
+};
 
 static uint32_t form_of(MbarrierAction action, char arrivals, char bytes)
 {
@@ -30,7 +36,8 @@ uint32_t mbarrier_form(const char *mnemonic)
     while (counts && !(counts[2] && strchr("01R", counts[2]) && counts[3] == 'T' && counts[4]))
         counts = strstr(counts + 1, ".A");
     return (counts ? form_of(MBARRIER_ARRIVE, counts[2], counts[4]) : form_of(MBARRIER_ARRIVE, '1', 'R')) |
-           (mnemonic_has(mnemonic, "OPTOUT") ? DROPS : 0);
+           (mnemonic_has(mnemonic, "OPTOUT") ? DROPS : 0) |
+           (mnemonic_has(mnemonic, "RED") ? MAY_BE_REMOTE : 0);
 }
 
 static int32_t amount(char how, uint32_t value)
@@ -50,7 +57,7 @@ void mbarrier_use(SassStep *step)
     MbarrierAction action = (MbarrierAction)(uint8_t)form;
     Source source = operation->sources[0];
     LaneValues values;
-    source.words = 1;
+    source.words = action == MBARRIER_INIT ? source.words : 1;
     source_read(step->warp, &source, &values);
     access_read_addresses(step->warp, &operation->addresses[0], effect->access.addresses, &known);
     uint32_t value = (uint32_t)values_lane(&values, lane);
@@ -74,6 +81,8 @@ void mbarrier_use(SassStep *step)
                                             : (uint32_t)amount(arrivals, value),
         .bytes = amount(bytes, value),
         .drops = form & DROPS,
-        .parity = is_known ? (uint8_t)(value >> 31) : PARITY_UNKNOWN,
+        .parity =
+            !is_known ? PARITY_UNKNOWN : (uint8_t)(values_lane(&values, lane) >> (is_test ? 31 : 63) & 1),
+        .may_be_remote = form & MAY_BE_REMOTE,
     };
 }

@@ -9,7 +9,7 @@
     M(X) M(EX) M(HI) M(WIDE) M(SX32) M(U32) M(U64) M(S32) M(S64) M(S8) M(S16) M(L) M(W)                      \
     M(SH) M(RELU) M(PAND) M(AND) M(OR) M(XOR) M(MIN) M(MAX) M(ADD) M(INC) M(DEC) M(EXCH)                     \
     M(CAS) M(CAST) M(POPC) M(FTZ) M(SAT) M(F32) M(BF16_V2) M(H_AND) M(BF) M(IDX) M(UP) M(DOWN)               \
-    M(ALL) M(ANY) M(DIV) M(CONV) M(U) M(ABS) M(CLEAR) M(ARV) M(RED) M(S) M(G)
+    M(ALL) M(ANY) M(DIV) M(CONV) M(U) M(ABS) M(CLEAR) M(ARV) M(RED) M(S) M(G) M(WAIT) M(SYNCS)
 // clang-format on
 
 typedef enum {
@@ -38,6 +38,14 @@ typedef enum {
     STAND_IN_SINGLE,
     STAND_IN_DOUBLE,
 } StandIn;
+
+// How a word of global memory ties the blocks together; see unknown/others.h.
+typedef enum {
+    TIE_NONE,
+    TIE_FLAG,   // a loop reads it until another block has set it
+    TIE_TICKET, // a counter from which all blocks draw their work
+    TIE_TALLY,  // a counter of the blocks that have finished
+} Tie;
 
 enum { NO_REGISTER = UINT16_MAX, PREDICATE_TRUE = 7, UNIFORM_PREDICATES = 8, WARP_PREDICATES = 16 };
 enum { OPERATION_SOURCES = 3, OPERATION_CONDITIONS = 3, OPERATION_PREDICATE_RESULTS = 2 };
@@ -92,6 +100,8 @@ struct SassOperation {
     OperandType operand_type;
     StandIn stand_in;
     bool decides; // what it reads bears on a path or an address, so a recording keeps that
+    Tie tie;
+    uint8_t tally_sides; // bit i: the address of a tally depends on side i of the block's index
 
     PredicateSource guard;
     // For an unguarded `wordwise` operation, the registers that its one result needs, repeated to fill the

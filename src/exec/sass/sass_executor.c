@@ -7,6 +7,7 @@
 #include "exec/sass/contents.h"
 #include "exec/sass/handlers.h"
 #include "exec/sass/paths.h"
+#include "exec/sass/unknown/others.h"
 #include "exec/sass/unknown/unknown.h"
 #include "exec/sass/unknown/uses.h"
 #include "program/sass/resources.h"
@@ -23,7 +24,10 @@ static uint32_t start_warp(const Executor *base, Pages *pages, const WarpPlace *
     memset(warp, 0, sizeof *warp);
     for (unsigned i = 0; i < executor->layout.count; i++)
         warp->registers[i].known = 0;
+    for (unsigned i = 0; i < executor->half_used_count; i++)
+        warp->registers[executor->half_used[i]] = (LaneRegister){.known = ALL_LANES, .is_uniform = true};
     warp->place = *place;
+    warp->rank = (uint32_t)launch_rank_of_block(executor->launch, (int64_t)place->block);
     warp->live = (uint32_t)place->lanes;
     warp->path_count = 1;
     warp->paths[0].lanes = (uint32_t)place->lanes;
@@ -31,7 +35,7 @@ static uint32_t start_warp(const Executor *base, Pages *pages, const WarpPlace *
     warp->last_return = NO_TARGET;
     if (place->warp == 0) {
         SassStep step = {.executor = executor, .pages = pages, .warp = warp};
-        contents_forget_shared(&step);
+        contents_forget_shared(&step, place->block_slot);
         *step_block(&step) = (SassBlock){0};
     }
     return (uint32_t)place->lanes ? 0 : EXECUTOR_DONE;
@@ -180,12 +184,14 @@ static void free_executor(Executor *base)
     free(executor);
 }
 
-// sm_90 has these too, as the code of nvcc 13 reads them.
+// sm_90 has these too, where an H100 under CUDA 13 was seen to keep them.
 static void put_cluster_constants(SassExecutor *executor)
 {
     enum {
-        RESERVED_SHARED = 0x114,
+        BANK = 0xc0,
         SMS = 0x10c,
+        RESERVED_SHARED = 0x114,
+        ALL_SHARED = 0x13c,
         HAS_CLUSTERS = 0x140,
         SHAPE = 0x144,
         RECIPROCALS = 0x150,
@@ -198,7 +204,11 @@ static void put_cluster_constants(SassExecutor *executor)
     Dim3 shape = launch->cluster.x ? launch->cluster : (Dim3){1, 1, 1},
          clusters = dim3_cover(launch->grid, shape);
     const float reciprocals[] = {1 / (float)shape.x, 1 / (float)shape.y, 1 / (float)shape.z};
-    known_bytes_put(bank, RESERVED_SHARED, &(uint32_t){resources_reserved_shared(90)}, sizeof(uint32_t));
+    uint32_t reserved = resources_reserved_shared(90),
+             all_shared = reserved + (uint32_t)(launch->smem + launch->dynamic_smem);
+    known_bytes_put(bank, BANK, &(uint64_t){ADDRESS_PARAMETERS}, sizeof(uint64_t));
+    known_bytes_put(bank, ALL_SHARED, &all_shared, sizeof all_shared);
+    known_bytes_put(bank, RESERVED_SHARED, &reserved, sizeof reserved);
     known_bytes_put(bank, SMS, &launch->sms, sizeof(uint32_t));
     known_bytes_put(bank, HAS_CLUSTERS, &(uint32_t){launch->cluster.x > 0}, sizeof(uint32_t));
     known_bytes_put(bank, SHAPE, &shape, sizeof shape);
@@ -241,6 +251,26 @@ static void apply_uses(SassExecutor *executor)
         operation->has_needs &= !operation->stand_in && i + 1 < count;
     }
     free(uses);
+    for (size_t i = 0; i < count && others_exist(executor); i++)
+        others_find_tie(executor->operations, count, i);
+}
+
+// ptxas puts a short into half of a register that nothing has written. Any value will do for the other half.
+static void find_half_used(SassExecutor *executor)
+{
+    bool is_written[REGISTER_UR0] = {0};
+    for (size_t i = 0; i < executor->program->instruction_count; i++) {
+        const SassOperation *operation = &executor->operations[i];
+        const Instruction *instruction = operation->instruction;
+        uint16_t reg = operation->result;
+        if (operation->opcode == OP_PRMT && reg < executor->layout.uniform && !is_written[reg] &&
+            operation->sources[2].index == reg)
+            executor->half_used[executor->half_used_count++] = reg;
+        for (const RegisterRange *range = instruction->writes;
+             range < instruction->writes + instruction->write_count; range++)
+            for (unsigned each = range->first; each < MIN(range->first + range->count, REGISTER_UR0); each++)
+                is_written[each] = true;
+    }
 }
 
 static bool reads_global(const Instruction *instruction)
@@ -266,6 +296,8 @@ Executor *sass_executor_new(const ExecutorSetup *setup, const Settings *settings
         .code = program->behaviour,
         .launch = setup->launch,
         .sm = setup->sm,
+        .sm_warp_slots = setup->warp_slots / (uint32_t)launch_cluster_size(setup->launch),
+        .sm_block_slots = setup->block_slots / (uint32_t)launch_cluster_size(setup->launch),
         .layout = operation_layout(program),
         .operations = alloc_new(program->instruction_count, sizeof(SassOperation)),
     };
@@ -276,6 +308,7 @@ Executor *sass_executor_new(const ExecutorSetup *setup, const Settings *settings
         operation_decode(program, i, &executor->layout, executor->banks, &executor->operations[i]);
         executor->reads_global |= reads_global(&program->instructions[i]);
     }
+    find_half_used(executor);
     apply_uses(executor);
     size_t warp_bytes = sizeof(SassWarp) + executor->layout.count * sizeof(LaneRegister);
     executor->first_warp = pages_add(setup->pages, setup->warp_slots, warp_bytes);
@@ -289,7 +322,9 @@ bool sass_depends_on_data(const Program *program)
 {
     Pages *pages = pages_new();
     SassExecutor *executor = (SassExecutor *)sass_executor_new(
-        &(ExecutorSetup){.program = program, .launch = &(Launch){.blocks = 1}, .pages = pages}, NULL, NULL);
+        &(ExecutorSetup){
+            .program = program, .launch = &(Launch){.blocks = 1, .grid = {1, 1, 1}}, .pages = pages},
+        NULL, NULL);
     bool depends = false;
     for (size_t i = 0; i < program->instruction_count; i++)
         depends |= executor->operations[i].decides && (reads_global(&program->instructions[i]) ||

@@ -50,6 +50,14 @@ static void read_thread_index(const SassStep *step, unsigned axis, LaneValues *v
     }
 }
 
+static uint32_t sm_of(const SassStep *step)
+{
+    const SassExecutor *executor = step->executor;
+    uint32_t size = (uint32_t)launch_cluster_size(executor->launch);
+    return executor->sm / size * size +
+           (executor->sm + step->warp->place.slot / executor->sm_warp_slots) % size;
+}
+
 static uint32_t lane_value(const SassStep *step, Special special, uint32_t lane)
 {
     uint32_t own = 1u << lane, below = own - 1;
@@ -65,17 +73,10 @@ static uint32_t lane_value(const SassStep *step, Special special, uint32_t lane)
     case SPECIAL_GREATER_EQUAL_MASK:
         return ~below;
     case SPECIAL_PLACE: // where compiled code looks for %warpid and %smid
-        return lane | step->warp->place.slot << 8 | step->executor->sm << 20;
+        return lane | step->warp->place.slot % step->executor->sm_warp_slots << 8 | sm_of(step) << 20;
     default:
         return lane;
     }
-}
-
-uint32_t step_cluster_rank(const SassStep *step)
-{
-    const Launch *launch = step->executor->launch;
-    Dim3 at = dim3_position(launch->grid, (int64_t)step->warp->place.block), shape = launch->cluster;
-    return shape.x ? (uint32_t)dim3_index(shape, (Dim3){at.x % shape.x, at.y % shape.y, at.z % shape.z}) : 0;
 }
 
 static uint64_t warp_value(const SassStep *step, Special special)
@@ -90,12 +91,12 @@ static uint64_t warp_value(const SassStep *step, Special special)
     case SPECIAL_BLOCK_THREADS:
         return (uint64_t)launch->block_threads;
     case SPECIAL_CLUSTER_RANK:
-        return step_cluster_rank(step);
+        return step->warp->rank;
     case SPECIAL_SHARED_BYTES:
         return (uint64_t)(launch->smem + launch->dynamic_smem) +
                resources_reserved_shared(step->executor->program->architecture);
     case SPECIAL_SM:
-        return step->executor->sm;
+        return sm_of(step);
     case SPECIAL_CLOCK:
         return step->cycle;
     case SPECIAL_CLOCK_HIGH:

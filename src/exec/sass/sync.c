@@ -88,10 +88,11 @@ void sync_yield(SassStep *step)
     paths_settle(step);
 }
 
+// NANOSLEEP.SYNCS ends with an mbarrier's phase, and the test behind it waits for that anyway.
 void sync_sleep(SassStep *step)
 {
     step->effect->kind = EFFECT_SLEEP;
-    step->effect->sleep_ns = scalar_source(step, 0, 0);
+    step->effect->sleep_ns = operation_has(step->operation, MOD_SYNCS) ? 0 : scalar_source(step, 0, 0);
     sync_yield(step);
 }
 
@@ -111,7 +112,7 @@ static void add_votes(SassStep *step)
 void sync_barrier(SassStep *step)
 {
     Path wait = {.wait = WAIT_BARRIER,
-                 .barrier = scalar_source(step, 0, 0) % EXECUTOR_BARRIERS,
+                 .barrier = scalar_source(step, 0, 0) % NUMBERED_BARRIERS,
                  .awaited = scalar_source(step, 1, 0)};
     if (operation_has(step->operation, MOD_ARV)) {
         step->effect->kind = EFFECT_BARRIER_ARRIVE;
@@ -137,10 +138,22 @@ void sync_read_reduction(SassStep *step)
                          (Predicate){verdict ? ALL_LANES : 0, is_known ? ALL_LANES : 0, 0});
 }
 
-// UCGABAR_WAIT. The other blocks are taken to keep pace with this one.
+// UCGABAR_ARV and UCGABAR_WAIT.
 void sync_cluster(SassStep *step)
 {
-    paths_wait(step, step->enabled, (Path){.wait = WAIT_BARRIER, .barrier = EXECUTOR_BARRIERS - 1});
+    step->effect->kind =
+        step->operation->opcode == OP_UCGABAR_WAIT ? EFFECT_CLUSTER_WAIT : EFFECT_CLUSTER_ARRIVE;
+}
+
+// WARPGROUP.WAIT holds a warp for the other three of its group. The model sees to the other forms.
+void sync_warpgroup(SassStep *step)
+{
+    if (operation_has(step->operation, MOD_WAIT))
+        paths_wait(step, step->enabled,
+                   (Path){.wait = WAIT_BARRIER,
+                          .barrier = BARRIER_OF_WARPGROUP +
+                                     step->warp->place.warp / WARPGROUP_WARPS % MOST_WARPGROUPS,
+                          .awaited = WARPGROUP_WARPS * WARP_LANES});
 }
 
 // USETMAXREG.TRY_ALLOC. It succeeds once others have given theirs up, which they do at the same point.

@@ -150,3 +150,10 @@ void step_forget(SassStep *step)
         }
     }
 }
+
+uint32_t step_block_slot_of(const SassStep *step, uint32_t rank)
+{
+    uint32_t size = (uint32_t)launch_cluster_size(step->executor->launch),
+             each = step->executor->sm_block_slots;
+    return (step->warp->place.block_slot + (rank + size - step->warp->rank) % size * each) % (size * each);
+}

@@ -53,6 +53,7 @@ enum { GUESS_COUNTERS = 32 };
 
 typedef struct {
     WarpPlace place;
+    uint32_t rank; // of its block in the cluster
     uint32_t live;
     uint32_t path_count; // the last path is the one that runs
     Path paths[WARP_LANES];
@@ -95,9 +96,11 @@ typedef struct {
     const SassCode *code;
     const Launch *launch;
     uint32_t sm;
-    bool reads_global; // else what is stored there need not be kept
+    uint32_t sm_warp_slots, sm_block_slots; // of one SM of the cluster
+    bool reads_global;                      // else what is stored there need not be kept
     RegisterLayout layout;
-    KnownBytes banks[CONSTANT_BANKS]; // only bank 0 is its own
+    uint16_t half_used[REGISTER_UR0], half_used_count; // registers that start as known
+    KnownBytes banks[CONSTANT_BANKS];                  // only bank 0 is its own
     SassOperation *operations;
     PageId first_warp, first_shadow, first_block, device;
 } SassExecutor;
@@ -128,9 +131,14 @@ static inline Path *running_path(SassWarp *warp)
     return &warp->paths[warp->path_count - 1];
 }
 
+static inline SassBlock *step_block_in(const SassStep *step, uint32_t block_slot)
+{
+    return pages_write(step->pages, step->executor->first_block + block_slot);
+}
+
 static inline SassBlock *step_block(const SassStep *step)
 {
-    return pages_write(step->pages, step->executor->first_block + step->warp->place.block_slot);
+    return step_block_in(step, step->warp->place.block_slot);
 }
 
 static inline Predicate condition_read(const SassWarp *warp, PredicateSource condition)
@@ -173,5 +181,5 @@ void step_write_predicate(const SassStep *step, uint8_t index, Predicate value);
 // Makes all that the instruction writes unknown.
 void step_forget(SassStep *step);
 
-// Of the warp's block in its cluster.
-uint32_t step_cluster_rank(const SassStep *step);
+// The place of the block with that rank in the warp's cluster.
+uint32_t step_block_slot_of(const SassStep *step, uint32_t rank);

@@ -56,9 +56,9 @@ static bool arrive(const SketchExecutor *sketch, const SketchWarp *warp, const S
     if (!read_argument(sketch, warp, step->value, &number, error) ||
         !read_argument(sketch, warp, step->threads, &threads, error))
         return false;
-    if (number < 0 || number >= EXECUTOR_BARRIERS)
+    if (number < 0 || number >= NUMBERED_BARRIERS)
         return error_set(error, "there is no barrier %" PRId64 ": a block has barriers 0 to %d", number,
-                         EXECUTOR_BARRIERS - 1);
+                         NUMBERED_BARRIERS - 1);
     if (step->threads && (threads <= 0 || threads % sketch->launch->warp_size || threads > INT32_MAX))
         return error_set(
             error, "a barrier cannot wait for %" PRId64 " threads: it counts whole warps, in multiples of %d",

@@ -2,16 +2,17 @@
 //
 // An SM asks the chip for its next block here, and for what lies beyond its L1 through traffic.h and
 // atomics.h. Requests come in the order of their cycles, and each is answered at once with its whole timing.
-// One SM is simulated. The others are taken to do as it does, so it gets an equal share of each bandwidth,
-// and sharing.h estimates which of its data they read too.
+// The SMs of one cluster are simulated; without clusters, that is one SM. The others are taken to do as they
+// do, so they get an equal share of each bandwidth, and sharing.h estimates which of their data the others
+// read too.
 #pragma once
 
+#include "model/chip/census.h"
 #include "model/chip/deal.h"
-#include "model/chip/sharing.h"
 
 enum { TICKS = 256 }; // a cycle, for stages that take a fraction of one
 
-// The ticks that a sector takes of an SM's share of each stage; 0 is no limit.
+// The ticks that a sector takes of an SM's port, or of a cluster's share of the other stages; 0 is no limit.
 typedef struct {
     uint64_t in, lone_in, out, l2_read, l2_write, l2_miss, l2_fill, dram, scatter, patch;
 } SectorTicks;
@@ -21,7 +22,7 @@ typedef struct {
     PageId state, blocks_dealt, atomic_units, l2;
     uint32_t l2_pages;
     uint64_t l2_kept_sectors;
-    uint32_t busy_sms;
+    uint32_t busy_clusters;
     SectorTicks ticks;
     Sharing *sharing; // by instruction
     Deal *deal;
@@ -37,6 +38,15 @@ typedef struct {
     uint64_t l2, dram, dram_writes;
 } RecentLoad;
 
+enum { MOST_TENSORS = 16 };
+
+// How much of a tensor the whole GPU has put into L2.
+typedef struct {
+    Tensor tensor;
+    uint64_t sectors;
+    bool is_read;
+} TensorFill;
+
 typedef struct {
     Channel l2, dram;
     RecentLoad load;
@@ -44,6 +54,7 @@ typedef struct {
     uint64_t l2_filled;   // sectors that the whole GPU has put into L2
     Cycle atomics_until;  // they are backed up
     Cycle atomics_cycles; // for which they have been
+    TensorFill tensors[MOST_TENSORS];
 } ChipState;
 
 // A handle on one fork of the state.
@@ -52,7 +63,8 @@ typedef struct {
     const ChipLayout *layout;
     Pages *pages;
     ChipState *state;
-    InstructionCounts *counts; // by instruction; the caller sets this
+    InstructionCounts *counts; // by instruction, for the mean SM of the cluster; the caller sets this
+    int64_t only_cluster;      // in a rehearsal, the one that is dealt; else -1
 } Chip;
 
 // Adds the chip's pages, and then runs sample blocks on forks of them, so all other pages must be there.
@@ -65,7 +77,8 @@ Chip chip_attach(const Plan *plan, const ChipLayout *layout, Pages *pages);
 // Whether a block is left for that SM. Once false, it stays so.
 bool chip_has_block(const Chip *chip, uint32_t sm);
 
-// Deals a block to an SM that has room for it now, and returns its index in the grid. One must be left.
+// Deals a cluster to the SMs round that one, which have room for it now. Returns the block that it gets
+// itself, by its index in the grid. One must be left.
 int64_t chip_deal_block(Chip *chip, uint32_t sm);
 
 // Passes over so many of the SM's blocks.

@@ -42,7 +42,8 @@ struct Deal {
 
 Deal *deal_new(const Plan *plan, Pages *start)
 {
-    Deal deal = {.plan = plan, .start = start, .stage = plan->launch.blocks > 1 ? DEAL_PROBING : DEAL_READY};
+    Deal deal = {
+        .plan = plan, .start = start, .stage = plan->clusters.blocks > 1 ? DEAL_PROBING : DEAL_READY};
     return alloc_copy(&deal, sizeof deal);
 }
 
@@ -50,7 +51,7 @@ void deal_free(Deal *deal)
 {
     if (!deal)
         return;
-    for (int sm = 0; deal->blocks && sm < deal->plan->launch.sms; sm++)
+    for (int sm = 0; deal->blocks && sm < deal->plan->clusters.sms; sm++)
         free(deal->blocks[sm]);
     free((void *)deal->blocks);
     free(deal->counts);
@@ -67,9 +68,11 @@ const Pages *deal_start_state(const Deal *deal)
     return deal->start;
 }
 
-static uint32_t length_of(const Deal *deal, int64_t block)
+static uint32_t length_of(const Deal *deal, int64_t cluster)
 {
-    return (uint32_t)solo_run(deal->plan, deal->start, block, solo_middle_warp(&deal->plan->launch, block),
+    const Plan *plan = deal->plan;
+    int64_t block = launch_block_of_cluster(&plan->launch, cluster, 0);
+    return (uint32_t)solo_run(plan, deal->start, block, solo_middle_warp(&plan->launch, block),
                               LONGEST_SAMPLE, 0)
         .instructions;
 }
@@ -94,7 +97,7 @@ static uint32_t *longest_side(Dim3 *cell, Dim3 cells)
 
 static void start_survey(Deal *deal, double mean)
 {
-    Dim3 grid = deal->plan->launch.grid;
+    Dim3 grid = deal->plan->clusters.grid;
     deal->cell = (Dim3){1, 1, 1};
     deal->cells = grid;
     while ((double)dim3_count(deal->cells) > fmax(SURVEY_BUDGET / (mean + SAMPLE_OVERHEAD), FEWEST_CELLS)) {
@@ -107,7 +110,7 @@ static void start_survey(Deal *deal, double mean)
 
 static void probe(Deal *deal)
 {
-    const Launch *launch = &deal->plan->launch;
+    const Launch *launch = &deal->plan->clusters;
     deal->probes[deal->probe_count] = nth_probe(launch, deal->probe_count);
     deal->probe_lengths[deal->probe_count] = length_of(deal, deal->probes[deal->probe_count]);
     uint32_t count = ++deal->probe_count, least = UINT32_MAX, most = 0;
@@ -130,7 +133,7 @@ static void probe(Deal *deal)
 // At a place in the cell that differs from cell to cell, so that a pattern in the grid cannot hide.
 static int64_t sample_of_cell(const Deal *deal, int64_t index)
 {
-    Dim3 grid = deal->plan->launch.grid, cell = deal->cell, at = dim3_position(deal->cells, index);
+    Dim3 grid = deal->plan->clusters.grid, cell = deal->cell, at = dim3_position(deal->cells, index);
     Dim3 within = dim3_position(cell, hash_bits((uint64_t)index + 1, 30) % dim3_count(cell));
     return dim3_index(grid, (Dim3){MIN(at.x * cell.x + within.x, grid.x - 1),
                                    MIN(at.y * cell.y + within.y, grid.y - 1),
@@ -142,7 +145,7 @@ static double estimated_length(const Deal *deal, int64_t block)
     for (uint32_t i = 0; i < deal->probe_count; i++)
         if (deal->probes[i] == block)
             return deal->probe_lengths[i] + EDGE_INSTRUCTIONS;
-    Dim3 at = dim3_position(deal->plan->launch.grid, block), cell = deal->cell;
+    Dim3 at = dim3_position(deal->plan->clusters.grid, block), cell = deal->cell;
     return deal->lengths[dim3_index(deal->cells, (Dim3){at.x / cell.x, at.y / cell.y, at.z / cell.z})] +
            EDGE_INSTRUCTIONS;
 }
@@ -177,7 +180,7 @@ static void give_block(Deal *deal, RoughSm *sms, size_t index, int64_t block)
 
 static void deal_to_free_sms(Deal *deal)
 {
-    const Launch *launch = &deal->plan->launch;
+    const Launch *launch = &deal->plan->clusters;
     size_t count = (size_t)launch->sms, room = (size_t)MIN(launch->blocks_per_sm, launch->blocks);
     deal->blocks = (uint32_t **)alloc_new(count, sizeof *deal->blocks);
     deal->counts = alloc_new(count, sizeof *deal->counts);
@@ -211,8 +214,8 @@ static void survey(Deal *deal)
     deal->lengths[deal->surveyed] = length_of(deal, sample_of_cell(deal, deal->surveyed));
     if (++deal->surveyed < dim3_count(deal->cells))
         return;
-    double sum = 0, most = 0, blocks = (double)deal->plan->launch.blocks;
-    for (int64_t block = 0; block < deal->plan->launch.blocks; block++) {
+    double sum = 0, most = 0, blocks = (double)deal->plan->clusters.blocks;
+    for (int64_t block = 0; block < deal->plan->clusters.blocks; block++) {
         sum += estimated_length(deal, block);
         most = fmax(most, estimated_length(deal, block));
     }
@@ -239,24 +242,32 @@ static bool finish(Deal *deal)
     return !deal->blocks;
 }
 
+// Within this file a cluster is a block, and its SMs are one.
+static int group_of(const Deal *deal, uint32_t sm)
+{
+    return (int)(sm / deal->plan->cluster_sms);
+}
+
 int64_t deal_block_count(Deal *deal, uint32_t sm)
 {
-    return finish(deal) ? launch_blocks_on_sm(&deal->plan->launch, (int)sm) : (int64_t)deal->counts[sm];
+    int group = group_of(deal, sm);
+    return finish(deal) ? launch_blocks_on_sm(&deal->plan->clusters, group) : (int64_t)deal->counts[group];
 }
 
 bool deal_has_block(Deal *deal, uint32_t sm, int64_t n)
 {
-    const Launch *launch = &deal->plan->launch;
+    const Launch *launch = &deal->plan->clusters;
     if (n < launch->blocks_per_sm || launch->blocks <= (int64_t)launch->blocks_per_sm * launch->sms)
-        return n < launch_blocks_on_sm(launch, (int)sm);
+        return n < launch_blocks_on_sm(launch, group_of(deal, sm));
     return n < deal_block_count(deal, sm);
 }
 
-int64_t deal_block(Deal *deal, uint32_t sm, int64_t n)
+int64_t deal_cluster(Deal *deal, uint32_t sm, int64_t n)
 {
-    const Launch *launch = &deal->plan->launch;
-    return n < launch->blocks_per_sm || finish(deal) ? launch_nth_block_on_sm(launch, (int)sm, n)
-                                                     : deal->blocks[sm][n];
+    const Launch *launch = &deal->plan->clusters;
+    int group = group_of(deal, sm);
+    return n < launch->blocks_per_sm || finish(deal) ? launch_nth_block_on_sm(launch, group, n)
+                                                     : deal->blocks[group][n];
 }
 
 bool deal_is_uneven(Deal *deal)
@@ -270,17 +281,17 @@ uint32_t deal_busiest_sm(Deal *deal, uint32_t sm)
     if (finish(deal))
         return deal_block_count(deal, 0) > deal_block_count(deal, sm) ? 0 : sm;
     for (uint32_t other = 0; other < (uint32_t)deal->plan->launch.sms; other++)
-        sm = deal->ends[other] > deal->ends[sm] ? other : sm;
+        sm = deal->ends[group_of(deal, other)] > deal->ends[group_of(deal, sm)] ? other : sm;
     return sm;
 }
 
 double deal_scale(Deal *deal, uint32_t sm)
 {
-    const Launch *launch = &deal->plan->launch;
+    const Plan *plan = deal->plan;
     if (finish(deal))
-        return (double)launch->blocks / (double)deal_block_count(deal, sm);
+        return (double)plan->launch.blocks / (double)deal_block_count(deal, sm);
     double all = 0;
-    for (int other = 0; other < launch->sms; other++)
-        all += deal->work[other];
-    return all / deal->work[sm];
+    for (int group = 0; group < plan->clusters.sms; group++)
+        all += deal->work[group];
+    return all * plan->cluster_sms / deal->work[group_of(deal, sm)];
 }

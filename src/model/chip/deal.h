@@ -1,5 +1,5 @@
 // Which SM gets which block. Blocks of equal length go round in turn. Where samples show unequal ones, the
-// length of each is estimated, and each goes to the SM that has room first.
+// length of each is estimated, and each goes to the SM that has room first. Clusters are dealt whole.
 #pragma once
 
 #include "model/plan.h"
@@ -15,7 +15,7 @@ bool deal_step(Deal *deal);
 
 // These do whatever steps are left, but for blocks of the first wave, which always go round in turn.
 bool deal_has_block(Deal *deal, uint32_t sm, int64_t n);
-int64_t deal_block(Deal *deal, uint32_t sm, int64_t n);
+int64_t deal_cluster(Deal *deal, uint32_t sm, int64_t n);
 int64_t deal_block_count(Deal *deal, uint32_t sm);
 bool deal_is_uneven(Deal *deal);
 // The SM that ends last: `sm` itself, if no other has more to do.

@@ -72,3 +72,26 @@ L2Sectors l2_touch(Chip *chip, uint64_t line, L2Sectors added)
                        (before.present | added.present) & 0xf};
     return before;
 }
+
+void l2_fill_tensor(Chip *chip, Tensor tensor, uint64_t sectors, bool is_read)
+{
+    for (TensorFill *fill = chip->state->tensors; fill < chip->state->tensors + MOST_TENSORS; fill++) {
+        if (fill->tensor.bytes == 0 || fill->tensor.address == tensor.address) {
+            *fill = (TensorFill){tensor, fill->sectors + sectors, fill->is_read || is_read};
+            return;
+        }
+    }
+}
+
+bool l2_holds_tensor(const Chip *chip, Tensor tensor, uint64_t line)
+{
+    uint64_t read_bytes = 0;
+    bool is_whole = false;
+    for (const TensorFill *fill = chip->state->tensors;
+         fill < chip->state->tensors + MOST_TENSORS && fill->tensor.bytes; fill++) {
+        read_bytes += fill->is_read ? fill->tensor.bytes : 0;
+        is_whole |= fill->is_read && fill->tensor.address == tensor.address &&
+                    fill->sectors * SECTOR_BYTES >= tensor.bytes;
+    }
+    return is_whole && survives(chip, line, read_bytes / SECTOR_BYTES);
+}

@@ -88,5 +88,5 @@ uint32_t latency_of_dram(const Chip *chip, uint64_t line, Cycle cycle)
     if (timing->has.uneven_latency)
         latency += dram_departure(&timing->delay, line, cycle) * MIN(latency, full) / full;
     return (uint32_t)latency +
-           (chip->layout->busy_sms > 1 ? l2_queueing(chip) + dram_queueing(chip, line) : 0);
+           (chip->layout->busy_clusters > 1 ? l2_queueing(chip) + dram_queueing(chip, line) : 0);
 }

@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "exec/access_shape.h"
-#include "exec/bulk_rows.h"
 #include "model/chip/l2.h"
 #include "model/hash.h"
 
@@ -130,45 +129,31 @@ static void touch(Sampler *sampler, uint64_t sector, uint32_t instruction, uint3
     }
 }
 
-// Returns how many sectors it moves.
-static uint32_t touch_bulk(Sampler *sampler, const BulkCopy *copy, uint32_t instruction, uint32_t age)
+static void touch_lanes(Sampler *sampler, const Access *access, uint32_t instruction, uint32_t age)
 {
-    enum { LINE_SECTORS = LINE_BYTES / SECTOR_BYTES };
-    BulkCursor cursor = {0};
-    uint64_t line;
-    uint32_t count = 0;
-    for (unsigned sectors; bulk_next_line(copy, &cursor, &line, &sectors);)
-        for (; sectors; sectors &= sectors - 1, count++)
-            touch(sampler, line * LINE_SECTORS + (unsigned)__builtin_ctz(sectors), instruction, age);
-    return count;
+    bool has_wide_atoms = sampler->plan->timing->bandwidth.dram_atom_bytes > SECTOR_BYTES;
+    if (sampler->visit == 0)
+        sampler->footprints[instruction].bytes += (uint64_t)__builtin_popcount(access->lanes) * access->width;
+    for (uint32_t lanes = access->lanes; lanes; lanes &= lanes - 1) {
+        uint64_t sector = access->addresses[__builtin_ctz(lanes)] / SECTOR_BYTES;
+        touch(sampler, sector, instruction, age);
+        // A read brings a whole atom from DRAM, for whichever block wants the other half.
+        if (has_wide_atoms && (access->kind == ACCESS_LOAD || access->kind == ACCESS_COPY))
+            touch(sampler, sector ^ 1, instruction, age);
+    }
 }
 
 static void visit_warp(Sampler *sampler, Pages *pages, const WarpPlace *place)
 {
     const Executor *executor = sampler->plan->executor;
-    bool has_wide_atoms = sampler->plan->timing->bandwidth.dram_atom_bytes > SECTOR_BYTES;
     uint32_t index = executor->start(executor, pages, place);
-    for (uint32_t count = 0, bulk_sectors = 0;
-         index != EXECUTOR_DONE && count < sampler->warp_instructions && bulk_sectors < TABLE_SIZE / 2;
-         count++) {
+    for (uint32_t count = 0; index != EXECUTOR_DONE && count < sampler->warp_instructions; count++) {
         Effect effect = {.kind = EFFECT_NONE};
         if (!executor->execute(executor, pages, place->slot, count, &effect, NULL))
             return;
-        if (effect.kind == EFFECT_BULK_COPY)
-            bulk_sectors += touch_bulk(sampler, &effect.bulk, index, count);
-        const Access *access = &effect.access;
-        bool goes_far = effect.kind == EFFECT_ACCESS && access->space == ACCESS_GLOBAL &&
-                        !cost_supposes(&sampler->plan->costs[index], SUPPOSE_CACHED);
-        uint32_t lanes = goes_far ? access->lanes : 0;
-        if (sampler->visit == 0 && lanes)
-            sampler->footprints[index].bytes += (uint64_t)__builtin_popcount(lanes) * access->width;
-        for (; lanes; lanes &= lanes - 1) {
-            uint64_t sector = access->addresses[__builtin_ctz(lanes)] / SECTOR_BYTES;
-            touch(sampler, sector, index, count);
-            // A read brings a whole atom from DRAM, for whichever block wants the other half.
-            if (has_wide_atoms && (access->kind == ACCESS_LOAD || access->kind == ACCESS_COPY))
-                touch(sampler, sector ^ 1, index, count);
-        }
+        if (effect.kind == EFFECT_ACCESS && effect.access.space == ACCESS_GLOBAL &&
+            !cost_supposes(&sampler->plan->costs[index], SUPPOSE_CACHED))
+            touch_lanes(sampler, &effect.access, index, count);
         index = effect.next;
         sampler->life = MAX(sampler->life, count + 1);
     }
@@ -176,12 +161,15 @@ static void visit_warp(Sampler *sampler, Pages *pages, const WarpPlace *place)
 
 static void visit_block(Sampler *sampler, Dim3 position)
 {
-    const Launch *launch = &sampler->plan->launch;
-    int64_t block = dim3_index(launch->grid, position);
+    const Plan *plan = sampler->plan;
     Pages *pages = pages_fork(sampler->start);
-    for (int warp = 0; warp < launch_warps_in_block(launch, block); warp++) {
-        WarpPlace place = {0, 0, (uint64_t)block, (uint32_t)warp, launch_warp_lanes(launch, block, warp)};
-        visit_warp(sampler, pages, &place);
+    for (int rank = 0; rank < (int)plan->cluster_sms; rank++) {
+        int64_t block =
+            launch_block_of_cluster(&plan->launch, dim3_index(plan->clusters.grid, position), rank);
+        for (int warp = 0; warp < launch_warps_in_block(&plan->launch, block); warp++)
+            visit_warp(sampler, pages,
+                       &(WarpPlace){0, 0, (uint64_t)block, (uint32_t)warp,
+                                    launch_warp_lanes(&plan->launch, block, warp)});
     }
     pages_free(pages);
     sampler->visit++;
@@ -227,7 +215,7 @@ static void count_visit(Sampler *sampler, const Neighbour *neighbour)
 
 static void sample_axis(Sampler *sampler, Dim3 reference, unsigned axis)
 {
-    const Launch *launch = &sampler->plan->launch;
+    const Launch *launch = &sampler->plan->clusters;
     Dim3 grid = launch->grid;
     uint64_t side = *coordinate(&grid, axis);
     double stride = axis == 0 ? 1 : axis == 1 ? grid.x : (double)grid.x * grid.y;
@@ -252,7 +240,7 @@ static void sample_axis(Sampler *sampler, Dim3 reference, unsigned axis)
 // What the whole GPU brings into L2 in the life of a block.
 static double wave_bytes(const Sampler *sampler)
 {
-    const Launch *launch = &sampler->plan->launch;
+    const Launch *launch = &sampler->plan->clusters;
     double sectors = 0, wave = MIN((double)launch->blocks_per_sm * launch->sms, (double)launch->blocks);
     for (size_t index = 0; index < sampler->plan->program->instruction_count; index++)
         sectors += sampler->footprints[index].sectors / sampler->footprints[index].blocks[SHARERS_IN_STEP];
@@ -285,8 +273,8 @@ static int by_lowest(const void *one, const void *other)
 // `array` has the footprints within one range of sectors.
 static void count_array_sharers(const Plan *plan, Footprint **array, size_t count, double range)
 {
-    double blocks = (double)plan->launch.blocks, excess = 0;
-    double wave_share = MIN((double)plan->launch.blocks_per_sm * plan->launch.sms / blocks, 1);
+    double blocks = (double)plan->clusters.blocks, excess = 0;
+    double wave_share = MIN((double)plan->clusters.blocks_per_sm * plan->clusters.sms / blocks, 1);
     double kept = MIN((double)l2_kept_bytes(plan) / SECTOR_BYTES / range, 1);
     for (size_t i = 0; i < count; i++)
         excess += array[i]->sectors * blocks / array[i]->blocks[SHARERS_ALL] / range;
@@ -336,14 +324,13 @@ static double reached_sms(const Launch *launch, const Footprint *footprint)
 
 static bool is_global(const Instruction *instruction)
 {
-    return instruction->space == SPACE_GLOBAL || instruction->space == SPACE_GENERIC ||
-           instruction->class == CLASS_BULK_COPY;
+    return instruction->space == SPACE_GLOBAL || instruction->space == SPACE_GENERIC;
 }
 
 // The mean over one group of the class's instructions, or over ALL_GROUPS.
 static Sharing sharing_of(const Sampler *sampler, OpcodeClass class, uint32_t group)
 {
-    const Launch *launch = &sampler->plan->launch;
+    const Launch *launch = &sampler->plan->clusters;
     const SharingTiming *timing = &sampler->plan->timing->sharing;
     double sms = (double)MIN(launch->blocks, launch->sms), sectors = 0, own = 0, first = 0, fresh = 0,
            requests = 0, grid_sectors = 0;
@@ -391,8 +378,7 @@ static bool stores_leave_gaps(const Sampler *sampler)
 // the mean of those of its class that were.
 static void conclude(const Sampler *sampler, Sharing *sharing)
 {
-    static const OpcodeClass classes[] = {CLASS_LOAD, CLASS_STORE, CLASS_ATOMIC, CLASS_ASYNC_COPY,
-                                          CLASS_BULK_COPY};
+    static const OpcodeClass classes[] = {CLASS_LOAD, CLASS_STORE, CLASS_ATOMIC, CLASS_ASYNC_COPY};
     const Program *program = sampler->plan->program;
     bool leaves_gaps = stores_leave_gaps(sampler);
     for (const OpcodeClass *class = classes; class < classes + COUNT_OF(classes); class ++) {
@@ -420,7 +406,7 @@ static uint32_t visits_needed(Dim3 grid)
 Sharing *sharing_estimate(const Plan *plan, const Pages *pages)
 {
     const Program *program = plan->program;
-    const Launch *launch = &plan->launch;
+    const Launch *launch = &plan->clusters;
     Sharing *sharing = alloc_new(program->instruction_count + 1, sizeof *sharing);
     bool has_global = false;
     for (size_t index = 0; index < program->instruction_count; index++) {
@@ -429,7 +415,7 @@ Sharing *sharing_estimate(const Plan *plan, const Pages *pages)
     }
     if (!has_global || MIN(launch->blocks, launch->sms) == 1 || !plan->timing->has.data_caches)
         return sharing;
-    uint32_t warps = visits_needed(launch->grid) * (uint32_t)launch->block_warps;
+    uint32_t warps = visits_needed(launch->grid) * (uint32_t)launch->block_warps * plan->cluster_sms;
     Sampler sampler = {
         .plan = plan,
         .start = pages,

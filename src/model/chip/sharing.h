@@ -1,5 +1,6 @@
 // Only one SM is simulated, but what the others read decides what it finds in L2 and how much of DRAM's
-// bandwidth its own reads cost. The start of a few blocks is run, without timing, to see what they share.
+// bandwidth its own reads cost. The start of a few blocks is run to see what they share. In a launch with
+// clusters, read "cluster" for both "block" and "SM".
 #pragma once
 
 #include "model/plan.h"
@@ -16,5 +17,6 @@ typedef struct {
     bool leaves_gaps;      // its stores leave parts of their sectors unwritten
 } Sharing;
 
-// One for each instruction, for the caller to free. `pages` is the state before the run, and stays so.
+// One for each instruction, for the caller to free. `pages` is the state before the run, and stays so. Bulk
+// copies are left to census.h.
 Sharing *sharing_estimate(const Plan *plan, const Pages *pages);

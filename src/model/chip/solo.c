@@ -29,6 +29,9 @@ SoloRun solo_run(const Plan *plan, const Pages *start, int64_t block, int warp, 
         effect.kind = EFFECT_NONE;
         next = executor->execute(executor, pages, 0, run.instructions, &effect, NULL) ? effect.next
                                                                                       : EXECUTOR_DONE;
+        // It has gone on without what other warps hand it, so the rest would be a guess.
+        if (plan->has_mbarriers && effect.assumption && effect.stake == STAKE_DECISIVE)
+            break;
     }
     run.has_ended = next == EXECUTOR_DONE;
     free(is_early);

@@ -11,7 +11,7 @@ static uint64_t sector_ticks(double bytes_a_cycle, uint32_t sms)
                              : 0;
 }
 
-SectorTicks traffic_rates(const Plan *plan, uint32_t sms)
+SectorTicks traffic_rates(const Plan *plan, uint32_t clusters)
 {
     const BandwidthTiming *timing = &plan->timing->bandwidth;
     double peak = (double)plan->machine.memory_bandwidth / (double)MAX(plan->machine.clock_hz, 1);
@@ -19,16 +19,16 @@ SectorTicks traffic_rates(const Plan *plan, uint32_t sms)
     double later_share = 1 - (double)plan->first_wave / (double)MAX(plan->blocks, 1U);
     double even = 1 + later_share * timing->l2_even_percent / HUNDREDTHS;
     return (SectorTicks){
-        .in = sector_ticks(sms == 1 ? timing->lone_read_rate : timing->read_rate, 1),
+        .in = sector_ticks(clusters == 1 ? timing->lone_read_rate : timing->read_rate, 1),
         .lone_in = sector_ticks(timing->lone_read_rate, 1),
         .out = sector_ticks(timing->write_rate, 1),
-        .l2_read = sector_ticks(timing->l2_read_rate * even, sms),
-        .l2_write = sector_ticks(timing->l2_write_rate * even, sms),
-        .l2_miss = sector_ticks(timing->l2_read_rate * even, sms) * timing->l2_miss_percent / HUNDREDTHS,
-        .l2_fill = sector_ticks(timing->l2_fill_rate, sms),
-        .patch = sector_ticks(peak * timing->patch_percent / HUNDREDTHS, sms),
-        .dram = sector_ticks(peak * timing->dram_percent / HUNDREDTHS, sms),
-        .scatter = sector_ticks(peak * timing->scatter_percent / HUNDREDTHS, sms),
+        .l2_read = sector_ticks(timing->l2_read_rate * even, clusters),
+        .l2_write = sector_ticks(timing->l2_write_rate * even, clusters),
+        .l2_miss = sector_ticks(timing->l2_read_rate * even, clusters) * timing->l2_miss_percent / HUNDREDTHS,
+        .l2_fill = sector_ticks(timing->l2_fill_rate, clusters),
+        .patch = sector_ticks(peak * timing->patch_percent / HUNDREDTHS, clusters),
+        .dram = sector_ticks(peak * timing->dram_percent / HUNDREDTHS, clusters),
+        .scatter = sector_ticks(peak * timing->scatter_percent / HUNDREDTHS, clusters),
     };
 }
 
@@ -42,10 +42,18 @@ static void add_line(const Chip *chip, uint64_t line, unsigned sectors, bool is_
     traffic->waits_for_dram |= is_far;
 }
 
+static L2Sectors look_up(Chip *chip, uint64_t line, L2Sectors added, const Traffic *traffic)
+{
+    L2Sectors before = l2_touch(chip, line, added);
+    if (traffic->tensor.bytes && l2_holds_tensor(chip, traffic->tensor, line))
+        before = (L2Sectors){added.present, added.dirty, false};
+    return before;
+}
+
 void traffic_read(Chip *chip, uint64_t line, unsigned sectors, Traffic *traffic)
 {
     unsigned atoms = traffic_atoms(chip->plan->timing, sectors);
-    L2Sectors before = l2_touch(chip, line, (L2Sectors){.present = atoms});
+    L2Sectors before = look_up(chip, line, (L2Sectors){.present = atoms}, traffic);
     bool is_new = (sectors & ~before.present) != 0;
     const Sharing *sharing = &chip->layout->sharing[traffic->instruction];
     // An SM that came first has brought in the whole of an access, so its first line decides.
@@ -65,7 +73,7 @@ void traffic_write(Chip *chip, uint64_t line, unsigned sectors, Traffic *traffic
 {
     bool has_gaps = chip->layout->sharing[traffic->instruction].leaves_gaps;
     unsigned moved = has_gaps ? traffic_atoms(chip->plan->timing, sectors) : sectors;
-    L2Sectors before = l2_touch(chip, line, (L2Sectors){.present = moved, .dirty = moved});
+    L2Sectors before = look_up(chip, line, (L2Sectors){.present = moved, .dirty = moved}, traffic);
     if (traffic->access->kind == ACCESS_STORE)
         add_line(chip, line, sectors, false, traffic);
     uint32_t absent = sector_count(moved & ~before.present);
@@ -163,8 +171,11 @@ static Demand take_shares(Chip *chip, const Traffic *traffic, Cycle cycle)
     demand.dram = (traffic->dram_sectors * ticks->dram + traffic->scattered_sectors * ticks->scatter +
                    traffic->patched_sectors * ticks->patch) *
                   16 / sharing->sms;
-    chip->state->l2_filled += (uint64_t)traffic->new_sectors * layout->busy_sms * ONE_SM / sharing->sms;
-    if (layout->busy_sms > 1)
+    uint64_t filled = (uint64_t)traffic->new_sectors * layout->busy_clusters * ONE_SM / sharing->sms;
+    chip->state->l2_filled += filled;
+    if (traffic->tensor.bytes)
+        l2_fill_tensor(chip, traffic->tensor, filled, kind != ACCESS_STORE);
+    if (layout->busy_clusters > 1)
         latency_add_load(chip, cycle,
                          (RecentLoad){demand.l2, demand.dram,
                                       traffic->written_sectors * ticks->scatter * ONE_SM / sharing->sms});
@@ -174,14 +185,15 @@ static Demand take_shares(Chip *chip, const Traffic *traffic, Cycle cycle)
 static void count_traffic(const Chip *chip, const Traffic *traffic, Demand demand)
 {
     InstructionCounts *counts = &chip->counts[traffic->instruction];
-    uint64_t sms = chip->layout->sharing[traffic->instruction].sms;
+    uint64_t together = chip->plan->cluster_sms,
+             sms = chip->layout->sharing[traffic->instruction].sms * together;
     uint64_t dram = traffic->dram_sectors + traffic->scattered_sectors + traffic->patched_sectors;
-    counts->l2_accesses += (uint64_t)traffic->sectors * COUNT_PARTS;
+    counts->l2_accesses += (uint64_t)traffic->sectors * COUNT_PARTS / together;
     counts->l2_misses +=
         (uint64_t)MIN(traffic->fetched_sectors, traffic->sectors) * COUNT_PARTS * ONE_SM / sms;
     counts->dram += dram * COUNT_PARTS * ONE_SM / sms;
-    counts->demand[RESOURCE_PORT_IN] += demand.in;
-    counts->demand[RESOURCE_PORT_OUT] += demand.out;
+    counts->demand[RESOURCE_PORT_IN] += demand.in / together;
+    counts->demand[RESOURCE_PORT_OUT] += demand.out / together;
     counts->demand[RESOURCE_L2] += demand.l2;
     counts->demand[RESOURCE_DRAM] += demand.dram;
 }
@@ -208,7 +220,7 @@ Delivery traffic_carry(Chip *chip, SmPort *port, const Traffic *traffic, Cycle c
     dram.wait -= MIN(dram.wait, timing->bandwidth.dram_burst);
     bool queues_notably = dram.wait > traffic->latency / 4;
     delivery.source = !traffic->waits_for_dram ? SERVED_L2 : queues_notably ? SERVED_DRAM_QUEUE : SERVED_DRAM;
-    if (cycle < timing->delay.cold_cycles && traffic->waits_for_dram && chip->layout->busy_sms > 1)
+    if (cycle < timing->delay.cold_cycles && traffic->waits_for_dram && chip->layout->busy_clusters > 1)
         dram.wait += timing->delay.cold;
     delivery.wait =
         MAX(MAX(out.wait, in.wait), MAX(l2.wait, traffic->waits_for_dram || !is_read ? dram.wait : 0));

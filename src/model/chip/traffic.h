@@ -16,6 +16,7 @@ typedef struct {
     uint32_t instruction;
     Cycle issued;
     bool is_first_wave;
+    Tensor tensor;     // of a bulk copy
     uint32_t l1_lines; // in which loads can wait for their data
 
     uint32_t lines;
@@ -36,7 +37,7 @@ typedef struct {
     Served source;
 } Delivery;
 
-SectorTicks traffic_rates(const Plan *plan, uint32_t busy_sms);
+SectorTicks traffic_rates(const Plan *plan, uint32_t busy_clusters);
 
 // The sectors that DRAM moves along with these.
 static inline unsigned traffic_atoms(const Timing *timing, unsigned sectors)

@@ -18,6 +18,7 @@ static Batch carry(Sm *sm, const Warp *warp, const BulkCopy *copy, BulkCursor *c
     Traffic traffic = {.access = &access,
                        .instruction = warp->last,
                        .issued = sm->state->now,
+                       .tensor = copy->tensor,
                        .is_first_wave = sm->state->blocks_started <= sm->plan->first_wave};
     bool has_caches = sm->plan->timing->has.data_caches;
     uint64_t line;
@@ -44,11 +45,17 @@ void bulk_start(Sm *sm, Warp *warp, const BulkCopy *given, const Service *servic
     SmState *state = sm->state;
     const Timing *timing = sm->plan->timing;
     const Cost *cost = &sm->costs[warp->last];
+    if (sm->census && !census_see(sm->census, warp->last, given))
+        sm_stop(sm, SM_FINISHED);
     BulkCopy copy = *given;
+    if (copy.kind == ACCESS_COPY && !copy.stays && !copy.ranks)
+        return;
     if (!copy.bytes && copy.kind == ACCESS_COPY) {
         copy = bulk_straight(ACCESS_COPY, ADDRESS_UNKNOWN_BULK + state->bulk_assumed_bytes,
                              mbarrier_bytes_due(sm, warp, given->mbarrier));
         copy.mbarrier = given->mbarrier;
+        copy.ranks = given->ranks;
+        copy.stays = given->stays;
         state->bulk_assumed_bytes += copy.bytes;
     }
     Cycle start = MAX(service->turn, state->bulk_free), done = start + timing->async.remote;
@@ -69,10 +76,14 @@ void bulk_start(Sm *sm, Warp *warp, const BulkCopy *given, const Service *servic
     done = MAX(MAX(done, last_turn),
                bytes ? MAX(first_turn + asking, state->bulk_free) + latency : state->bulk_free);
     done = cost->has_own_latency ? state->now + cost->latency : done;
-    sm->lsu.state->array.busy += (uint64_t)copy.bytes * copy.targets / LINE_BYTES * timing->array.pass_cycles;
-    sm->chip->counts[warp->last].latency += done - state->now;
+    sm->counts[warp->last].latency += done - state->now;
     if (copy.kind == ACCESS_COPY) {
-        mbarrier_deliver(sm, warp, &copy, done);
+        for (uint32_t ranks = copy.stays ? 1U << sm->blocks[warp->block_slot].rank : copy.ranks; ranks;
+             ranks &= ranks - 1) {
+            Sm *target = cluster_sm_of(sm, warp, (uint32_t)__builtin_ctz(ranks));
+            target->lsu.state->array.busy += (uint64_t)copy.bytes / LINE_BYTES * timing->array.pass_cycles;
+            mbarrier_deliver(sm, warp, &copy, target, done);
+        }
         if (sm->gauges)
             gauges_add_load(sm->gauges, state->now, done);
     } else if (copy.kind != ACCESS_LOAD) {
@@ -90,7 +101,7 @@ void group_mma_start(Sm *sm, Warp *warp, const Cost *cost, Service *service)
     Cycle now = sm->state->now, start = MAX(now, scheduler->units[UNIT_TENSOR].free);
     array->free = MAX(array->free, now) + cost->array_cycles;
     array->busy += cost->array_cycles;
-    sm->chip->counts[warp->last].demand[RESOURCE_ARRAY] += cost->array_cycles;
+    sm->counts[warp->last].demand[RESOURCE_ARRAY] += cost->array_cycles;
     Cycle end = MAX(start + cost->interval, array->free);
     scheduler->units[UNIT_TENSOR] = (UnitUse){end, now, warp->last, warp->row};
     scheduler->busy[UNIT_TENSOR] += cost->interval;

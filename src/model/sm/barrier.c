@@ -19,18 +19,8 @@ static bool can_open(const Block *block, const Barrier *barrier)
     return barrier->arrived > 0 && (barrier->arrived >= needed || only_exited_are_missing);
 }
 
-static Issue last_issue(const Warp *warp)
+void barrier_release(Sm *sm, uint32_t block_slot, uint32_t number, Cycle opens, Issue cause)
 {
-    return (Issue){warp->last_issued, warp->last, warp->row};
-}
-
-static void open_barrier(Sm *sm, const Warp *opener, uint32_t number)
-{
-    uint32_t block_slot = opener->block_slot;
-    Block *block = &sm->blocks[block_slot];
-    Cycle opens = MAX(block->barriers[number].latest, sm->state->now + 1) + sm->plan->timing->control.barrier;
-    block->barriers[number] = (Barrier){0};
-    lsu_open_barrier(&sm->lsu, sm->state->now);
     for (uint32_t row = 0; row < sm->plan->rows; row++) {
         Warp *warp = &sm->warps[row];
         if (!warp->is_resident || warp->block_slot != block_slot || warp->barrier != number)
@@ -38,7 +28,7 @@ static void open_barrier(Sm *sm, const Warp *opener, uint32_t number)
         if (sm->checker)
             checker_release(sm->checker, warp->cell.block, warp->cell.warp, number);
         warp->barrier = NO_BARRIER;
-        warp->barrier_cause = last_issue(opener);
+        warp->barrier_cause = cause;
         warp->until[HOLD_BARRIER] = MIN(opens, MAX(warp->deadline, sm->state->now + 1));
         warp->rare_until = MAX(warp->until[HOLD_CONSTANT], warp->until[HOLD_STAMP]);
         for (Hold hold = 0; hold < HOLD_STALL_COUNT; hold++)
@@ -46,9 +36,18 @@ static void open_barrier(Sm *sm, const Warp *opener, uint32_t number)
         sm_set_timer(sm, warp, warp->until[HOLD_BARRIER]);
         if (warp->next == EXECUTOR_DONE && !warp->has_exited) {
             warp->has_exited = true;
-            block->live--;
+            sm->blocks[block_slot].live--;
         }
     }
+}
+
+static void open_barrier(Sm *sm, const Warp *opener, uint32_t number)
+{
+    Barrier *barrier = &sm->blocks[opener->block_slot].barriers[number];
+    Cycle opens = MAX(barrier->latest, sm->state->now + 1) + sm->plan->timing->control.barrier;
+    *barrier = (Barrier){0};
+    lsu_open_barrier(&sm->lsu, sm->state->now);
+    barrier_release(sm, opener->block_slot, number, opens, cluster_issue_of(sm, opener, sm));
     if (sm->checker)
         checker_open(sm->checker, opener->cell.block, number);
 }
@@ -57,7 +56,7 @@ static void open_barrier(Sm *sm, const Warp *opener, uint32_t number)
 static void open_barriers(Sm *sm, const Warp *opener)
 {
     Block *block = &sm->blocks[opener->block_slot];
-    for (uint32_t number = 0; number < EXECUTOR_BARRIERS;) {
+    for (uint32_t number = 0; number < BARRIER_COUNT;) {
         uint32_t live = block->live;
         if (block->barriers[number].arrived > 0 && can_open(block, &block->barriers[number]))
             open_barrier(sm, opener, number);
@@ -73,30 +72,31 @@ Cycle barrier_take_turn(Sm *sm, Cycle cycle)
     return MAX(turn, cycle);
 }
 
+void barrier_hold(Sm *sm, Warp *warp, uint32_t number)
+{
+    warp->barrier = warp->last_barrier = (uint8_t)number;
+    warp->barrier_instruction = warp->last;
+    warp->barrier_cause = cluster_issue_of(sm, warp, sm);
+    warp->barrier_issued = warp->barrier_from = sm->state->now;
+    warp_hold_until(warp, HOLD_BARRIER, CYCLE_NONE);
+    if (sm->plan->program->instructions[warp->last].modifiers.defers && sm->plan->timing->has.control_bits)
+        warp->barrier_from = CYCLE_NONE;
+}
+
 void barrier_arrive(Sm *sm, uint32_t row, const Effect *effect, Cycle arrival)
 {
     Warp *warp = &sm->warps[row];
-    SmState *state = sm->state;
     const ControlTiming *timing = &sm->plan->timing->control;
     const Cost *cost = &sm->plan->costs[warp->last];
     Block *block = &sm->blocks[warp->block_slot];
-    Barrier *barrier = &block->barriers[effect->barrier % EXECUTOR_BARRIERS];
-    if (sm->plan->program->instructions[warp->last].opcode == OP_UCGABAR_WAIT)
-        arrival += sm->plan->timing->async.cluster_barrier;
+    Barrier *barrier = &block->barriers[effect->barrier];
     barrier->latest = MAX(barrier->latest, arrival + MAX(cost->issue_cycles, timing->barrier_interval));
     uint32_t lanes = (uint32_t)sm->plan->launch.warp_size;
     barrier->warps = (effect->barrier_threads + lanes - 1) / lanes;
     barrier->arrived++;
     if (effect->kind == EFFECT_BARRIER) {
         barrier->waiting++;
-        warp->barrier = warp->last_barrier = (uint8_t)(effect->barrier % EXECUTOR_BARRIERS);
-        warp->barrier_instruction = warp->last;
-        warp->barrier_cause = last_issue(warp);
-        warp->barrier_issued = warp->barrier_from = state->now;
-        warp_hold_until(warp, HOLD_BARRIER, CYCLE_NONE);
-        if (sm->plan->program->instructions[warp->last].modifiers.defers &&
-            sm->plan->timing->has.control_bits)
-            warp->barrier_from = CYCLE_NONE;
+        barrier_hold(sm, warp, effect->barrier);
     }
     if (can_open(block, barrier))
         open_barriers(sm, warp);
@@ -124,6 +124,21 @@ void barrier_note_exit(Sm *sm, Warp *warp)
     warp->has_exited = true;
     sm->blocks[warp->block_slot].live--;
     open_barriers(sm, warp);
+    if (sm->plan->launch.cluster.x)
+        cluster_try_opening(sm, warp);
+}
+
+Barrier barrier_as_seen(const Sm *sm, uint32_t block_slot, uint32_t number)
+{
+    if (number != BARRIER_OF_CLUSTER)
+        return sm->blocks[block_slot].barriers[number];
+    uint32_t live, arrived;
+    cluster_count(sm, block_slot, &live, &arrived);
+    Barrier barrier = {.arrived = (uint16_t)arrived, .warps = live};
+    for (const Warp *warp = sm->warps; warp < sm->warps + sm->plan->rows; warp++)
+        if (warp->is_resident && warp->block_slot == block_slot && warp->barrier == number)
+            barrier.waiting++;
+    return barrier;
 }
 
 static bool waits_at(const Sm *sm, uint32_t block_slot, uint32_t number, uint32_t warp_in_block)
@@ -157,6 +172,8 @@ static void name_waiting_warps(const Sm *sm, uint32_t block_slot, uint32_t numbe
 
 char *barrier_describe_deadlock(const Sm *sm)
 {
+    while (sm->state->resident == 0)
+        sm++;
     const Warp *stuck = sm->warps;
     while (!stuck->is_resident)
         stuck++;
@@ -164,14 +181,15 @@ char *barrier_describe_deadlock(const Sm *sm)
     Buffer text = {0};
     buffer_printf(&text, "In block %u, ", stuck->cell.block);
     size_t plain = text.length;
-    for (uint32_t number = 0, named = 0; number < EXECUTOR_BARRIERS; number++) {
-        const Barrier *barrier = &block->barriers[number];
+    for (uint32_t number = 0, named = 0; number < BARRIER_COUNT; number++) {
+        Barrier seen = barrier_as_seen(sm, stuck->block_slot, number);
+        const Barrier *barrier = &seen;
         if (barrier->waiting == 0)
             continue;
         buffer_printf(&text, "%swarp%s ", named++ ? "; " : "", text_plural(barrier->waiting));
         name_waiting_warps(sm, stuck->block_slot, number, &text);
-        buffer_printf(&text, " wait%s at barrier %u, which has %u of its %u threads",
-                      barrier->waiting == 1 ? "s" : "", number,
+        buffer_printf(&text, " wait%s at %s, which has %u of its %u threads",
+                      barrier->waiting == 1 ? "s" : "", barrier_name(number).text,
                       barrier->arrived * (uint32_t)sm->plan->launch.warp_size,
                       barrier_warps_needed(block, barrier) * (uint32_t)sm->plan->launch.warp_size);
     }

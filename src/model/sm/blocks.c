@@ -48,7 +48,7 @@ static uint32_t emptiest_scheduler(const Sm *sm)
 static uint32_t place_warp(Sm *sm, const WarpPlace *place)
 {
     const Plan *plan = sm->plan;
-    uint32_t row = place->slot;
+    uint32_t row = place->slot % plan->rows;
     Warp *warp = &sm->warps[row];
     *warp = (Warp){
         .cell = {.block = (uint32_t)place->block,
@@ -61,7 +61,8 @@ static uint32_t place_warp(Sm *sm, const WarpPlace *place)
         .deadline = CYCLE_NONE,
         .rank = scheduler_first_rank(sm, place->warp),
         .lanes = place->lanes,
-        .block_slot = (uint16_t)place->block_slot,
+        .block_slot = (uint16_t)(place->block_slot % plan->block_slots),
+        .slot = place->slot,
         .row = row,
         .scheduler = row % plan->schedulers,
         .first_result = row * plan->register_count,
@@ -102,12 +103,27 @@ static void start_warp(Sm *sm, const WarpPlace *place, const StampedWarp *stampe
     warp_settle(sm, warp);
 }
 
-static void start_block(Sm *sm, uint32_t block_slot)
+// Under pins the other SMs are a guess, and one that has fallen behind must not hold the measured one up.
+static void evict(Sm *sm, uint32_t block_slot, const StampedWarp *stamped)
+{
+    for (Warp *warp = sm->warps; warp < sm->warps + sm->plan->rows; warp++) {
+        bool is_in_the_way = warp->block_slot == block_slot;
+        for (int number = 0; number < sm->plan->launch.block_warps; number++)
+            is_in_the_way |= stamped[number].slot == warp->row;
+        if (!warp->is_resident || !is_in_the_way)
+            continue;
+        warp_hold_until(warp, HOLD_PAUSE, CYCLE_NONE);
+        warp_settle(sm, warp);
+        warp_leave(sm, warp->row);
+    }
+}
+
+// `stamped` is NULL unless the run has pins.
+static void start_block(Sm *sm, uint32_t block_slot, int64_t index, const StampedWarp *stamped)
 {
     const Plan *plan = sm->plan;
     SmState *state = sm->state;
-    const StampedWarp *stamped = plan->pins ? plan->pins->blocks[state->blocks_started].warps : NULL;
-    int64_t index = chip_deal_block(sm->chip, sm->id);
+    uint32_t nth_sm = (uint32_t)(sm - sm->cluster);
     state->blocks_started++;
     uint32_t warps = (uint32_t)launch_warps_in_block(&plan->launch, index);
     uint32_t groups[MACHINE_MAX_SCHEDULERS] = {0};
@@ -115,7 +131,10 @@ static void start_block(Sm *sm, uint32_t block_slot)
     for (uint32_t scheduler = 0; plan->timing->has.early_slot_release && scheduler < plan->schedulers;
          scheduler++)
         groups[scheduler] = free_group(sm, scheduler, &free);
-    sm->blocks[block_slot] = (Block){.warps = warps, .resident = warps, .live = warps};
+    sm->blocks[block_slot] = (Block){.warps = warps,
+                                     .resident = warps,
+                                     .live = warps,
+                                     .rank = (uint32_t)launch_rank_of_block(&plan->launch, index)};
     const BlockTiming *timing = &plan->timing->block;
     state->launch_free = state->now + (state->blocks_started < plan->first_wave ? timing->first_interval
                                                                                 : timing->block_interval);
@@ -128,9 +147,10 @@ static void start_block(Sm *sm, uint32_t block_slot)
                            : free_row(sm, scheduler);
         state->first_scheduler = scheduler + 1;
         start_warp(sm,
-                   &(WarpPlace){row, block_slot, (uint64_t)index, number,
+                   &(WarpPlace){nth_sm * plan->rows + row, nth_sm * plan->block_slots + block_slot,
+                                (uint64_t)index, number,
                                 launch_warp_lanes(&plan->launch, index, (int)number)},
-                   stamped ? stamped + number : NULL);
+                   sm->pins ? stamped + number : NULL);
     }
     state->empty_blocks = sm->blocks[block_slot].resident == 0 ? state->empty_blocks + 1 : 0;
     if (state->empty_blocks > MAX_EMPTY_BLOCKS) {
@@ -141,10 +161,37 @@ static void start_block(Sm *sm, uint32_t block_slot)
         state->first_scheduler++;
 }
 
+static void start_cluster(Sm *sm, uint32_t block_slot)
+{
+    const Launch *launch = &sm->plan->launch;
+    const StampedWarp *stamped = sm->pins ? sm->pins->blocks[sm->state->blocks_started].warps : NULL;
+    int64_t own = chip_deal_block(sm->chip, sm->id), cluster = launch_cluster_of_block(launch, own);
+    int size = (int)sm->plan->cluster_sms, rank = launch_rank_of_block(launch, own);
+    for (int i = 0; i < size; i++) {
+        if (stamped && i > 0)
+            evict(&sm[i], block_slot, stamped);
+        start_block(&sm[i], block_slot, launch_block_of_cluster(launch, cluster, (rank + i) % size), stamped);
+    }
+}
+
+// The SMs whose blocks the first has to wait for.
+static uint32_t awaited_sms(const Sm *sm)
+{
+    return sm->cluster->pins ? 1 : sm->plan->cluster_sms;
+}
+
+static Cycle slot_free(const Sm *sm, uint32_t block_slot)
+{
+    Cycle free = 0;
+    for (const Sm *each = sm; each < sm + awaited_sms(sm); each++)
+        free = each->blocks[block_slot].resident ? CYCLE_NONE : MAX(free, each->blocks[block_slot].free);
+    return free;
+}
+
 // As measured, once the warps that had its slots have left.
 static Cycle pinned_start(const Sm *sm)
 {
-    const PinnedBlock *block = &sm->plan->pins->blocks[sm->state->blocks_started];
+    const PinnedBlock *block = &sm->pins->blocks[sm->state->blocks_started];
     for (int warp = 0; warp < sm->plan->launch.block_warps; warp++)
         if (sm->warps[block->warps[warp].slot].is_resident)
             return CYCLE_NONE;
@@ -157,12 +204,12 @@ static Cycle next_start(const Sm *sm, uint32_t *block_slot)
     Cycle earliest = CYCLE_NONE;
 
     for (uint32_t slot = 0; slot < sm->plan->block_slots; slot++) {
-        if (sm->blocks[slot].resident == 0 && sm->blocks[slot].free < earliest) {
-            earliest = sm->blocks[slot].free;
+        if (slot_free(sm, slot) < earliest) {
+            earliest = slot_free(sm, slot);
             *block_slot = slot;
         }
     }
-    if (sm->plan->pins)
+    if (sm->pins)
         return earliest != CYCLE_NONE && chip_has_block(sm->chip, sm->id) ? pinned_start(sm) : CYCLE_NONE;
     for (uint32_t scheduler = 0; sm->plan->timing->has.early_slot_release &&
                                  scheduler < sm->plan->schedulers && earliest != CYCLE_NONE;
@@ -184,7 +231,7 @@ void blocks_launch(Sm *sm)
     for (uint32_t started = 0; started < sm->plan->block_slots; started++) {
         if (next_start(sm, &block_slot) > sm->state->now)
             break;
-        start_block(sm, block_slot);
+        start_cluster(sm, block_slot);
     }
     sm->state->next_launch = next_start(sm, &block_slot);
 }
@@ -202,15 +249,19 @@ void warp_leave(Sm *sm, uint32_t row)
 
     scheduler->resident--;
     sm->state->resident--;
-    warp->slot_free = sm->state->now + (sm->plan->pins ? 1 : sm->plan->timing->block.turnaround);
+    warp->slot_free = sm->state->now + (sm->pins ? 1 : sm->plan->timing->block.turnaround);
     block->instructions += warp->issues;
     if (--block->resident == 0) {
         block->free = warp->slot_free;
         sm->state->ended_blocks++;
         sm->state->ended_instructions += block->instructions;
     }
-    if (block->resident == 0 && sm->state->resident == 0 && !chip_has_block(sm->chip, sm->id))
+    Sm *first = sm->cluster;
+    uint32_t resident = 0;
+    for (uint32_t i = 0; i < awaited_sms(sm); i++)
+        resident += first[i].state->resident;
+    if (resident == 0 && (uint32_t)(sm - first) < awaited_sms(sm) && !chip_has_block(sm->chip, first->id))
         sm_stop(sm, SM_FINISHED);
-    else if (block->resident == 0 || sm->plan->timing->has.early_slot_release || sm->plan->pins)
-        sm->state->next_launch = MIN(sm->state->next_launch, warp->slot_free);
+    else if (block->resident == 0 || sm->plan->timing->has.early_slot_release || sm->pins)
+        first->state->next_launch = MIN(first->state->next_launch, warp->slot_free);
 }

@@ -87,6 +87,10 @@ static Service take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effect 
     hold_for_branch(sm, warp, cost, effect->kind == EFFECT_JUMP);
     if (effect->kind == EFFECT_BARRIER || effect->kind == EFFECT_BARRIER_ARRIVE)
         barrier_arrive(sm, row, effect, service.turn);
+    if (effect->kind == EFFECT_CLUSTER_ARRIVE)
+        cluster_arrive(sm, warp);
+    if (effect->kind == EFFECT_CLUSTER_WAIT)
+        cluster_wait(sm, warp);
     if (effect->kind == EFFECT_INDEXED_CONSTANT && effect->access.lanes)
         hold_for_constant(sm, warp, &effect->access);
     if (effect->kind == EFFECT_MBARRIER)
@@ -118,7 +122,7 @@ static void start_to_leave(Sm *sm, Warp *warp)
         sm->state->end = MIN(sm->state->end, sm->state->now + 1);
     sm->state->has_had_exit = true;
     Cycle drained = MAX(warp->drained, warp->until[HOLD_BRANCH] + plan->timing->block.exit_drain);
-    if (plan->pins)
+    if (sm->pins)
         drained = warp_pinned_drain(sm, warp, drained);
     if (plan->timing->has.exit_drain)
         warp_hold_until(warp, HOLD_DRAIN, drained);
@@ -131,7 +135,7 @@ static void keep_printed(const Sm *sm, const Warp *warp, const Effect *effect)
     for (uint32_t lanes = sm->findings ? effect->access.lanes : 0; lanes && !sm->findings->lacks_printed;
          lanes &= lanes - 1) {
         Buffer text = {0};
-        sm->executor->print(sm->executor, sm->pages, warp->row, (uint32_t)__builtin_ctz(lanes), &text);
+        sm->executor->print(sm->executor, sm->pages, warp->slot, (uint32_t)__builtin_ctz(lanes), &text);
         findings_add_printed(sm->findings,
                              (Printed){sm->state->now, sm->id, warp->row, 0, buffer_take(&text)});
     }
@@ -154,7 +158,7 @@ void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost)
     Effect *effect = &sm->effect;
     Cycle now = sm->state->now;
     Service service = {.done = now + cost->latency, .sources_read = now + cost->interval};
-    Cycle stamped = sm->plan->pins ? warp_pass_pin(sm, warp) : CYCLE_NONE;
+    Cycle stamped = sm->pins ? warp_pass_pin(sm, warp) : CYCLE_NONE;
     if (effect->assumption && sm->guesses)
         guesses_note(sm->guesses, warp->last, effect);
     if (sm->checker)
@@ -172,7 +176,7 @@ void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost)
         warp_hold_until(warp, HOLD_ISSUE, now + cost->issue_cycles);
     if (warp->barrier_from == CYCLE_NONE)
         barrier_end_deferral(sm, warp);
-    if (sm->plan->pins && warp_is_lost(sm, warp))
+    if (sm->pins && warp_is_lost(sm, warp))
         warp->next = EXECUTOR_DONE;
     if (warp->next == EXECUTOR_DONE) {
         start_to_leave(sm, warp);
@@ -182,14 +186,14 @@ void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost)
             fetch_jump(sm, warp, MAX(now, warp->until[HOLD_BRANCH]));
         }
         warp_prepare(sm, warp);
-        if (sm->plan->pins)
+        if (sm->pins)
             warp_pin(sm, warp);
     }
     effect->kind = EFFECT_NONE;
     effect->assumption = NULL;
     effect->access.assumed = 0;
 
-    if (sm->plan->pins)
+    if (sm->pins)
         warp_emit_pinned_issue(sm, warp, stamped);
     else
         warp_emit_issue(sm, warp);

@@ -23,6 +23,7 @@ static Wait wait_for_issue(const Sm *sm, CauseKind kind, WarpState state, Issue 
     wait.kind = kind;
     wait.producer = issue.instruction;
     wait.producer_slot = slot_of(sm, issue.row);
+    wait.remote_block = issue.remote_block;
     wait.issued = issue.instruction == ID_NONE ? CYCLE_NONE : issue.cycle;
     wait.ready = ready;
     return wait;
@@ -30,7 +31,7 @@ static Wait wait_for_issue(const Sm *sm, CauseKind kind, WarpState state, Issue 
 
 static Wait pending_wait(const Sm *sm, uint32_t row, const Pending *pending)
 {
-    Issue issue = {pending->issued, pending->producer, row};
+    Issue issue = {pending->issued, pending->producer, row, 0};
     Wait wait = wait_for_issue(sm, CAUSE_SCOREBOARD, pending->state, issue, pending->ready);
     wait.served = pending->source;
     if (pending->resource < REGISTER_COUNT)
@@ -109,7 +110,7 @@ static CauseKind kind_of(const Warp *warp, Hold hold)
 static Wait hold_wait(const Sm *sm, uint32_t row, Hold hold, Cycle cycle)
 {
     const Warp *warp = &sm->warps[row];
-    Issue issue = {warp->last_issued, hold_producer(warp, hold), row};
+    Issue issue = {warp->last_issued, hold_producer(warp, hold), row, 0};
     if (hold_state(warp, hold) == STATE_BARRIER)
         issue = warp->barrier_cause;
     else if (hold == HOLD_STAMP)
@@ -155,7 +156,7 @@ static void explain_unit(const Sm *sm, uint32_t row, Cycle cycle, WarpDetail *de
     // What another warp took in this very cycle was free when the scheduler looked.
     if (state == STATE_NOT_SELECTED || (!warp->is_ready && use->issued == cycle))
         return;
-    Wait wait = wait_for_issue(sm, CAUSE_UNIT, state, (Issue){use->issued, use->instruction, use->row},
+    Wait wait = wait_for_issue(sm, CAUSE_UNIT, state, (Issue){use->issued, use->instruction, use->row, 0},
                                unit == UNIT_NONE ? scheduler->dispatch_free : use->free);
     text_assign(wait.resource, sizeof wait.resource, unit_name(unit));
     fail_condition(detail, CONDITION_UNIT, wait);
@@ -234,7 +235,8 @@ static void explain_barrier(const Sm *sm, const Warp *own, Cycle cycle, BarrierD
     if (!held)
         return;
     const Block *block = &sm->blocks[own->block_slot];
-    const Barrier *barrier = &block->barriers[held->last_barrier];
+    Barrier seen = barrier_as_seen(sm, own->block_slot, held->last_barrier);
+    const Barrier *barrier = &seen;
     uint64_t all = block->warps >= DETAIL_MAX_BLOCK_WARPS ? UINT64_MAX : (1ULL << block->warps) - 1;
     uint32_t waiting = 0;
     *detail = (BarrierDetail){.in_use = true, .number = held->last_barrier};
@@ -243,9 +245,13 @@ static void explain_barrier(const Sm *sm, const Warp *own, Cycle cycle, BarrierD
             continue;
         uint64_t bit = warp->cell.warp < DETAIL_MAX_BLOCK_WARPS ? 1ULL << warp->cell.warp : 0;
         bool is_here = warp->until[HOLD_BARRIER] > cycle && warp->last_barrier == held->last_barrier;
+        is_here |= held->barrier == BARRIER_OF_CLUSTER && warp->cluster_arrivals > block->cluster_phases;
+        bool is_due = held->last_barrier < BARRIER_OF_WARPGROUP ||
+                      warp->cell.warp / WARPGROUP_WARPS == held->cell.warp / WARPGROUP_WARPS;
+        all &= is_due ? UINT64_MAX : ~bit;
         waiting += is_here;
         detail->arrived |= is_here ? bit : 0;
-        detail->late |= !is_here && !warp->has_exited ? bit : 0;
+        detail->late |= !is_here && is_due && !warp->has_exited ? bit : 0;
     }
     detail->exited = all & ~detail->arrived & ~detail->late;
     bool is_opening = held->barrier == NO_BARRIER;

@@ -23,7 +23,7 @@ static void load(Lsu *lsu, const LineSet *lines, Traffic *traffic, Service *serv
 {
     const Timing *timing = lsu->plan->timing;
     bool uses_l1 = !lsu->plan->costs[traffic->instruction].skips_l1;
-    InstructionCounts *counts = &lsu->chip->counts[traffic->instruction];
+    InstructionCounts *counts = &lsu->counts[traffic->instruction];
     L1Line *missed[SHAPE_MAX_LINES];
     uint32_t miss_count = 0;
     Cycle filled = 0;
@@ -102,7 +102,7 @@ static void atomic(Lsu *lsu, const LineSet *lines, Traffic *traffic, Service *se
 static void hit(Lsu *lsu, const LsuRequest *request, uint32_t sectors, Service *service)
 {
     const Timing *timing = lsu->plan->timing;
-    InstructionCounts *counts = &lsu->chip->counts[request->instruction];
+    InstructionCounts *counts = &lsu->counts[request->instruction];
     service->done +=
         timing->has.data_caches ? timing->latency.l1 : MIN(timing->latency.shared, timing->latency.global);
     service->source = SERVED_L1;

@@ -78,7 +78,7 @@ static inline __attribute__((always_inline)) void warp_issue(Sm *sm, Scheduler *
     const Executor *executor = sm->executor;
     const Cost *cost = &sm->costs[warp->next];
     const Effect *effect = &sm->effect;
-    if (!executor->execute(executor, sm->pages, warp->row, sm->state->now, &sm->effect, sm->error)) {
+    if (!executor->execute(executor, sm->pages, warp->slot, sm->state->now, &sm->effect, sm->error)) {
         sm_stop(sm, SM_FAILED);
         return;
     }
@@ -92,7 +92,7 @@ static inline __attribute__((always_inline)) void warp_issue(Sm *sm, Scheduler *
     scheduler->last_row = warp->row;
     warp->next = ++warp->issues == warp->last_issue ? EXECUTOR_DONE : effect->next;
     if (effect->guarded_off) {
-        sm->chip->counts[warp->last].guarded_lanes += (unsigned)__builtin_popcount(effect->guarded_off);
+        sm->counts[warp->last].guarded_lanes += (unsigned)__builtin_popcount(effect->guarded_off);
         sm->effect.guarded_off = 0;
     }
     if (!cost->is_simple || effect->kind != EFFECT_NONE || effect->assumption ||

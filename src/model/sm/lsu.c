@@ -13,9 +13,9 @@ LsuLayout lsu_add_pages(const Plan *plan, Pages *pages)
     return layout;
 }
 
-Lsu lsu_attach(const LsuLayout *layout, Chip *chip)
+Lsu lsu_attach(const LsuLayout *layout, Chip *chip, InstructionCounts *counts)
 {
-    return (Lsu){chip->plan, layout, chip->pages, pages_write(chip->pages, layout->state), chip};
+    return (Lsu){chip->plan, layout, chip->pages, pages_write(chip->pages, layout->state), chip, counts};
 }
 
 // Where the machine sets no limit on passes, accesses do not wait for one another, but each pass of one
@@ -31,7 +31,7 @@ static Service take_passes(Lsu *lsu, const LsuRequest *request, bool is_constant
         turn = MAX(turn, stage->free);
         stage->free = MAX(stage->free, request->issued) + cycles;
         stage->busy += cycles;
-        lsu->chip->counts[request->instruction].demand[is_constant ? RESOURCE_ADU : RESOURCE_ARRAY] += cycles;
+        lsu->counts[request->instruction].demand[is_constant ? RESOURCE_ADU : RESOURCE_ARRAY] += cycles;
     }
     return (Service){
         .turn = turn, .busy_until = turn + cycles, .sources_read = turn + cycles, .passes = passes};

@@ -51,11 +51,12 @@ typedef struct {
     Pages *pages;
     LsuState *state;
     Chip *chip;
+    InstructionCounts *counts;
 } Lsu;
 
 LsuLayout lsu_add_pages(const Plan *plan, Pages *pages);
 // Points into the chip's fork of the pages.
-Lsu lsu_attach(const LsuLayout *layout, Chip *chip);
+Lsu lsu_attach(const LsuLayout *layout, Chip *chip, InstructionCounts *counts);
 
 // Takes an access through every stage that it needs, the chip's too, and books them. Sets `cost` to its
 // passes or sectors. Requests must come in the order of their issue.

@@ -1,7 +1,12 @@
-// mbarriers (PTX ISA, "mbarrier"). Within a cluster, what this block sends to another's comes to its own.
+// mbarriers (PTX ISA, "mbarrier").
 #include "model/sm/hold.h"
 
-enum { OFFSET_MASK = 0xffffff };
+typedef struct {
+    uint32_t arrivals;
+    int32_t bytes; // more to expect
+    Cycle lands;
+    Issue cause;
+} Signal;
 
 static Mbarrier *block_mbarriers(const Sm *sm, const Warp *warp)
 {
@@ -14,11 +19,11 @@ static Mbarrier *find(Sm *sm, const Warp *warp, uint64_t address, bool adds)
     Mbarrier *all = block_mbarriers(sm, warp);
     uint32_t *count = &sm->blocks[warp->block_slot].mbarrier_count;
     for (Mbarrier *each = all; each < all + *count; each++)
-        if (each->address == (address & OFFSET_MASK))
+        if (each->address == (address & SHARED_OFFSET_MASK))
             return each;
     if (!adds || *count == MBARRIERS)
         return NULL;
-    all[*count] = (Mbarrier){.address = (uint32_t)address & OFFSET_MASK};
+    all[*count] = (Mbarrier){.address = (uint32_t)address & SHARED_OFFSET_MASK};
     return &all[(*count)++];
 }
 
@@ -44,7 +49,7 @@ static void answer(Sm *sm, Warp *warp, unsigned scoreboard, Cycle cycle)
             results[i].ready = cycle;
     pending->ready = MIN(pending->ready, cycle);
     // Under pins a wait has an end from the start: the last cycle that its next stamp allows.
-    bool is_waiting = sm->plan->pins
+    bool is_waiting = sm->pins
                           ? warp->dependency.source == SERVED_MBARRIER && warp->until[HOLD_DEPENDENCY] > cycle
                           : warp->until[HOLD_DEPENDENCY] == CYCLE_NONE;
     if (warp->next == EXECUTOR_DONE || !is_waiting)
@@ -59,7 +64,7 @@ static void end_phase(Sm *sm, const Warp *own, Mbarrier *mbarrier)
     *mbarrier = (Mbarrier){mbarrier->address,         mbarrier->phase + 1,
                            mbarrier->expected,        (int32_t)mbarrier->expected,
                            .ended = mbarrier->latest, .ended_cause = mbarrier->latest_cause};
-    sm->state->has_timed_out = false;
+    sm->cluster->state->has_timed_out = false;
     uint8_t number = number_of(sm, own, mbarrier);
     for (Warp *warp = sm->warps; warp < sm->warps + sm->plan->rows; warp++) {
         for (unsigned scoreboard = 0;
@@ -74,17 +79,16 @@ static void end_phase(Sm *sm, const Warp *own, Mbarrier *mbarrier)
     }
 }
 
-// Where only some blocks of a cluster send, this one gets too many bytes, and those are let go.
-static void count(Sm *sm, const Warp *warp, Mbarrier *mbarrier, uint32_t arrivals, int32_t bytes, Cycle cycle)
+// `warp` is of the same block or, if the cause says so, of another in the same slot.
+static void count(Sm *sm, const Warp *warp, Mbarrier *mbarrier, Signal signal)
 {
-    mbarrier->arrivals = (int32_t)((uint32_t)mbarrier->arrivals - arrivals);
-    mbarrier->bytes = (int32_t)((uint32_t)mbarrier->bytes + (uint32_t)bytes);
-    if (cycle >= mbarrier->latest) {
-        mbarrier->latest = cycle;
-        mbarrier->latest_cause = (Issue){sm->state->now, warp->last, warp->row};
+    mbarrier->arrivals = (int32_t)((uint32_t)mbarrier->arrivals - signal.arrivals);
+    mbarrier->bytes = (int32_t)((uint32_t)mbarrier->bytes + (uint32_t)signal.bytes);
+    if (signal.lands >= mbarrier->latest) {
+        mbarrier->latest = signal.lands;
+        mbarrier->latest_cause = signal.cause;
     }
-    if (mbarrier->arrivals <= 0 &&
-        (mbarrier->bytes == 0 || (mbarrier->bytes < 0 && sm->plan->launch.cluster.x)))
+    if (mbarrier->arrivals <= 0 && mbarrier->bytes == 0)
         end_phase(sm, warp, mbarrier);
 }
 
@@ -100,12 +104,12 @@ static void test(Sm *sm, Warp *warp, const Mbarrier *mbarrier, const MbarrierUse
     unsigned scoreboard = scoreboard_of(sm, warp->last);
     waits->failed_test = 0;
     if (!blocks && (!has_ended || mbarrier->ended > service->turn)) {
-        sm->executor->deny(sm->executor, sm->pages, warp->row, warp->last);
+        sm->executor->deny(sm->executor, sm->pages, warp->slot, warp->last);
         waits->failed_test = warp->last + 1;
         return;
     }
     waits->last = number;
-    waits->cause = has_ended ? mbarrier->ended_cause : (Issue){CYCLE_NONE, ID_NONE, warp->row};
+    waits->cause = has_ended ? mbarrier->ended_cause : (Issue){CYCLE_NONE, ID_NONE, warp->row, 0};
     Cycle answered = has_ended ? mbarrier->ended + sm->plan->timing->async.mbarrier_wake : CYCLE_NONE;
     if (answered <= service->done || scoreboard >= SCOREBOARD_COUNT)
         return;
@@ -114,16 +118,20 @@ static void test(Sm *sm, Warp *warp, const Mbarrier *mbarrier, const MbarrierUse
     waits->awaited[scoreboard] = has_ended ? 0 : number;
 }
 
-static void arrive(Sm *sm, Warp *warp, Mbarrier *mbarrier, const MbarrierUse *use, Cycle cycle)
+static void arrive(Sm *sm, Warp *warp, Sm *owner, Mbarrier *mbarrier, const MbarrierUse *use, Cycle cycle)
 {
-    bool follows_copies = use->action == MBARRIER_ARRIVE_WITH_COPIES;
-    if (use->arrivals && !follows_copies) {
+    Signal signal = {use->arrivals, use->bytes, cycle, cluster_issue_of(sm, warp, owner)};
+    if (use->action == MBARRIER_ARRIVE_WITH_COPIES) {
+        signal.bytes = -use->bytes;
+        signal.lands = MAX(cycle, warp->copies_done);
+    } else if (owner != sm) {
+        signal.lands += sm->plan->timing->async.remote_arrival;
+    } else if (use->arrivals) {
         warp->mbarriers.arrived_at = number_of(sm, warp, mbarrier);
         warp->mbarriers.arrived_phase = mbarrier->phase;
     }
     mbarrier->expected -= use->drops ? MIN(use->arrivals, mbarrier->expected) : 0;
-    count(sm, warp, mbarrier, use->arrivals, follows_copies ? -use->bytes : use->bytes,
-          follows_copies ? MAX(cycle, warp->copies_done) : cycle);
+    count(owner, warp, mbarrier, signal);
 }
 
 void mbarrier_apply(Sm *sm, Warp *warp, const Effect *effect, Service *service)
@@ -132,7 +140,8 @@ void mbarrier_apply(Sm *sm, Warp *warp, const Effect *effect, Service *service)
     bool is_sketch = sm->plan->program->kind == PROGRAM_SKETCH;
     for (uint32_t lanes = effect->access.lanes; lanes; lanes &= lanes - 1) {
         uint64_t address = effect->access.addresses[__builtin_ctz(lanes)];
-        Mbarrier *mbarrier = find(sm, warp, address, use->action == MBARRIER_INIT || is_sketch);
+        Sm *owner = use->may_be_remote ? cluster_sm_of(sm, warp, (uint32_t)address >> SHARED_RANK_SHIFT) : sm;
+        Mbarrier *mbarrier = find(owner, warp, address, use->action == MBARRIER_INIT || is_sketch);
         if (!mbarrier && sm->guesses)
             guesses_note(sm->guesses, warp->last,
                          &(Effect){.stake = STAKE_DECISIVE,
@@ -141,23 +150,26 @@ void mbarrier_apply(Sm *sm, Warp *warp, const Effect *effect, Service *service)
             continue;
         if (use->action == MBARRIER_INIT || mbarrier->expected == 0) {
             uint32_t expected = use->action <= MBARRIER_DECLARE ? use->arrivals : 1;
-            *mbarrier = (Mbarrier){mbarrier->address, .expected = expected, .arrivals = (int32_t)expected};
+            *mbarrier =
+                (Mbarrier){mbarrier->address, .phase = use->action == MBARRIER_INIT && use->parity == 1,
+                           .expected = expected, .arrivals = (int32_t)expected};
         }
         if (use->action == MBARRIER_TEST || use->action == MBARRIER_WAIT)
             test(sm, warp, mbarrier, use, service);
         else if (use->action > MBARRIER_DECLARE)
-            arrive(sm, warp, mbarrier, use, service->done);
+            arrive(sm, warp, owner, mbarrier, use, service->done);
     }
 }
 
-void mbarrier_deliver(Sm *sm, Warp *warp, const BulkCopy *copy, Cycle cycle)
+void mbarrier_deliver(Sm *sm, Warp *warp, const BulkCopy *copy, Sm *target, Cycle cycle)
 {
-    Mbarrier *mbarrier = find(sm, warp, copy->mbarrier, copy->arrives);
+    Mbarrier *mbarrier = find(target, warp, copy->mbarrier, copy->arrives);
     if (mbarrier && mbarrier->expected == 0)
         mbarrier->arrivals = (int32_t)(mbarrier->expected = 1);
     if (mbarrier)
-        count(sm, warp, mbarrier, copy->arrives, copy->arrives ? 0 : -(int32_t)(copy->bytes * copy->targets),
-              cycle);
+        count(target, warp, mbarrier,
+              (Signal){copy->arrives, copy->arrives ? 0 : -(int32_t)copy->bytes, cycle,
+                       cluster_issue_of(sm, warp, target)});
 }
 
 uint32_t mbarrier_bytes_due(Sm *sm, const Warp *warp, uint32_t address)
@@ -166,40 +178,28 @@ uint32_t mbarrier_bytes_due(Sm *sm, const Warp *warp, uint32_t address)
     return mbarrier ? (uint32_t)MAX(mbarrier->bytes, 0) : 0;
 }
 
-// Other blocks of a cluster may well have sent what this one never does.
-static void supply_from_cluster(Sm *sm, const Warp *warp, unsigned scoreboard)
+static bool time_out(Sm *sm)
 {
-    Mbarrier *mbarrier = &block_mbarriers(sm, warp)[warp->mbarriers.awaited[scoreboard] - 1];
-    if (sm->guesses)
-        guesses_note(sm->guesses, warp->scoreboards[scoreboard].producer,
-                     &(Effect){.stake = STAKE_DECISIVE,
-                               .assumption = "This waits for another block of the cluster, which is not run; "
-                                             "it is taken to answer once all here wait."});
-    mbarrier->latest = MAX(mbarrier->latest, sm->state->now);
-    mbarrier->latest_cause = (Issue){CYCLE_NONE, ID_NONE, warp->row};
-    end_phase(sm, warp, mbarrier);
-}
-
-bool mbarrier_break_deadlock(Sm *sm)
-{
-    bool is_second_try = sm->state->has_timed_out || !sm->executor->deny, has_waits = false;
+    bool has_waits = false;
     for (Warp *warp = sm->warps; warp < sm->warps + sm->plan->rows; warp++) {
         for (unsigned scoreboard = 0; warp->is_resident && scoreboard < SCOREBOARD_COUNT; scoreboard++) {
             const Pending *pending = &warp->scoreboards[scoreboard];
-            if (!warp->mbarriers.awaited[scoreboard] ||
-                (is_second_try && dim3_count(sm->plan->launch.cluster) <= 1))
+            if (!warp->mbarriers.awaited[scoreboard])
                 continue;
             has_waits = true;
-            if (is_second_try) {
-                supply_from_cluster(sm, warp, scoreboard);
-                sm->state->has_timed_out = true;
-                return true;
-            }
-            sm->executor->deny(sm->executor, sm->pages, warp->row, pending->producer);
+            sm->executor->deny(sm->executor, sm->pages, warp->slot, pending->producer);
             answer(sm, warp, scoreboard,
                    MAX(pending->issued + sm->plan->timing->async.mbarrier_timeout, sm->state->now + 1));
         }
     }
+    return has_waits;
+}
+
+bool mbarrier_break_deadlock(Sm *sm)
+{
+    bool has_waits = false;
+    for (uint32_t i = 0; sm->executor->deny && !sm->state->has_timed_out && i < sm->plan->cluster_sms; i++)
+        has_waits |= time_out(&sm->cluster[i]);
     sm->state->has_timed_out = true;
     return has_waits;
 }

@@ -45,7 +45,7 @@ Cycle warp_pass_pin(Sm *sm, Warp *warp)
             vote(warp, warp->cell.state, warp->cell.waits_for, now - pin->held_until);
         return CYCLE_NONE;
     }
-    Cycle due = sm->plan->pins->stamps->items[pin->next - 1].cycle;
+    Cycle due = sm->pins->stamps->items[pin->next - 1].cycle;
     sm->state->stamps_met++;
     sm->state->stamps_late += now > due + LATE_CYCLES;
     Cycle free = MAX(pin->held_until, warp->until[HOLD_BARRIER]) + LATE_CYCLES;
@@ -84,14 +84,14 @@ static bool take_stamp(const Pins *pins, Warp *warp)
 
 static void steer(const Sm *sm, const Warp *warp)
 {
-    const Pins *pins = sm->plan->pins;
+    const Pins *pins = sm->pins;
     const Pin *pin = &warp->pin;
     if (sm->costs[warp->next].pipe != PIPE_CBU || is_in_gap(pin))
         return;
     Steering steering = pin->next < pin->end ? pins_steering(pins, warp->next, pin->next)
                         : pin->is_at_stamp   ? STEER_TAKEN
                                              : STEER_FREELY;
-    sm->executor->steer(sm->executor, sm->pages, warp->row, steering);
+    sm->executor->steer(sm->executor, sm->pages, warp->slot, steering);
 }
 
 static const Pending *far_result_awaited(const Sm *sm, const Warp *warp)
@@ -186,7 +186,7 @@ static void blame_wait_before(const Sm *sm, Warp *warp)
 
 void warp_pin(Sm *sm, Warp *warp)
 {
-    const Pins *pins = sm->plan->pins;
+    const Pins *pins = sm->pins;
     Pin *pin = &warp->pin;
     pin->is_at_stamp = take_stamp(pins, warp);
     steer(sm, warp);
@@ -217,7 +217,7 @@ void warp_pin(Sm *sm, Warp *warp)
 
 Cycle warp_pinned_drain(const Sm *sm, const Warp *warp, Cycle modelled)
 {
-    const Pins *pins = sm->plan->pins;
+    const Pins *pins = sm->pins;
     Cycle soon = sm->state->now + sm->plan->timing->block.store_drain;
 
     size_t last = MIN(pins->block_count, sm->state->blocks_started + 2 * (uint64_t)sm->plan->block_slots);
@@ -231,5 +231,5 @@ Cycle warp_pinned_drain(const Sm *sm, const Warp *warp, Cycle modelled)
 
 bool warp_is_lost(const Sm *sm, const Warp *warp)
 {
-    return sm->state->now > sm->plan->pins->stamps->items[warp->pin.end - 1].cycle + LOST_CYCLES;
+    return sm->state->now > sm->pins->stamps->items[warp->pin.end - 1].cycle + LOST_CYCLES;
 }

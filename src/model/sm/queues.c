@@ -69,7 +69,7 @@ static Service access_memory(Sm *sm, uint32_t row, const Access *access, Cycle a
     record->instruction = warp->last;
     record->issued = sm->state->now;
 
-    count_access(sm, &sm->chip->counts[warp->last], access, cost);
+    count_access(sm, &sm->counts[warp->last], access, cost);
     bool is_far = access->space == ACCESS_GLOBAL || access->space == ACCESS_LOCAL;
     if (sm->gauges && (access->kind == ACCESS_COPY || (is_far && access->kind == ACCESS_LOAD)))
         gauges_add_load(sm->gauges, sm->state->now, service.done);
@@ -134,7 +134,7 @@ Service queue_take(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect)
     if (service.source == SERVED_NOWHERE && service.turn - sm->state->now > cost->latency)
         service.source = SERVED_QUEUE;
     return_result(sm, scheduler, pair, cost, &service);
-    InstructionCounts *counts = &sm->chip->counts[warp->last];
+    InstructionCounts *counts = &sm->counts[warp->last];
     counts->latency += service.done - sm->state->now;
     counts->queued += service.turn - sm->state->now + service.queued;
     if (cost->unit == UNIT_NONE)

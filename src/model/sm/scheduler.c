@@ -119,7 +119,7 @@ void scheduler_step(Sm *sm, Scheduler *scheduler)
     uint16_t *list = &sm->ready[scheduler->first_ready];
     SmState *state = sm->state;
     for (uint32_t issues = 0; scheduler->issue_free <= state->now; issues++) {
-        uint32_t at = sm->plan->pins ? pick_overdue(sm, scheduler, list) : scheduler->ready_count;
+        uint32_t at = sm->pins ? pick_overdue(sm, scheduler, list) : scheduler->ready_count;
         if (at == scheduler->ready_count)
             at = pick(sm, scheduler, list);
         if (at == scheduler->ready_count || state->status == SM_FAILED)

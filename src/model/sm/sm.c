@@ -1,6 +1,8 @@
 // The clock: it visits only the cycles in which something can change.
 #include "model/sm/hold.h"
 
+enum { CLUSTER_STEP_CYCLES = 4096 };
+
 static uint32_t set_words(const Plan *plan)
 {
     return (plan->rows + 63) / 64;
@@ -35,6 +37,7 @@ void sm_attach(Sm *sm, Chip *chip)
     sm->plan = chip->plan;
     sm->executor = sm->plan->executor;
     sm->costs = sm->plan->costs;
+    sm->pins = sm == sm->cluster && !sm->census ? sm->plan->pins : NULL;
     sm->state = pages_write(pages, layout->state);
     sm->schedulers = pages_write(pages, layout->schedulers);
     sm->warps = pages_write(pages, layout->warps);
@@ -46,13 +49,13 @@ void sm_attach(Sm *sm, Chip *chip)
     sm->results = pages_write(pages, layout->results);
     sm->accesses = pages_write(pages, layout->accesses);
     sm->code = pages_write(pages, layout->code);
-    sm->lsu = lsu_attach(&layout->lsu, chip);
+    sm->lsu = lsu_attach(&layout->lsu, chip, sm->counts);
 }
 
 void sm_reset(Sm *sm)
 {
     sm->state->next_far = CYCLE_NONE;
-
+    sm->state->next_launch = sm == sm->cluster ? 0 : CYCLE_NONE;
     for (uint32_t row = 0; row < sm->plan->rows; row++)
         sm->warps[row].cell = WARP_CELL_UNUSED;
     for (uint32_t index = 0; index < sm->plan->schedulers; index++) {
@@ -123,26 +126,49 @@ static inline Cycle run_schedulers(Sm *sm)
     return next;
 }
 
-// Runs the present cycle, and returns the next in which anything is due.
-static inline Cycle step(Sm *sm, SmState *state)
+// Runs the present cycle, and returns the next in which a scheduler has something to do.
+static inline Cycle run_cycle(Sm *sm, SmState *state, Cycle now)
 {
-    Cycle now = state->now;
     if (state->next_far <= now)
         bring_far_timers_near(sm);
     if (state->wheel_used >> now % WHEEL_CYCLES & 1)
         fire_timers(sm, state, now);
     if (state->next_launch <= now)
         blocks_launch(sm);
-    Cycle next = run_schedulers(sm);
-    if (next <= now + 1)
-        return now + 1;
+    return run_schedulers(sm);
+}
+
+static inline Cycle next_timer(const SmState *state, Cycle now)
+{
     unsigned turn = (now + 1) % WHEEL_CYCLES;
     uint64_t ahead = state->wheel_used >> turn | state->wheel_used << (-turn % WHEEL_CYCLES);
-    if (ahead & 1)
+    return MIN(ahead ? now + 1 + (Cycle)__builtin_ctzll(ahead) : CYCLE_NONE,
+               MIN(state->next_far, state->next_launch));
+}
+
+// The others keep the first one's time. Each may set another's timers, so those are read once all have run.
+static __attribute__((noinline)) Cycle run_with_others(Sm *sm, Cycle now)
+{
+    Sm *end = sm + sm->plan->cluster_sms;
+    Cycle next = CYCLE_NONE;
+    for (Sm *each = sm; each < end; each++)
+        each->state->now = now;
+    for (Sm *each = sm; each < end; each++) {
+        Cycle own = run_cycle(each, each->state, now);
+        next = MIN(next, own);
+    }
+    for (Sm *each = sm + 1; each < end; each++)
+        next = MIN(next, next_timer(each->state, now));
+    return next;
+}
+
+// Runs the present cycle, and returns the next in which anything is due.
+static inline Cycle step(Sm *sm, SmState *state, bool is_alone)
+{
+    Cycle now = state->now, next = is_alone ? run_cycle(sm, state, now) : run_with_others(sm, now);
+    if (next <= now + 1)
         return now + 1;
-    if (ahead)
-        next = MIN(next, now + 1 + (Cycle)__builtin_ctzll(ahead));
-    next = MIN(next, MIN(state->next_far, state->next_launch));
+    next = MIN(next, next_timer(state, now));
     if (next == CYCLE_NONE && state->status == SM_RUNNING) {
         if (mbarrier_break_deadlock(sm))
             return now + 1;
@@ -156,9 +182,11 @@ void sm_run(Sm *sm, Cycle end, uint64_t instruction_limit)
     SmState *state = sm->state;
     if (state->status != SM_RUNNING || state->now >= end)
         return;
-    state->end = end;
+    bool is_alone = sm->plan->cluster_sms == 1;
+    // The other SMs may go on for long while this one waits.
+    state->end = is_alone ? end : MIN(end, state->now + CLUSTER_STEP_CYCLES);
     do
-        state->now = step(sm, state);
+        state->now = step(sm, state, is_alone);
     while (state->now < state->end && state->instructions < instruction_limit);
     state->now = MIN(state->now, state->end);
 }
@@ -176,8 +204,9 @@ RunCounts sm_counts(const Sm *sm)
 
 bool sm_has_more_to_issue(const Sm *sm)
 {
-    for (const Warp *warp = sm->warps; warp < sm->warps + sm->plan->rows; warp++)
-        if (warp->is_resident && !warp->has_exited)
-            return true;
+    for (const Sm *each = sm; each < sm + sm->plan->cluster_sms; each++)
+        for (const Warp *warp = each->warps; warp < each->warps + sm->plan->rows; warp++)
+            if (warp->is_resident && !warp->has_exited)
+                return true;
     return chip_has_block(sm->chip, sm->id);
 }

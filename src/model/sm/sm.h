@@ -47,6 +47,7 @@ typedef struct {
 typedef struct {
     Cycle cycle;
     uint32_t instruction, row;
+    uint32_t remote_block; // as Wait has it
 } Issue;
 
 // A test of an mbarrier that has yet to be answered, or the last one that was.
@@ -102,6 +103,8 @@ typedef struct {
     uint32_t code_line;
     Cycle next_line_ready;
     uint32_t row, scheduler;
+    uint32_t slot; // the executor's
+    uint32_t cluster_arrivals;
     uint32_t compiled_clock;       // see retime.c
     uint32_t first_result, timers; // where its own start, in Sm's arrays
     uint64_t row_bit;              // in a set of timers
@@ -179,7 +182,10 @@ typedef struct {
     Cycle free;                     // when a new block may take the place
     uint64_t instructions;          // of the warps that have left
     uint32_t mbarrier_count;
-    Barrier barriers[EXECUTOR_BARRIERS];
+    uint32_t rank; // in its cluster
+    Barrier barriers[BARRIER_COUNT];
+    uint32_t cluster_phases; // that the cluster's barrier has ended
+    Cycle cluster_opened;
 } Block;
 
 typedef enum { SM_RUNNING, SM_FINISHED, SM_DEADLOCKED, SM_FAILED } SmStatus;
@@ -236,14 +242,21 @@ typedef struct {
 } SmLayout;
 
 // A handle on one fork of the state.
-typedef struct {
+typedef struct Sm Sm;
+struct Sm {
     uint32_t id;
+    // Those that run together. The first is the one that is shown, and it speaks for all: it takes their
+    // blocks from the chip, and ends the run.
+    Sm *cluster;
     const SmLayout *layout;
     Chip *chip;
     const Plan *plan; // the chip's, as are the pages
     Pages *pages;
     const Executor *executor; // the plan's, as are the costs
     const Cost *costs;
+    const Pins *pins; // and these, for the first of the cluster
+    InstructionCounts *counts;
+    Census *census; // in a rehearsal
     ChangeSink *sink;
     Guesses *guesses; // these four are NULL in a replay
     Gauges *gauges;
@@ -265,16 +278,17 @@ typedef struct {
     AccessRecord *accesses;
     CodeLine *code;
     Lsu lsu;
-} Sm;
+};
 
 // sm.c
 SmLayout sm_add_pages(const Plan *plan, Pages *pages);
-// Points a handle that has its `id` and `layout` into the chip's pages. Needed again after each fork of them.
+// Points a handle that has its `id`, `cluster`, `layout` and `counts` into the chip's pages. Needed again
+// after each fork of them.
 void sm_attach(Sm *sm, Chip *chip);
 // Makes fresh pages into an empty SM at cycle 0.
 void sm_reset(Sm *sm);
-// Runs the cycles before `end`, but stops between cycles once about so many instructions have issued, and
-// after the first exit, which is the time to get the deal of blocks ready.
+// Runs the cycles before `end` on all SMs of its cluster, but stops between cycles once about so many
+// instructions have issued, and after the first exit, which is the time to get the deal of blocks ready.
 void sm_run(Sm *sm, Cycle end, uint64_t instruction_limit);
 // False once all that is left is for warps to leave.
 bool sm_has_more_to_issue(const Sm *sm);
@@ -342,14 +356,32 @@ void barrier_end_deferral(Sm *sm, Warp *warp);
 // Barriers no longer wait for this warp, which may open some.
 void barrier_note_exit(Sm *sm, Warp *warp);
 uint32_t barrier_warps_needed(const Block *block, const Barrier *barrier);
+// Its counts. For the cluster's, `waiting` is of this block alone.
+Barrier barrier_as_seen(const Sm *sm, uint32_t block_slot, uint32_t number);
 // Who waits for what, in a sentence that the caller frees.
 char *barrier_describe_deadlock(const Sm *sm);
+// Holds the warp, which has just issued, at that barrier.
+void barrier_hold(Sm *sm, Warp *warp, uint32_t number);
+// Lets the block's warps there go on at `opens`.
+void barrier_release(Sm *sm, uint32_t block_slot, uint32_t number, Cycle opens, Issue cause);
+
+// cluster.c
+// The SM that runs the block of that rank in the warp's cluster, in the same block slot.
+Sm *cluster_sm_of(const Sm *sm, const Warp *warp, uint32_t rank);
+// The warp's last issue, as a warp of `viewer` sees it.
+Issue cluster_issue_of(const Sm *sm, const Warp *warp, const Sm *viewer);
+void cluster_arrive(Sm *sm, Warp *warp);
+void cluster_wait(Sm *sm, Warp *warp);
+// Ends the phase of the cluster's barrier if no other warp is still to arrive.
+void cluster_try_opening(Sm *sm, const Warp *opener);
+// Counts the warps of the cluster that have not exited, and those of them that have arrived.
+void cluster_count(const Sm *sm, uint32_t block_slot, uint32_t *live, uint32_t *arrived);
 
 // mbarrier.c
 // Applies the effect. A test's answer comes at `service->done`, which is CYCLE_NONE while that is not known.
 void mbarrier_apply(Sm *sm, Warp *warp, const Effect *effect, Service *service);
-// For a bulk load by the warp, which lands at `cycle`.
-void mbarrier_deliver(Sm *sm, Warp *warp, const BulkCopy *copy, Cycle cycle);
+// For a bulk load by the warp, which lands in `target` at `cycle`.
+void mbarrier_deliver(Sm *sm, Warp *warp, const BulkCopy *copy, Sm *target, Cycle cycle);
 // What it still expects, or 0.
 uint32_t mbarrier_bytes_due(Sm *sm, const Warp *warp, uint32_t address);
 // When nothing else is left to happen: lets waits time out. False if that leads nowhere.
@@ -362,7 +394,7 @@ void bulk_start(Sm *sm, Warp *warp, const BulkCopy *given, const Service *servic
 void group_mma_start(Sm *sm, Warp *warp, const Cost *cost, Service *service);
 
 // blocks.c
-// Takes from the chip and starts as many blocks as can start in this cycle. Sets `next_launch`.
+// Takes from the chip and starts as many clusters as can start in this cycle. Sets `next_launch`.
 void blocks_launch(Sm *sm);
 // Empties the slot of a warp that has exited and drained. The last warp of the last block ends the run.
 void warp_leave(Sm *sm, uint32_t row);
@@ -403,8 +435,8 @@ static inline void sm_set_timer(Sm *sm, Warp *warp, Cycle cycle)
 // Ends the run with the present cycle.
 static inline void sm_stop(Sm *sm, SmStatus status)
 {
-    sm->state->status = status;
-    sm->state->end = sm->state->now + 1;
+    sm->cluster->state->status = sm->state->status = status;
+    sm->cluster->state->end = sm->state->now + 1;
 }
 
 static inline void warp_emit_issue(Sm *sm, Warp *warp)

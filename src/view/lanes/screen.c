@@ -123,8 +123,9 @@ static void draw_warp_set(Canvas *canvas, Rect *rect, const char *label, uint64_
 static void draw_barrier(Canvas *canvas, Rect *rect, const BarrierDetail *barrier)
 {
     char title[96];
-    text_print(title, sizeof title, "Barrier %" PRIu32 ": %" PRIu32 " of %" PRIu32 " threads have arrived",
-               barrier->number, barrier->threads_arrived, barrier->threads_expected);
+    text_print(title, sizeof title, "%s: %" PRIu32 " of %" PRIu32 " threads have arrived",
+               barrier_name(barrier->number).text, barrier->threads_arrived, barrier->threads_expected);
+    title[0] = text_upper(title[0]);
     take_heading(canvas, rect, title);
     draw_warp_set(canvas, rect, "late", barrier->late, ROLE_WARNING | STYLE_BOLD);
     draw_warp_set(canvas, rect, "arrived", barrier->arrived, ROLE_TEXT);

@@ -34,7 +34,7 @@ bool uses_pass_through(const SassOperation *operation)
     return run == compute_move || run == compute_select || run == compare_integers ||
            run == predicates_look_up || run == predicates_to_register || run == predicates_from_register ||
            run == collective_shuffle || run == collective_vote || run == collective_match ||
-           run == collective_reduce;
+           run == collective_reduce || run == collective_pick;
 }
 
 static bool merge(Uses *restrict into, const Uses *restrict from, uint8_t mask)
@@ -77,6 +77,7 @@ static bool reads_upper_half(const SassOperation *operation, unsigned source, un
                !(operation->parameter == TABLE_AND && source_is_fixed(&operation->sources[1]) &&
                  operation->sources[1].value <= UINT16_MAX);
     case OP_MOV:
+    case OP_R2UR:
     case OP_SEL:
     case OP_IADD:
     case OP_IADD3:
@@ -150,6 +151,20 @@ static void add_deciding_reads(const UseAnalysis *analysis, Uses *uses, const Sa
     }
 }
 
+// A bulk copy names only the first of a run of uniform registers: addresses, an mbarrier and coordinates.
+static void add_bulk_reads(Uses *uses, const SassOperation *operation)
+{
+    enum { LONGEST_RUN = 7 };
+    for (unsigned i = 0;
+         operation->instruction->class == CLASS_BULK_COPY && i < operation->sass->operand_count; i++) {
+        const Operand *operand = &operation->operands[i];
+        if (operand->kind == OPERAND_ADDRESS && operand->uniform != REGISTER_NONE)
+            add_use(uses, operand->uniform,
+                    MIN(i == 0 ? LONGEST_RUN : 2U, (unsigned)(REGISTER_P0 - operand->uniform)),
+                    USE_UPPER_HALF | USE_DECIDES);
+    }
+}
+
 // Returns the uses of the results, which a write without a guard ends.
 static uint8_t take_writes(Uses *uses, const SassOperation *operation)
 {
@@ -195,6 +210,7 @@ static void run_pass(UseAnalysis *analysis, uint8_t *result_uses)
         result_uses[i] = take_writes(&uses, operation);
         add_reads(&uses, operation, result_uses[i]);
         add_deciding_reads(analysis, &uses, operation, result_uses[i]);
+        add_bulk_reads(&uses, operation);
         Space space = operation->instruction->space;
         if (result_uses[i] & USE_DECIDES && !analysis->decides_from[space])
             analysis->decides_from[space] = analysis->has_grown = true;
