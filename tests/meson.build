@@ -57,6 +57,7 @@ suites = [
   'gpu/test_settings.c',
   'lessons/test_course.c',
   'lessons/test_lesson_file.c',
+  'model/test_clusters.c',
   'model/test_hopper.c',
   'model/test_invariants.c',
   'model/test_mistakes.c',

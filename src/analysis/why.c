@@ -280,7 +280,8 @@ static void say_stall(Story *story, const char *name)
         buffer_printf(story->lead, "%s is stalled on %s.", name, plain);
     else
         buffer_printf(story->lead, "%s is stalled on %s (%s).", name, plain, label);
-    if (state == STATE_BARRIER && story->detail.barrier.in_use && story->detail.barrier.threads_expected)
+    if ((state == STATE_BARRIER || story->detail.cause.kind == CAUSE_BARRIER) &&
+        story->detail.barrier.in_use && story->detail.barrier.threads_expected)
         say_barrier(story);
     else if (story->detail.has_scoreboard)
         say_cause(story);

@@ -92,14 +92,14 @@ bool arguments_pack(CUfunction function, void **values, void **extra, Buffer *ou
     const unsigned char *packed = extra_value(extra, CU_LAUNCH_PARAM_BUFFER_POINTER);
     const size_t *packed_size = extra_value(extra, CU_LAUNCH_PARAM_BUFFER_SIZE);
     DriverParameter parameter;
+    bool is_on_device = true;
     if (!values && packed && packed_size)
         buffer_append(out, packed, *packed_size);
     for (size_t index = 0; values && find_parameter(function, index, &parameter); index++) {
-        if (points_into_host(values[index], parameter.size))
-            return false;
+        is_on_device &= !points_into_host(values[index], parameter.size);
         while (out->length < parameter.offset)
             buffer_add_char(out, 0);
         buffer_append(out, values[index], parameter.size);
     }
-    return true;
+    return is_on_device;
 }

@@ -29,7 +29,7 @@ struct Measurement {
     Buffer parameters;
     Notes variables;
     Backup backup;
-    bool is_ready;
+    bool is_ready, may_rerun;
     Error error;
 };
 
@@ -171,9 +171,8 @@ static bool prepare(Measurer *measurer, Modules *modules, Measurement *measureme
     const DriverLaunch *launch = &measurement->launch;
     if (measurer->graphs_being_captured > 0)
         return error_set(error, "a graph was being captured meanwhile");
-    if (!arguments_pack(launch->function, launch->values, launch->extra, &measurement->parameters))
-        return error_set(error,
-                         "an argument points into the host's own memory, which a second run could harm");
+    measurement->may_rerun =
+        arguments_pack(launch->function, launch->values, launch->extra, &measurement->parameters);
     if (!wait_until_idle(EARLIER_WORK_POLLS, "earlier work did not end within ten seconds", error) ||
         !make_stream(measurer, measurement))
         return false;
@@ -278,7 +277,11 @@ static bool measure(const Measurer *measurer, Modules *modules, const char *tabl
     const StampReply *reply = is_good && ask_for_stamps(measurer, &rerun, &cubin, folder, &answer, error)
                                   ? (void *)answer.data
                                   : NULL;
-    is_good = reply && take_stamps(&rerun, reply, folder, outcome, error);
+    is_good =
+        reply &&
+        (measurement->may_rerun ||
+         error_set(error, "an argument points into the host's own memory, which a second run could harm")) &&
+        take_stamps(&rerun, reply, folder, outcome, error);
     if (reply && reply->has_listing && keep(measurer, measurement, reply, folder, error))
         outcome->capture = outcome->listing = name;
     rerun_free(&rerun);

@@ -133,7 +133,9 @@ typedef struct {
     uint32_t barrier;         // below BARRIER_COUNT
     uint32_t barrier_threads; // how many it waits for; 0: all of the block that have not exited
     uint32_t sleep_ns;
+    bool draws_work; // from a counter that all SMs share; the model clears this
     Access access;
+    Access target; // of an ACCESS_COPY, in shared memory; without lanes if the executor cannot say
     MbarrierUse mbarrier;
     BulkCopy bulk;
     Access upper; // of the lanes from 32 on, in a warp that has them

@@ -216,7 +216,8 @@ static void scale_l2_rates(Machine *machine)
     for (size_t i = 0; i < COUNT_OF(tabled) && gpu_named(tabled[i])->capability <= machine->capability; i++)
         measure = gpu_named(tabled[i]);
     BandwidthTiming *rates = &machine->timing.bandwidth;
-    uint32_t *scaled[] = {&rates->l2_read_rate, &rates->l2_write_rate, &rates->l2_fill_rate};
+    uint32_t *scaled[] = {&rates->l2_read_rate, &rates->l2_write_rate, &rates->l2_fill_rate,
+                          &rates->l2_entry_rate};
     for (size_t i = 0; measure && i < COUNT_OF(scaled); i++)
         *scaled[i] = *scaled[i] * (uint32_t)machine->sms / (uint32_t)measure->sms;
 }

@@ -57,6 +57,7 @@ typedef struct {
 typedef struct {
     uint32_t halves, tf32, fp64, bits, narrow;
     uint32_t group_rate_percent; // wgmma's rate, against mma's
+    uint32_t clock_permille;     // of the clock, to which it sags while all SMs multiply; 0 if it does not
 } TensorTiming;
 
 typedef struct {
@@ -66,6 +67,7 @@ typedef struct {
     uint32_t indirect_lookup;  // that such a target takes of the unit that serves constants
     uint32_t exit_resolve;
     uint32_t barrier;          // from the last arrival to the first issue after it
+    uint32_t fence_percent;    // of a trip to L2, that a fence beyond the SM takes
     uint32_t barrier_interval; // between arrivals
     uint32_t barrier_defer;    // the least from BAR.SYNC.DEFER_BLOCKING until it blocks its warp
 } ControlTiming;
@@ -102,9 +104,10 @@ typedef struct {
     uint32_t store_word;          // cycles that a store adds to its interval for 4 bytes a lane
     uint32_t source_read;         // from the end of its interval until its registers may be overwritten
     uint32_t leaving;             // lines on their way out of L1: stores, and the requests of loads
-    uint32_t merging;             // of those, the lines that a warp's next store can still join
-    uint32_t merging_limit;       // a store of so many lines pushes all its own out
-    uint32_t merging_distance;    // the most instructions between two stores that join
+    uint32_t bypass;  // cycles of a backlog at L1 that what is bound for shared memory can still overtake
+    uint32_t merging; // of those, the lines that a warp's next store can still join
+    uint32_t merging_limit;    // a store of so many lines pushes all its own out
+    uint32_t merging_distance; // the most instructions between two stores that join
 } LsuTiming;
 
 // Arithmetic goes first at the register file's ports. These are the cycles that it adds to a memory
@@ -144,13 +147,17 @@ typedef struct {
     uint32_t write_rate;                  // from an SM
     uint32_t packet_sectors;              // a request for fewer costs as much
     uint32_t l2_read_rate, l2_write_rate; // for all SMs together
+    uint32_t l2_entry_rate;      // of data that is new to L2, whether it is read from DRAM or written
     uint32_t l2_even_percent;    // more than those two, where the SMs that get more of L2 take more blocks
     uint32_t l2_miss_percent;    // more of `l2_read_rate`, for a sector that DRAM must bring
     uint32_t l2_fill_rate;       // of data that atomics must wait for DRAM to bring
+    uint32_t l2_patch_percent;   // of that: for a lone sector that is written in part
     uint32_t l2_kept_percent;    // of L2's size: what it holds before it evicts
+    uint32_t l2_dirty_percent;   // and what it holds of written data before it writes that back
     uint32_t l2_fate_lines;      // neighbours that hit or miss in L2 together
     uint32_t write_back_percent; // of L1's lines: how many of an SM's stores can wait for DRAM in L2
     uint32_t dram_burst;         // for how long an SM can take more than its share
+    uint32_t overtaken_percent;  // where reads make so much of L2's load, stores pass all that waits there
     uint32_t dram_atom_bytes;    // the least that DRAM reads
     uint32_t dram_percent;       // of its peak bandwidth: what whole lines reach
     uint32_t scatter_percent;    // and what lone atoms reach
@@ -192,8 +199,9 @@ typedef struct {
     // The share of such followers that still wait for DRAM: in a wave that starts together, and later.
     double first_followers_wait, later_followers_wait;
     uint32_t merging_blocks,
-        max_merged_sms;  // blocks in step for each further SM that one answer of L2 serves
-    double filled_share; // stores that write less of their sectors leave gaps
+        max_merged_sms;       // blocks in step for each further SM that one answer of L2 serves
+    double filled_share;      // stores that write less of their sectors leave gaps
+    uint32_t merging_sectors; // of a line: a request for fewer is answered by itself
 } SharingTiming;
 
 enum { MOST_GPCS = 12 };
@@ -218,8 +226,11 @@ typedef struct {
     uint32_t bulk_rate;        // bytes a cycle that the accelerator asks for
     uint32_t group_queue;      // a warp's wgmmas that can be unfinished before the next blocks it
     uint32_t group_tail;       // from the end of one's work until a wait for it ends
-    uint32_t remote;           // more than a shared access, for another block's shared memory
-    uint32_t remote_arrival;   // more than a block's own, for an arrival at another's mbarrier
+    uint32_t group_array_lead; // the longest that another access to shared memory waits for wgmmas' reads
+    uint32_t
+        group_port_turn;     // a running wgmma and other instructions have the register file in turns so long
+    uint32_t remote;         // more than a shared access, for another block's shared memory
+    uint32_t remote_arrival; // more than a block's own, for an arrival at another's mbarrier
     uint32_t cluster_barrier;  // more than a block's
     uint32_t texture_interval; // cycles of the SM's texture unit for one fetch of a warp
     uint32_t texture_latency;  // more than a load's

@@ -117,7 +117,8 @@ static uint32_t queued_latency(const Instruction *instruction, const Timing *tim
     if (space == SPACE_SHARED || space == SPACE_GENERIC || instruction->opcode == OP_SHFL)
         return timing->latency.shared;
     if (instruction->class == CLASS_FENCE && instruction->modifiers.goes_to_l2)
-        return MAX(timing->lsu.special_latency, timing->latency.l2);
+        return MAX(timing->lsu.special_latency,
+                   timing->latency.l2 * timing->control.fence_percent / HUNDREDTHS);
     return instruction->pipe == PIPE_ADU ? timing->lsu.adu_latency : timing->lsu.special_latency;
 }
 

@@ -38,4 +38,5 @@ sources += files(
   'sm/sm.c',
   'steady.c',
   'suppositions.c',
+  'weak_spots.c',
 )

@@ -5,6 +5,7 @@
 #include "model/checkpoints.h"
 #include "model/simulation.h"
 #include "model/steady.h"
+#include "model/weak_spots.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -30,11 +31,13 @@ struct Model {
     Checker *checker;
     Steady steady;
     bool extrapolates;
-    Model *busiest;  // the run of the SM that ends last, once this one has ended
+    Model *other; // once this SM has ended, the run of one that may end later
+    uint32_t others_run;
+    bool has_uneven_draws;
     Model *printing; // after that, the run of another SM, for what it prints
     uint32_t next_printing;
     uint64_t printing_instructions;
-    bool is_timed, owns_deal;
+    bool is_timed;
     char *deadlock;
     Error failure;
     Checkpoints checkpoints;
@@ -42,7 +45,7 @@ struct Model {
     Simulation head, replayer, explainer; // each owns its chip's pages
 };
 
-static Model *model_new(const ModelSetup *setup, Deal *deal, Error *error);
+static Model *model_new(const ModelSetup *setup, const ChipLayout *known, Error *error);
 static void destroy(void *self);
 
 static void attach(Model *model, Simulation *simulation, Pages *pages)
@@ -204,7 +207,37 @@ static Model *model_of_sm(const Model *model, uint32_t sm, Error *error)
     settings_set_number(&settings, SETTING_SM, sm);
     settings.totals_only = true;
     setup.settings = &settings;
-    return model_new(&setup, model->layout.chip.deal, error);
+    return model_new(&setup, &model->layout.chip, error);
+}
+
+// The next SM that may end after this one, or this one if there is none. Where SMs draw their work from a
+// counter, only a run tells: a few show whether the pieces differ, and if so, more are run.
+static uint32_t next_rival(const Model *model)
+{
+    enum { FEW_RIVALS = 2 };
+    static const double places[] = {0, 0.38, 0, 0, 0.62, 0.15, 0.77}; // along the SMs, and so many further
+    static const uint32_t steps[] = {1, 0, 2, 3, 0, 0, 0};
+    const Plan *plan = &model->plan;
+    uint32_t n = model->others_run, busy = model->layout.chip.busy_clusters;
+    if (model->head.sms->state->draws <= 1 || plan->blocks > plan->first_wave)
+        return n == 0 ? deal_busiest_sm(model->layout.chip.deal, plan->sm) : plan->sm;
+    if (n == (model->has_uneven_draws ? COUNT_OF(places) : FEW_RIVALS))
+        return plan->sm;
+    return (plan->sm / plan->cluster_sms + (uint32_t)(places[n] * busy) + steps[n]) % busy *
+           plan->cluster_sms;
+}
+
+static void compare_draws(Model *model, Cycle end, Cycle other_end)
+{
+    const double UNEVEN = 1.1;
+    uint64_t own = model->head.sms->state->draws;
+    if (own <= 1 || model->other->head.sms->state->draws != own ||
+        (double)MAX(end, other_end) < UNEVEN * (double)MIN(end, other_end))
+        return;
+    model->has_uneven_draws = true;
+    notes_add(&model->facts.doubts.reasons[CONFIDENCE_LOW],
+              "The SMs draw pieces of work of unequal length from a counter. The time is that of the slowest "
+              "of a few, which draw in turn.");
 }
 
 // The launch lasts as long as its busiest SM. Unless that is this one, it gets a run of its own.
@@ -212,18 +245,25 @@ static SourceStatus time_launch(Model *model, Cycle end, Error *error)
 {
     Deal *deal = model->layout.chip.deal;
     LaunchFacts *launch = &model->facts.launch;
-    uint32_t busiest = deal_busiest_sm(deal, model->plan.sm);
-    if (busiest != model->plan.sm) {
-        if (!model->busiest && !(model->busiest = model_of_sm(model, busiest, error)))
+    uint32_t rival = next_rival(model);
+    if (rival != model->plan.sm) {
+        if (!model->other && !(model->other = model_of_sm(model, rival, error)))
             return SOURCE_FAILED;
         Cycle other_end;
-        SourceStatus status = advance_own_sm(model->busiest, &model->layout.nowhere, &other_end, error);
-        if (status != SOURCE_FINISHED || !has_ended(model->busiest))
+        SourceStatus status = advance_own_sm(model->other, &model->layout.nowhere, &other_end, error);
+        if (status != SOURCE_FINISHED || !has_ended(model->other))
             return status;
-        take_time_of(launch, model->busiest, other_end);
-        doubts_add_all(&model->facts.doubts, &model->busiest->facts.doubts);
+        take_time_of(launch, model->other, other_end);
+        doubts_add_all(&model->facts.doubts, &model->other->facts.doubts);
+        compare_draws(model, end, other_end);
+        destroy(model->other);
+        model->other = NULL;
+        model->others_run++;
+        return SOURCE_RUNNING;
     }
     take_time_of(launch, model, end);
+    weak_spots_add_doubts(&model->plan, model->layout.chip.sharing, model->counts,
+                          end + model->steady.repeated_cycles, &model->facts.doubts);
     launch->scale = deal_scale(deal, model->plan.sm);
     launch->is_uneven = deal_is_uneven(deal);
     if (launch->is_uneven && launch->busy_sms > 1)
@@ -275,8 +315,9 @@ static void conclude_pinned(Model *model, Cycle end)
 static SourceStatus advance(void *self, ChangeSink *sink, Cycle *reached, Error *error)
 {
     Model *model = self;
-    SourceStatus status = model->busiest || model->is_timed ? conclude(model, reached, error)
-                                                            : advance_own_sm(model, sink, reached, error);
+    SourceStatus status = model->other || model->others_run || model->is_timed
+                              ? conclude(model, reached, error)
+                              : advance_own_sm(model, sink, reached, error);
     if (status == SOURCE_FINISHED && model->plan.pins && has_ended(model))
         conclude_pinned(model, *reached);
     if (status != SOURCE_FINISHED || !model->setup.times_launch || model->plan.pins || !has_ended(model))
@@ -300,12 +341,10 @@ static double fraction(void *self)
 static void destroy(void *self)
 {
     Model *model = self;
-    if (model->busiest)
-        destroy(model->busiest);
+    if (model->other)
+        destroy(model->other);
     if (model->printing)
         destroy(model->printing);
-    if (model->owns_deal)
-        deal_free(model->layout.chip.deal);
     steady_free(&model->steady);
     guesses_free(&model->guesses);
     gauges_free(&model->gauges);
@@ -374,8 +413,8 @@ static void state_facts(Model *model)
     plan_state_doubts(plan, &model->facts.doubts);
 }
 
-// `deal` is that of another SM of the same launch, or NULL.
-static Model *model_new(const ModelSetup *setup, Deal *deal, Error *error)
+// `known` is from the run of another SM of the same launch, or NULL.
+static Model *model_new(const ModelSetup *setup, const ChipLayout *known, Error *error)
 {
     Model *model = alloc_new(1, sizeof *model);
     Pages *pages = model->head.chip.pages = pages_new();
@@ -392,16 +431,15 @@ static Model *model_new(const ModelSetup *setup, Deal *deal, Error *error)
         model->settings.totals_only && !settings_has(&model->settings, SETTING_CYCLES) && !setup->stamps;
     model->counts = alloc_new(setup->program->instruction_count + 1, sizeof *model->counts);
     state_facts(model);
-    simulation_lay_out(&model->layout, &model->plan, pages);
-    model->owns_deal = !deal;
-    model->layout.chip.deal = deal ? deal : deal_new(&model->plan, pages_fork(pages));
+    simulation_lay_out(&model->layout, &model->plan, pages, known);
     model->guesses = (Guesses){.program = setup->program, .assumptions = &model->facts.assumptions};
 
     Sm *head = model->head.sms;
     head->guesses = &model->guesses;
     model->facts.gauges = head->gauges = model->settings.totals_only || setup->stamps ? NULL : &model->gauges;
     head->findings = &model->facts.findings;
-    head->checker = model->checker = deal || setup->stamps ? NULL : checker_new(&model->plan, head->findings);
+    head->checker = model->checker =
+        known || setup->stamps ? NULL : checker_new(&model->plan, head->findings);
     head->error = &model->failure;
     checkpoints_add(&model->checkpoints, pages, 0, 0);
     attach(model, &model->head, pages);

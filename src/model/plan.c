@@ -51,6 +51,31 @@ static void narrow_features(Plan *plan)
                                       plan->cluster_sms == 1;
 }
 
+// An H100's SMs slow down while their tensor cores draw power, and its L2 and DRAM do not. A clock that the
+// user has set is held.
+static void sag_clock(Plan *plan, const Settings *settings)
+{
+    enum { PERMILLE = 1000 };
+    Timing *timing = &plan->machine.timing;
+    uint32_t share = timing->tensor.clock_permille;
+    bool multiplies = false;
+    for (size_t i = 0; i < plan->program->instruction_count; i++)
+        multiplies |= plan->program->instructions[i].pipe == PIPE_TENSOR &&
+                      plan->program->instructions[i].opcode != OP_DMMA;
+    if (share == 0 || !multiplies || plan->program->kind == PROGRAM_SKETCH ||
+        2 * plan->launch.blocks < plan->machine.sms || settings_has(settings, SETTING_CLOCK_MHZ) ||
+        settings_has(settings, SETTING_PEAK_FLOPS))
+        return;
+    plan->machine.clock_hz = plan->machine.clock_hz / PERMILLE * share;
+    BandwidthTiming *rates = &timing->bandwidth;
+    uint32_t *beyond[] = {&rates->read_rate, &rates->l2_read_rate, &rates->l2_write_rate,
+                          &rates->l2_fill_rate, &rates->l2_entry_rate};
+    for (size_t i = 0; i < COUNT_OF(beyond); i++)
+        *beyond[i] = *beyond[i] * PERMILLE / share;
+    timing->latency.l2 = timing->latency.l2 * share / PERMILLE;
+    timing->latency.global = timing->latency.global * share / PERMILLE;
+}
+
 // An H100 holds a block's shared memory until its last warp ends, but not its other warps' slots: blocks in
 // which one warp lingers follow one another far faster than whole blocks could, except where only two fit.
 static void count_block_slots(Plan *plan)
@@ -124,6 +149,7 @@ bool plan_init(Plan *plan, const ModelSetup *setup, Pages *pages, Error *error)
     plan->rows = plan->schedulers * plan->slots;
     plan->blocks = (uint64_t)launch_blocks_on_sm(&plan->launch, (int)plan->sm);
     narrow_features(plan);
+    sag_clock(plan, setup->settings);
     count_block_slots(plan);
     if (setup->stamps && !take_pins(plan, setup->stamps, error))
         return false;

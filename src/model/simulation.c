@@ -55,27 +55,34 @@ static uint64_t rehearse(void *context, int64_t cluster, Census *census)
     return instructions;
 }
 
-void simulation_lay_out(SimulationLayout *layout, const Plan *plan, Pages *pages)
+void simulation_lay_out(SimulationLayout *layout, const Plan *plan, Pages *pages, const ChipLayout *known)
 {
-    size_t count = plan->program->instruction_count + 1;
-    *layout = (SimulationLayout){.plan = plan,
-                                 .unread_counts = alloc_new(count, sizeof(InstructionCounts)),
-                                 .nowhere = {.change = ignore_change}};
+    *layout = (SimulationLayout){
+        .plan = plan,
+        .is_borrowed = known != NULL,
+        .unread_counts = alloc_new(plan->program->instruction_count + 1, sizeof(InstructionCounts)),
+        .nowhere = {.change = ignore_change}};
     for (uint32_t i = 0; i < plan->cluster_sms; i++)
         layout->sms[i] = sm_add_pages(plan, pages);
     layout->chip = chip_lay_out(plan, pages);
+    layout->chip.sharing = known ? known->sharing : sharing_estimate(plan, pages);
+    layout->chip.deal = known ? known->deal : deal_new(plan, pages_fork(pages));
     Rehearsal *rehearsal = alloc_new(1, sizeof *rehearsal);
     rehearsal->layout = layout;
     rehearsal->start = pages;
     simulation_attach(&rehearsal->simulation, layout, pages, NULL);
     for (uint32_t i = 0; i < plan->cluster_sms; i++)
         sm_reset(&rehearsal->simulation.sms[i]);
-    census_take(plan, rehearse, rehearsal, layout->chip.sharing);
+    if (!known)
+        census_take(plan, rehearse, rehearsal, layout->chip.sharing);
     free(rehearsal);
 }
 
 void simulation_free_layout(SimulationLayout *layout)
 {
-    free(layout->chip.sharing);
+    if (!layout->is_borrowed) {
+        deal_free(layout->chip.deal);
+        free(layout->chip.sharing);
+    }
     free(layout->unread_counts);
 }

@@ -7,6 +7,7 @@
 typedef struct {
     const Plan *plan;
     ChipLayout chip;
+    bool is_borrowed;
     SmLayout sms[LAUNCH_MAX_CLUSTER];
     InstructionCounts *unread_counts;
     ChangeSink nowhere;
@@ -18,9 +19,9 @@ typedef struct {
     Sm sms[LAUNCH_MAX_CLUSTER];
 } Simulation;
 
-// Adds all pages but the executor's, which must be there, and makes them the empty SMs of cycle 0. The caller
-// sets `chip.deal`.
-void simulation_lay_out(SimulationLayout *layout, const Plan *plan, Pages *pages);
+// Adds all pages but the executor's, which must be there, and makes them the empty SMs of cycle 0. The deal
+// and the sharing are borrowed from `known`, unless that is NULL.
+void simulation_lay_out(SimulationLayout *layout, const Plan *plan, Pages *pages, const ChipLayout *known);
 void simulation_free_layout(SimulationLayout *layout);
 
 // Needed at the start, and after each fork of the pages. `counts` gets the first SM's, and may be NULL.

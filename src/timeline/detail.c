@@ -185,7 +185,7 @@ bool timeline_cause(Timeline *timeline, SlotId slot, Cycle cycle, SlotId *cause_
     // Who opens a barrier is known only at the end of the wait.
     WarpDetail detail;
     timeline_detail(timeline, slot, span.cell.state == STATE_BARRIER ? span.end - 1 : cycle, &detail);
-    if (detail.cause.kind == CAUSE_MBARRIER)
+    if (detail.cause.kind == CAUSE_MBARRIER || detail.cause.kind == CAUSE_BARRIER)
         timeline_detail(timeline, slot, span.end - 1, &detail);
     *cause_slot = detail.cause.producer_slot;
     *cause_cycle = detail.cause.issued;

@@ -390,7 +390,8 @@ void run_add_warnings(const Run *run, Notes *warnings)
 double run_modelled_ns(const Run *run)
 {
     Cycle cycles = MAX(timeline_end(run->timeline), timeline_facts(run->timeline)->launch.cycles);
-    return (double)cycles * 1e9 / (double)run->machine.clock_hz;
+    double clock_hz = timeline_facts(run->timeline)->launch.clock_hz;
+    return (double)cycles * 1e9 / (clock_hz > 0 ? clock_hz : (double)run->machine.clock_hz);
 }
 
 // A measured time also holds the launch's own cost, which the model leaves out.

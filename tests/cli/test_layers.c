@@ -27,6 +27,7 @@ static const char *const parts[] = {
     "model/chip",
     "model/sm",
     "model/simulation",
+    "model/weak_spots",
     "model/steady",
     "model/model.c",
     "streams",

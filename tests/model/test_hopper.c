@@ -185,6 +185,99 @@ START_TEST(an_mbarrier_waits_for_the_copies_that_are_tied_to_it)
 }
 END_TEST
 
+START_TEST(an_mbarrier_starts_in_the_phase_that_its_state_names)
+{
+    const char *code =
+        "UMOV UR4, 0x1ffffe ;\nUMOV UR5, %s ;\nSYNCS.EXCH.64 URZ, [URZ+0x100], UR4 "
+        ";\nSYNCS.PHASECHK.TRANS64.TRYWAIT P1, [URZ+0x100], RZ ;\n"
+        ".L_x_0:\n@P1 EXIT ;\nSYNCS.PHASECHK.TRANS64.TRYWAIT P1, [URZ+0x100], RZ ;\nBRA `(.L_x_0) ;\n";
+    ck_assert(json_is_string(json_at(run("1", "32", code, "0x7ffff800"), "deadlock")));
+    ck_assert(!json_is_string(json_at(run("1", "32", code, "0xfffff800"), "deadlock")));
+}
+END_TEST
+
+// Each pass serves the lanes that hold the first one's value.
+START_TEST(a_loop_over_the_values_of_a_register_takes_each_once)
+{
+    const char *code = "SHF.R.U32.HI R4, RZ, %d, R0 ;\nPLOP3.LUT P1, PT, PT, PT, PT, 0x80, 0x0 "
+                       ";\n.L_x_0:\n@P1 R2UR P0, UR4, R4 ;\n"
+                       "@P1 PLOP3.LUT P1, PT, P0, PT, PT, 0x80, 0x0 ;\n@P1 BRA.U.ANY `(.L_x_0) ;\n";
+    ck_assert_double_eq(json_number_at(run("1", "32", code, 3), "instructions") -
+                            json_number_at(run("1", "32", code, 5), "instructions"),
+                        3 * 3);
+}
+END_TEST
+
+static double cycles_to_copy(int shift)
+{
+    return cycles("1", "1024",
+                  "IMAD.WIDE R2, R0, 0x4, R2 ;\nSHF.L.U32 R1, R0, %d, RZ ;\n" LOOP(
+                      100, "LDGSTS.E [R1], [R2.64] ;\n"),
+                  shift) /
+           (32 * 100);
+}
+
+START_TEST(an_asynchronous_copy_pays_for_the_banks_of_its_target)
+{
+    ck_assert_double_lt(cycles_to_copy(2), 2);
+    ck_assert_double_eq_tol(cycles_to_copy(5), 8, 0.5);
+}
+END_TEST
+
+// An H100 takes 17,758 cycles for both, 11,956 to read alone and 8,664 to write:
+// tests/accuracy/recorded/bandwidths.cu.
+START_TEST(reads_from_dram_and_writes_share_the_way_into_l2)
+{
+    json_t *report = run("8192", "128",
+                         "S2R R1, SR_CTAID.X ;\nIMAD R1, R1, 0x80, R0 ;\nIMAD.WIDE R2, R1, 0x10, R2 "
+                         ";\nLDG.E.128 R4, [R2.64] ;\nSTG.E.128 [R2.64], R4 ;\n");
+    ck_assert_double_eq_tol(json_number_at(report, "gpu_cycles"), 17758, 1500);
+    ck_assert_double_eq_tol(json_number_at(report, "dram_bytes") / (1 << 20), 16, 1);
+}
+END_TEST
+
+#define PRODUCT "WARPGROUP.ARRIVE ;\nHGMMA.64x256x16.F32 R24, gdesc[UR4], R24, gsb0 ;\n"
+
+static double cycles_beside_products(int products)
+{
+    return cycles("1", "384",
+                  "ISETP.GE.AND P1, PT, R0, 0x80, PT ;\n@P1 BRA `(.L_x_1) ;\n"
+                  "MOV R9, %d ;\n.L_x_0:\n" PRODUCT
+                  "WARPGROUP.DEPBAR.LE gsb0, 0x2 ;\nIADD3 R9, R9, -0x1, RZ ;\nISETP.GT.AND P0, PT, R9, RZ, "
+                  "PT ;\n@P0 BRA `(.L_x_0) ;\n"
+                  "EXIT ;\n.L_x_1:\nMOV R9, RZ ;\n.L_x_2:\nIADD3 R9, R9, 0x1, RZ ;\nLOP3.LUT R4, R0, 0x1, "
+                  "RZ, 0xc0, !PT ;\nLOP3.LUT R5, R0, 0x1, RZ, 0xc0, !PT ;\n"
+                  "LOP3.LUT R6, R0, 0x1, RZ, 0xc0, !PT ;\nLOP3.LUT R7, R0, 0x1, RZ, 0xc0, !PT "
+                  ";\nISETP.LT.AND P0, PT, R9, 0x800, PT ;\n@P0 BRA `(.L_x_2) ;\n",
+                  products);
+}
+
+START_TEST(a_running_wgmma_slows_the_arithmetic_beside_it)
+{
+    double alone = cycles_beside_products(1);
+    ck_assert_double_gt(alone, 300 * 128);
+    ck_assert_double_gt(cycles_beside_products(300), alone + 300 * 128 / 4.0);
+}
+END_TEST
+
+START_TEST(a_warpgroup_starts_its_product_together)
+{
+    json_t *report =
+        run("1", "128",
+            "ISETP.GE.AND P1, PT, R0, 0x20, PT ;\n@P1 BRA `(.L_x_1) ;\n" LOOP(1000, "") ".L_x_1:\n" PRODUCT);
+    ck_assert_double_gt(json_number_at(report, "states.gmma"), 0.7);
+}
+END_TEST
+
+START_TEST(the_clock_sags_while_the_whole_gpu_multiplies)
+{
+    json_t *lone = run("1", "128", LOOP(100, PRODUCT)), *all = run("132", "128", LOOP(100, PRODUCT));
+    ck_assert_double_eq_tol(json_number_at(lone, "gpu_cycles") / json_number_at(lone, "time_ns"), 1.98,
+                            0.001);
+    ck_assert_double_eq_tol(json_number_at(all, "gpu_cycles") / json_number_at(all, "time_ns"), 1.782, 0.001);
+}
+END_TEST
+
 static double sketch_cycles(const char *text)
 {
     return json_number_at(
@@ -235,6 +328,13 @@ Suite *test_suite(void)
     tcase_add_test(tests, loads_wait_behind_atomics_that_take_turns);
     tcase_add_test(tests, neighbours_fetch_what_they_share_once);
     tcase_add_test(tests, an_mbarrier_waits_for_the_copies_that_are_tied_to_it);
+    tcase_add_test(tests, an_mbarrier_starts_in_the_phase_that_its_state_names);
+    tcase_add_test(tests, a_loop_over_the_values_of_a_register_takes_each_once);
+    tcase_add_test(tests, an_asynchronous_copy_pays_for_the_banks_of_its_target);
+    tcase_add_test(tests, reads_from_dram_and_writes_share_the_way_into_l2);
+    tcase_add_test(tests, a_running_wgmma_slows_the_arithmetic_beside_it);
+    tcase_add_test(tests, a_warpgroup_starts_its_product_together);
+    tcase_add_test(tests, the_clock_sags_while_the_whole_gpu_multiplies);
     tcase_add_test(tests, a_sketch_waits_for_its_asynchronous_work_only_where_it_says_so);
     tcase_add_test(tests, an_mbarrier_that_nobody_satisfies_is_a_deadlock);
     tcase_add_test(tests, the_wait_for_a_product_is_not_taken_for_a_late_warp);

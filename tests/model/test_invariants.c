@@ -315,6 +315,24 @@ START_TEST(compiled_kernels_keep_the_rules)
 }
 END_TEST
 
+START_TEST(clusters_keep_the_rules)
+{
+    static const char *const launches[][4] = {
+        {"draws_tiles", "132", "2", "ptr:zeros ptr i32:400 i32:20 i32:7"},
+        {"last_is_late", "16000", "4", "ptr i32:30 i32:10"},
+        {"asks_its_neighbour", "9000", "3", "ptr"}};
+    const char *const *launch = launches[_i];
+    uint64_t dice = (uint64_t)_i;
+    Subject subject =
+        simulate(source_path("tests/data/kernels/clusters.sass.gz"),
+                 (const char *const[]){"kernel", launch[0], "grid", launch[1], "cluster", launch[2], "args",
+                                       launch[3], "block", _i ? "96" : "1", "sm", "1", NULL});
+    for (int trial = 0; trial < 30; trial++)
+        check_explanations(&subject, (Cycle)dice_roll(&dice, 5000));
+    check_and_free(&subject, &dice);
+}
+END_TEST
+
 // Here a deferred barrier learns when it opens while its warps still wait, for less long, for their loads.
 START_TEST(a_later_timer_does_not_hide_an_earlier_one)
 {
@@ -334,6 +352,7 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "invariants");
     tcase_add_loop_test(tests, random_sketches_keep_the_rules, 0, 70);
     tcase_add_loop_test(tests, compiled_kernels_keep_the_rules, 0, COUNT_OF(kernels));
+    tcase_add_loop_test(tests, clusters_keep_the_rules, 0, 3);
     tcase_add_test(tests, a_later_timer_does_not_hide_an_earlier_one);
     return suite;
 }

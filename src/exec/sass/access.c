@@ -219,19 +219,20 @@ void access_matrices(SassStep *step)
 void access_copy(SassStep *step)
 {
     const SassOperation *operation = step->operation;
-    Access target = *access_describe(step, 0, ACCESS_STORE, step->enabled);
+    step->effect->target = *access_describe(step, 0, ACCESS_STORE, step->enabled);
+    const Access *target = &step->effect->target;
     Predicate reads = operation->condition_count ? condition_read(step->warp, operation->conditions[0])
                                                  : step->warp->predicates[PREDICATE_TRUE];
-    forget_bytes(step, &target);
+    forget_bytes(step, target);
     const Access *access =
         access_describe(step, 1, ACCESS_COPY, step->enabled & (reads.value | ~reads.known));
     Contents from = contents_open(step, ACCESS_GLOBAL), to = contents_open(step, ACCESS_SHARED);
     FOR_EACH_LANE(lane,
-                  lanes_to_visit(&from, access, false) & reads.known & ~target.assumed & ~step->doubtful) {
+                  lanes_to_visit(&from, access, false) & reads.known & ~target->assumed & ~step->doubtful) {
         uint64_t value;
         for (unsigned offset = 0; offset < access->width; offset += 4)
             if (contents_read(&from, lane, access->addresses[lane] + offset, 4, &value))
-                contents_write(&to, lane, target.addresses[lane] + offset, 4, value, true);
+                contents_write(&to, lane, target->addresses[lane] + offset, 4, value, true);
     }
 }
 

@@ -182,9 +182,13 @@ static void place_in_shared(const SassStep *step, BulkCopy *copy)
     copy->mbarrier = shared[1];
     copy->stays = false;
     copy->ranks = 1U << (is_placed ? (shared[1] >> SHARED_RANK_SHIFT) % size : step->warp->rank);
-    if (mnemonic_has(operation->instruction->mnemonic, "MULTICAST") &&
-        read_registers(step, &operation->sources[0], 1, &mask))
-        copy->ranks = mask >> 16 & ((1U << size) - 1);
+    if (mnemonic_has(operation->instruction->mnemonic, "MULTICAST")) {
+        bool has_mask = read_registers(step, &operation->sources[0], 1, &mask);
+        copy->ranks = (has_mask ? mask >> 16 : UINT32_MAX) & ((1U << size) - 1);
+        if (!has_mask)
+            effect_assume(step->effect, STAKE_DECISIVE,
+                          "A multicast's mask is unknown; it goes to every block of the cluster.");
+    }
     FOR_EACH_LANE(rank, copy->ranks)
         contents_forget_range(step, step_block_slot_of(step, rank),
                               is_placed ? shared[0] & SHARED_OFFSET_MASK : 0,

@@ -9,7 +9,7 @@
     M(X) M(EX) M(HI) M(WIDE) M(SX32) M(U32) M(U64) M(S32) M(S64) M(S8) M(S16) M(L) M(W)                      \
     M(SH) M(RELU) M(PAND) M(AND) M(OR) M(XOR) M(MIN) M(MAX) M(ADD) M(INC) M(DEC) M(EXCH)                     \
     M(CAS) M(CAST) M(POPC) M(FTZ) M(SAT) M(F32) M(BF16_V2) M(H_AND) M(BF) M(IDX) M(UP) M(DOWN)               \
-    M(ALL) M(ANY) M(DIV) M(CONV) M(U) M(ABS) M(CLEAR) M(ARV) M(RED) M(S) M(G) M(WAIT) M(SYNCS)
+    M(ALL) M(ANY) M(DIV) M(CONV) M(U) M(ABS) M(CLEAR) M(ARV) M(RED) M(S) M(G) M(ARRIVE) M(SYNCS)
 // clang-format on
 
 typedef enum {
@@ -42,7 +42,7 @@ typedef enum {
 // How a word of global memory ties the blocks together; see unknown/others.h.
 typedef enum {
     TIE_NONE,
-    TIE_FLAG,   // a loop reads it until another block has set it
+    TIE_FLAG,   // a loop reads it until another block has set it; of a branch: it leaves such a loop
     TIE_TICKET, // a counter from which all blocks draw their work
     TIE_TALLY,  // a counter of the blocks that have finished
 } Tie;

@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STACK_TOP = 0xfffd00 };
+enum { STACK_TOP = 0xfffd00, KEEPS_UPPER_HALF = 0x7610 };
 
 static uint32_t start_warp(const Executor *base, Pages *pages, const WarpPlace *place)
 {
@@ -255,21 +255,19 @@ static void apply_uses(SassExecutor *executor)
         others_find_tie(executor->operations, count, i);
 }
 
-// ptxas puts a short into half of a register that nothing has written. Any value will do for the other half.
+// ptxas puts a short into half of a register that nothing may have written. Any value will do for the other
+// half.
 static void find_half_used(SassExecutor *executor)
 {
-    bool is_written[REGISTER_UR0] = {0};
+    bool is_listed[REGISTER_UR0] = {0};
     for (size_t i = 0; i < executor->program->instruction_count; i++) {
         const SassOperation *operation = &executor->operations[i];
-        const Instruction *instruction = operation->instruction;
         uint16_t reg = operation->result;
-        if (operation->opcode == OP_PRMT && reg < executor->layout.uniform && !is_written[reg] &&
-            operation->sources[2].index == reg)
+        if (operation->opcode == OP_PRMT && reg < executor->layout.uniform && !is_listed[reg] &&
+            operation->sources[2].index == reg && operation->sources[1].value == KEEPS_UPPER_HALF) {
             executor->half_used[executor->half_used_count++] = reg;
-        for (const RegisterRange *range = instruction->writes;
-             range < instruction->writes + instruction->write_count; range++)
-            for (unsigned each = range->first; each < MIN(range->first + range->count, REGISTER_UR0); each++)
-                is_written[each] = true;
+            is_listed[reg] = true;
+        }
     }
 }
 

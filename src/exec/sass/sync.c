@@ -145,15 +145,17 @@ void sync_cluster(SassStep *step)
         step->operation->opcode == OP_UCGABAR_WAIT ? EFFECT_CLUSTER_WAIT : EFFECT_CLUSTER_ARRIVE;
 }
 
-// WARPGROUP.WAIT holds a warp for the other three of its group. The model sees to the other forms.
+// After WARPGROUP.ARRIVE, a warp's next product or WARPGROUP.WAIT holds it for the others of its group. Here
+// it is held at once.
 void sync_warpgroup(SassStep *step)
 {
-    if (operation_has(step->operation, MOD_WAIT))
+    enum { GROUP_THREADS = WARPGROUP_WARPS * WARP_LANES };
+    uint32_t group = step->warp->place.warp / WARPGROUP_WARPS % MOST_WARPGROUPS;
+    uint32_t threads =
+        MIN((uint32_t)step->executor->launch->block_threads - group * GROUP_THREADS, (uint32_t)GROUP_THREADS);
+    if (operation_has(step->operation, MOD_ARRIVE))
         paths_wait(step, step->enabled,
-                   (Path){.wait = WAIT_BARRIER,
-                          .barrier = BARRIER_OF_WARPGROUP +
-                                     step->warp->place.warp / WARPGROUP_WARPS % MOST_WARPGROUPS,
-                          .awaited = WARPGROUP_WARPS * WARP_LANES});
+                   (Path){.wait = WAIT_BARRIER, .barrier = BARRIER_OF_WARPGROUP + group, .awaited = threads});
 }
 
 // USETMAXREG.TRY_ALLOC. It succeeds once others have given theirs up, which they do at the same point.

@@ -80,14 +80,13 @@ static Sharing sharing_of(const Plan *plan, Sums sums, double seen, double wave)
             (uint32_t)(WHOLE_SHARE * (1 + others * timing->later_followers_wait) / clusters + 0.5)};
 }
 
-static bool is_bulk_load(const Instruction *instruction)
+static bool reads_in_bulk(const Instruction *instruction)
 {
-    return instruction->class == CLASS_BULK_COPY && instruction->opcode != OP_UTMACMDFLUSH &&
-           instruction->opcode != OP_UTMACCTL &&
-           (bulk_kind_of(instruction) == ACCESS_COPY || bulk_kind_of(instruction) == ACCESS_LOAD);
+    return instruction->class == CLASS_BULK_COPY && bulk_kind_of(instruction) != ACCESS_STORE;
 }
 
-// A load that was not reached is most often a later copy of one that was, so it takes their mean.
+// A load that was not reached is most often a later copy of one that was, so it takes their mean. So does a
+// reduction, as blocks that read the same data add to the same sums.
 static void conclude(const Census *census, int64_t wave, Sharing *sharing)
 {
     const Program *program = census->plan->program;
@@ -100,7 +99,7 @@ static void conclude(const Census *census, int64_t wave, Sharing *sharing)
                               both[i]->pairs + (double)line->visits * line->visits};
     }
     for (size_t index = 0; all->lines > 0 && index < program->instruction_count; index++)
-        if (is_bulk_load(&program->instructions[index]))
+        if (reads_in_bulk(&program->instructions[index]))
             sharing[index] = sharing_of(census->plan, sums[index].lines > 0 ? sums[index] : *all,
                                         census->visits, (double)wave);
     free(sums);
@@ -113,7 +112,7 @@ void census_take(const Plan *plan, Rehearse *rehearse, void *context, Sharing *s
     int64_t wave = MIN(clusters->blocks, (int64_t)clusters->sms * clusters->blocks_per_sm);
     bool has_loads = false;
     for (size_t index = 0; index < plan->program->instruction_count; index++)
-        has_loads |= is_bulk_load(&plan->program->instructions[index]);
+        has_loads |= reads_in_bulk(&plan->program->instructions[index]);
     if (!has_loads || MIN(wave, clusters->sms) == 1 || !plan->timing->has.data_caches ||
         plan->program->kind != PROGRAM_SASS)
         return;

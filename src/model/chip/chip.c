@@ -12,7 +12,6 @@ ChipLayout chip_lay_out(const Plan *plan, Pages *pages)
     layout.blocks_dealt = pages_add(pages, 1, (size_t)plan->launch.sms * sizeof(int64_t));
     layout.atomic_units = atomics_add_page(pages);
     l2_add_pages(plan, pages, &layout);
-    layout.sharing = sharing_estimate(plan, pages);
     return layout;
 }
 

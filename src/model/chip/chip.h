@@ -14,14 +14,14 @@ enum { TICKS = 256 }; // a cycle, for stages that take a fraction of one
 
 // The ticks that a sector takes of an SM's port, or of a cluster's share of the other stages; 0 is no limit.
 typedef struct {
-    uint64_t in, lone_in, out, l2_read, l2_write, l2_miss, l2_fill, dram, scatter, patch;
+    uint64_t in, lone_in, out, l2_read, l2_write, l2_miss, l2_fill, l2_patch, l2_entry, dram, scatter, patch;
 } SectorTicks;
 
 // What stays the same throughout a run.
 typedef struct {
     PageId state, blocks_dealt, atomic_units, l2;
     uint32_t l2_pages;
-    uint64_t l2_kept_sectors;
+    uint64_t l2_kept_sectors, l2_dirty_sectors;
     uint32_t busy_clusters;
     SectorTicks ticks;
     Sharing *sharing; // by instruction
@@ -35,7 +35,7 @@ typedef struct {
 
 // Ticks of recent work, fading.
 typedef struct {
-    uint64_t l2, dram, dram_writes;
+    uint64_t l2, l2_reads, dram, dram_writes;
 } RecentLoad;
 
 enum { MOST_TENSORS = 16 };
@@ -48,10 +48,11 @@ typedef struct {
 } TensorFill;
 
 typedef struct {
-    Channel l2, dram;
+    Channel l2, l2_entry, dram;
     RecentLoad load;
     Cycle load_cycle;
     uint64_t l2_filled;   // sectors that the whole GPU has put into L2
+    uint64_t l2_dirtied;  // and that it has written there
     Cycle atomics_until;  // they are backed up
     Cycle atomics_cycles; // for which they have been
     TensorFill tensors[MOST_TENSORS];
@@ -67,8 +68,7 @@ typedef struct {
     int64_t only_cluster;      // in a rehearsal, the one that is dealt; else -1
 } Chip;
 
-// Adds the chip's pages, and then runs sample blocks on forks of them, so all other pages must be there.
-// The caller frees `sharing`, and sets `deal`.
+// Adds the chip's pages. The caller sets `sharing` and `deal`.
 ChipLayout chip_lay_out(const Plan *plan, Pages *pages);
 
 // Needed again after each fork of the pages.

@@ -36,6 +36,8 @@ void l2_add_pages(const Plan *plan, Pages *pages, ChipLayout *layout)
 {
     uint64_t kept_bytes = l2_kept_bytes(plan);
     layout->l2_kept_sectors = kept_bytes / SECTOR_BYTES;
+    layout->l2_dirty_sectors = (uint64_t)plan->machine.l2_bytes / HUNDREDTHS *
+                               plan->timing->bandwidth.l2_dirty_percent / SECTOR_BYTES;
     layout->l2_pages = 1;
     while (layout->l2_pages < L2_MAX_PAGES &&
            (uint64_t)layout->l2_pages * L2_PAGE_SETS * L2_WAYS * LINE_BYTES < 2 * kept_bytes)
@@ -71,6 +73,14 @@ L2Sectors l2_touch(Chip *chip, uint64_t line, L2Sectors added)
     ways[0] = (L2Line){tag, now & STAMP_MASK, (before.dirty | added.dirty) & 0xf,
                        (before.present | added.present) & 0xf};
     return before;
+}
+
+// What an H100 has yet to write at a kernel's end is this much, or its share of twice as much where it reads
+// more than it writes.
+bool l2_writes_back(const Chip *chip)
+{
+    uint64_t most = chip->layout->l2_dirty_sectors;
+    return chip->state->l2_dirtied >= most || chip->state->l2_filled >= 2 * most;
 }
 
 void l2_fill_tensor(Chip *chip, Tensor tensor, uint64_t sectors, bool is_read)

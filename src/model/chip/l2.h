@@ -20,6 +20,9 @@ typedef struct {
 // Adds to what L2 holds of the line, and returns what it held before.
 L2Sectors l2_touch(Chip *chip, uint64_t line, L2Sectors added);
 
+// Whether written data now pushes older out to DRAM.
+bool l2_writes_back(const Chip *chip);
+
 // Other SMs bring in parts of a tensor too. Once they have together fetched as much as it holds, all of it is
 // there, as far as L2 has room for the tensors that are read.
 void l2_fill_tensor(Chip *chip, Tensor tensor, uint64_t sectors, bool is_read);

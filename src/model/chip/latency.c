@@ -12,6 +12,7 @@ void latency_add_load(Chip *chip, Cycle cycle, RecentLoad added)
     Cycle passed = cycle - MIN(cycle, chip->state->load_cycle);
     Cycle span = chip->plan->timing->delay.load_window + passed;
     load->l2 += added.l2 - load->l2 * passed / span;
+    load->l2_reads += added.l2_reads - load->l2_reads * passed / span;
     load->dram += added.dram - load->dram * passed / span;
     load->dram_writes += added.dram_writes - load->dram_writes * passed / span;
     chip->state->load_cycle += passed;

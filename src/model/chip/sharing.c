@@ -17,6 +17,9 @@ enum {
     RANGE_MARGIN = 4, // the visited blocks may span as little as half of each side of an array
 };
 
+// Where one block alone spans this much of the range, the others are unlikely to widen it.
+static const double WHOLE_SPAN = 0.9, WHOLE_RANGE_MARGIN = 1.5;
+
 static const Sharing unshared = {ONE_SM, ONE_SM, WHOLE_SHARE, WHOLE_SHARE, 0, false};
 
 typedef struct {
@@ -59,6 +62,7 @@ typedef struct {
     // the reference block is to the visited one, so it needs no visit of its own.
     SharedSectors ahead, behind;
     uint64_t lowest, end; // of the sectors that any visited block touches through it
+    uint64_t own_span;    // from the lowest to the highest of the reference block
     uint32_t joined;      // + 1: an earlier instruction of its class that touches the same data; 0 if none
     AxisSharers axes[AXES];
     double blocks[SHARERS_COUNT]; // over all axes
@@ -111,6 +115,7 @@ static void touch(Sampler *sampler, uint64_t sector, uint32_t instruction, uint3
     Footprint *own = &sampler->footprints[instruction];
     own->lowest = own->end > 0 ? MIN(own->lowest, sector) : sector;
     own->end = MAX(own->end, sector + 1);
+    own->own_span = sampler->visit == 0 ? own->end - own->lowest : own->own_span;
     bool is_listing = sampler->visit == 0 && sampler->touch_count < TABLE_SIZE / 2;
     sampler->lanes += sampler->visit == 0;
     sampler->listed_lanes += is_listing;
@@ -262,8 +267,6 @@ static void count_served(Sampler *sampler)
     }
 }
 
-// Blocks that pick from a table at random seldom meet the few that were visited. But if the grid touches many
-// times as many sectors as lie in the range of their addresses, it must share them.
 static int by_lowest(const void *one, const void *other)
 {
     uint64_t a = (*(const Footprint *const *)one)->lowest, b = (*(const Footprint *const *)other)->lowest;
@@ -276,9 +279,12 @@ static void count_array_sharers(const Plan *plan, Footprint **array, size_t coun
     double blocks = (double)plan->clusters.blocks, excess = 0;
     double wave_share = MIN((double)plan->clusters.blocks_per_sm * plan->clusters.sms / blocks, 1);
     double kept = MIN((double)l2_kept_bytes(plan) / SECTOR_BYTES / range, 1);
-    for (size_t i = 0; i < count; i++)
+    bool is_range_whole = false;
+    for (size_t i = 0; i < count; i++) {
         excess += array[i]->sectors * blocks / array[i]->blocks[SHARERS_ALL] / range;
-    for (size_t i = 0; excess >= RANGE_MARGIN && i < count; i++) {
+        is_range_whole |= (double)array[i]->own_span > WHOLE_SPAN * range;
+    }
+    for (size_t i = 0; excess >= (is_range_whole ? WHOLE_RANGE_MARGIN : RANGE_MARGIN) && i < count; i++) {
         Footprint *footprint = array[i];
         double sharers = footprint->blocks[SHARERS_ALL] *= excess;
         footprint->blocks[SHARERS_RESIDENT] = MAX(footprint->blocks[SHARERS_RESIDENT], sharers * wave_share);
@@ -375,7 +381,8 @@ static bool stores_leave_gaps(const Sampler *sampler)
 }
 
 // An instruction that the samples did not reach is most often a later copy in an unrolled loop, so it takes
-// the mean of those of its class that were.
+// the mean of those of its class that were. Failing those, blocks that read the same data add to the same
+// sums.
 static void conclude(const Sampler *sampler, Sharing *sharing)
 {
     static const OpcodeClass classes[] = {CLASS_LOAD, CLASS_STORE, CLASS_ATOMIC, CLASS_ASYNC_COPY};
@@ -383,6 +390,9 @@ static void conclude(const Sampler *sampler, Sharing *sharing)
     bool leaves_gaps = stores_leave_gaps(sampler);
     for (const OpcodeClass *class = classes; class < classes + COUNT_OF(classes); class ++) {
         Sharing usual = sharing_of(sampler, *class, ALL_GROUPS);
+        if (*class == CLASS_ATOMIC && usual.grid_sectors == 0)
+            usual.sms = MAX(sharing_of(sampler, CLASS_LOAD, ALL_GROUPS).sms,
+                            sharing_of(sampler, CLASS_ASYNC_COPY, ALL_GROUPS).sms);
         for (uint32_t index = 0; index < program->instruction_count; index++) {
             const Footprint *footprint = &sampler->footprints[index];
             if (program->instructions[index].class != *class || !is_global(&program->instructions[index]))

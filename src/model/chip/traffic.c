@@ -26,6 +26,9 @@ SectorTicks traffic_rates(const Plan *plan, uint32_t clusters)
         .l2_write = sector_ticks(timing->l2_write_rate * even, clusters),
         .l2_miss = sector_ticks(timing->l2_read_rate * even, clusters) * timing->l2_miss_percent / HUNDREDTHS,
         .l2_fill = sector_ticks(timing->l2_fill_rate, clusters),
+        .l2_patch =
+            sector_ticks((double)timing->l2_fill_rate * timing->l2_patch_percent / HUNDREDTHS, clusters),
+        .l2_entry = sector_ticks(timing->l2_entry_rate, clusters),
         .patch = sector_ticks(peak * timing->patch_percent / HUNDREDTHS, clusters),
         .dram = sector_ticks(peak * timing->dram_percent / HUNDREDTHS, clusters),
         .scatter = sector_ticks(peak * timing->scatter_percent / HUNDREDTHS, clusters),
@@ -67,8 +70,8 @@ void traffic_read(Chip *chip, uint64_t line, unsigned sectors, Traffic *traffic)
     *(sector_count(sectors) > 1 ? &traffic->dram_sectors : &traffic->scattered_sectors) += fetched;
 }
 
-// L2 writes back what it evicts, so stores cost DRAM's bandwidth only once it is full. A sector that is
-// written in part must be read first, and both ways take a whole atom.
+// L2 holds on to written data, so stores cost DRAM's bandwidth only once it has much of that. A sector that
+// is written in part must be read first, and both ways take a whole atom.
 void traffic_write(Chip *chip, uint64_t line, unsigned sectors, Traffic *traffic)
 {
     bool has_gaps = chip->layout->sharing[traffic->instruction].leaves_gaps;
@@ -82,7 +85,9 @@ void traffic_write(Chip *chip, uint64_t line, unsigned sectors, Traffic *traffic
         has_gaps && sector_count(sectors) == 1 ? &traffic->patched_sectors : &traffic->scattered_sectors;
     if (has_gaps)
         *dram += absent;
-    if (chip->state->l2_filled >= chip->layout->l2_kept_sectors) {
+    traffic->awaited_sectors += has_gaps && sector_count(sectors) == 1 && absent > 0;
+    traffic->dirtied_sectors += sector_count(moved & ~before.dirty);
+    if (l2_writes_back(chip)) {
         *dram += sector_count(moved & ~before.dirty);
         traffic->written_sectors += sector_count(moved & ~before.dirty);
     }
@@ -119,33 +124,38 @@ static QueueDelay serve(Channel *channel, Cycle cycle, uint64_t ticks, uint32_t 
 
 // In ticks: what the traffic takes of the SM's share of each stage.
 typedef struct {
-    uint64_t out, in, l2, dram;
+    uint64_t out, in, l2, l2_entry, dram;
 } Demand;
 
 // A read's requests leave by the same port as stores do, one a cycle.
-static Demand demand_of_read(const SectorTicks *ticks, const Traffic *traffic, const Sharing *sharing)
+static Demand demand_of_read(const Chip *chip, const Traffic *traffic, const Sharing *sharing)
 {
+    const SectorTicks *ticks = &chip->layout->ticks;
     Demand demand = {
         .out = traffic->lines * ticks->out,
         .in = traffic->packet_sectors * ticks->in,
         .l2 = traffic->packet_sectors * ticks->l2_read +
               traffic->fetched_sectors * ticks->l2_miss * ONE_SM / sharing->sms,
     };
-    if (sharing->merged_sms > ONE_SM) {
+    if (sharing->merged_sms > ONE_SM && !traffic->is_multicast &&
+        traffic->sectors >= traffic->lines * chip->plan->timing->sharing.merging_sectors) {
         demand.l2 = demand.l2 * ONE_SM / sharing->merged_sms;
         demand.in = MAX(demand.in * ONE_SM / sharing->merged_sms, traffic->packet_sectors * ticks->lone_in);
     }
     return demand;
 }
 
-// A line whose sectors are written in part takes a mask along, which costs as much as one more sector.
-static Demand demand_of_store(const SectorTicks *ticks, const Traffic *traffic)
+// A line whose sectors are written in part takes a mask along, which costs as much as one more sector. One
+// that misses holds its place in L2, as an atomic does.
+static Demand demand_of_store(const SectorTicks *ticks, const Traffic *traffic, const Sharing *sharing)
 {
     const Access *access = traffic->access;
     bool has_masks =
         (uint32_t)__builtin_popcount(access->lanes) * access->width < traffic->sectors * SECTOR_BYTES;
     uint32_t sectors = has_masks ? traffic->sectors + traffic->lines : traffic->packet_sectors;
-    return (Demand){.out = sectors * ticks->out, .l2 = sectors * ticks->l2_write};
+    return (Demand){.out = sectors * ticks->out,
+                    .l2 = sectors * ticks->l2_write +
+                          traffic->awaited_sectors * ticks->l2_patch * ONE_SM / sharing->sms};
 }
 
 // L2 works on an atomic sector by sector, so padding costs little, but a miss holds its place there.
@@ -165,20 +175,25 @@ static Demand take_shares(Chip *chip, const Traffic *traffic, Cycle cycle)
     const SectorTicks *ticks = &layout->ticks;
     const Sharing *sharing = &chip->layout->sharing[traffic->instruction];
     AccessKind kind = traffic->access->kind;
-    Demand demand = kind == ACCESS_STORE    ? demand_of_store(ticks, traffic)
+    Demand demand = kind == ACCESS_STORE    ? demand_of_store(ticks, traffic, sharing)
                     : kind == ACCESS_ATOMIC ? demand_of_atomic(chip, traffic, sharing)
-                                            : demand_of_read(ticks, traffic, sharing);
+                                            : demand_of_read(chip, traffic, sharing);
     demand.dram = (traffic->dram_sectors * ticks->dram + traffic->scattered_sectors * ticks->scatter +
                    traffic->patched_sectors * ticks->patch) *
                   16 / sharing->sms;
+    demand.l2_entry =
+        MAX(traffic->fetched_sectors, traffic->dirtied_sectors) * ticks->l2_entry * ONE_SM / sharing->sms;
     uint64_t filled = (uint64_t)traffic->new_sectors * layout->busy_clusters * ONE_SM / sharing->sms;
     chip->state->l2_filled += filled;
+    chip->state->l2_dirtied +=
+        (uint64_t)traffic->dirtied_sectors * layout->busy_clusters * ONE_SM / sharing->sms;
     if (traffic->tensor.bytes)
         l2_fill_tensor(chip, traffic->tensor, filled, kind != ACCESS_STORE);
     if (layout->busy_clusters > 1)
-        latency_add_load(chip, cycle,
-                         (RecentLoad){demand.l2, demand.dram,
-                                      traffic->written_sectors * ticks->scatter * ONE_SM / sharing->sms});
+        latency_add_load(
+            chip, cycle,
+            (RecentLoad){demand.l2, kind == ACCESS_STORE || kind == ACCESS_ATOMIC ? 0 : demand.l2,
+                         demand.dram, traffic->written_sectors * ticks->scatter * ONE_SM / sharing->sms});
     return demand;
 }
 
@@ -194,8 +209,17 @@ static void count_traffic(const Chip *chip, const Traffic *traffic, Demand deman
     counts->dram += dram * COUNT_PARTS * ONE_SM / sms;
     counts->demand[RESOURCE_PORT_IN] += demand.in / together;
     counts->demand[RESOURCE_PORT_OUT] += demand.out / together;
-    counts->demand[RESOURCE_L2] += demand.l2;
+    counts->demand[RESOURCE_L2] += MAX(demand.l2, demand.l2_entry);
     counts->demand[RESOURCE_DRAM] += demand.dram;
+}
+
+// Reads that wait for their data hold no place in the queue by which stores come.
+static void overtake_reads(const Chip *chip, QueueDelay *delay)
+{
+    const RecentLoad *load = &chip->state->load;
+    Cycle passed = delay->wait * load->l2_reads / MAX(load->l2, 1U) * HUNDREDTHS /
+                   chip->plan->timing->bandwidth.overtaken_percent;
+    delay->overrun -= MIN(delay->overrun, passed);
 }
 
 Delivery traffic_carry(Chip *chip, SmPort *port, const Traffic *traffic, Cycle cycle)
@@ -211,9 +235,17 @@ Delivery traffic_carry(Chip *chip, SmPort *port, const Traffic *traffic, Cycle c
     QueueDelay out = serve(&port->out, cycle, demand.out, lines, leaving);
     QueueDelay in = serve(&port->in, cycle, demand.in, lines, l1_lines);
     QueueDelay l2 = serve(&state->l2, cycle, demand.l2, lines, is_read ? l1_lines : leaving);
+    QueueDelay entry = serve(&state->l2_entry, cycle, demand.l2_entry, lines, is_read ? l1_lines : leaving);
+    entry.wait -=
+        is_read ? MIN(entry.wait, traffic->waits_for_dram ? timing->bandwidth.dram_burst : entry.wait) : 0;
+    l2 = (QueueDelay){MAX(l2.wait, entry.wait), MAX(l2.overrun, entry.overrun)};
     QueueDelay dram =
         serve(&state->dram, cycle, demand.dram, lines,
               is_read ? l1_lines : l1_lines * timing->bandwidth.write_back_percent / HUNDREDTHS);
+    if (!is_read) {
+        overtake_reads(chip, &l2);
+        overtake_reads(chip, &dram);
+    }
     Cycle overrun = MAX(MAX(out.overrun, in.overrun), MAX(l2.overrun, dram.overrun));
     Delivery delivery = {.blocked_until = overrun > 0 ? cycle + overrun : 0};
 

@@ -16,7 +16,8 @@ typedef struct {
     uint32_t instruction;
     Cycle issued;
     bool is_first_wave;
-    Tensor tensor;     // of a bulk copy
+    Tensor tensor; // of a bulk copy
+    bool is_multicast;
     uint32_t l1_lines; // in which loads can wait for their data
 
     uint32_t lines;
@@ -26,8 +27,10 @@ typedef struct {
     uint32_t dram_sectors, scattered_sectors; // in whole lines, and not
     uint32_t written_sectors;                 // of all those, the ones that DRAM writes
     uint32_t new_sectors;                     // that enter L2
-    uint32_t latency;                         // of its slowest line
-    bool is_fresh;                            // no other SM has read it yet
+    uint32_t dirtied_sectors;                 // that it is the first to write there
+    uint32_t awaited_sectors; // lone ones that DRAM must bring before they are written in part
+    uint32_t latency;         // of its slowest line
+    bool is_fresh;            // no other SM has read it yet
     bool waits_for_dram;
 } Traffic;
 

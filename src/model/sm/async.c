@@ -19,6 +19,7 @@ static Batch carry(Sm *sm, const Warp *warp, const BulkCopy *copy, BulkCursor *c
                        .instruction = warp->last,
                        .issued = sm->state->now,
                        .tensor = copy->tensor,
+                       .is_multicast = copy->ranks & (copy->ranks - 1),
                        .is_first_wave = sm->state->blocks_started <= sm->plan->first_wave};
     bool has_caches = sm->plan->timing->has.data_caches;
     uint64_t line;
@@ -97,13 +98,14 @@ void bulk_start(Sm *sm, Warp *warp, const BulkCopy *given, const Service *servic
 void group_mma_start(Sm *sm, Warp *warp, const Cost *cost, Service *service)
 {
     Scheduler *scheduler = &sm->schedulers[warp->scheduler];
-    LsuStage *array = &sm->lsu.state->array;
+    LsuState *lsu = sm->lsu.state;
     Cycle now = sm->state->now, start = MAX(now, scheduler->units[UNIT_TENSOR].free);
-    array->free = MAX(array->free, now) + cost->array_cycles;
-    array->busy += cost->array_cycles;
+    lsu->array_shared_free = MAX(lsu->array_shared_free, MAX(lsu->array.free, now)) + cost->array_cycles;
+    lsu->array.busy += cost->array_cycles;
     sm->counts[warp->last].demand[RESOURCE_ARRAY] += cost->array_cycles;
-    Cycle end = MAX(start + cost->interval, array->free);
+    Cycle end = MAX(start + cost->interval, lsu->array_shared_free);
     scheduler->units[UNIT_TENSOR] = (UnitUse){end, now, warp->last, warp->row};
+    scheduler->group_mma_end = end;
     scheduler->busy[UNIT_TENSOR] += cost->interval;
     scheduler->units[UNIT_GROUP_MMA].free =
         queue_push(&scheduler->group_mma, sm->plan->timing->async.group_queue, end);

@@ -44,9 +44,12 @@ void barrier_release(Sm *sm, uint32_t block_slot, uint32_t number, Cycle opens, 
 static void open_barrier(Sm *sm, const Warp *opener, uint32_t number)
 {
     Barrier *barrier = &sm->blocks[opener->block_slot].barriers[number];
-    Cycle opens = MAX(barrier->latest, sm->state->now + 1) + sm->plan->timing->control.barrier;
+    Cycle opens = MAX(barrier->latest, sm->state->now + 1);
     *barrier = (Barrier){0};
-    lsu_open_barrier(&sm->lsu, sm->state->now);
+    if (number < NUMBERED_BARRIERS) {
+        opens += sm->plan->timing->control.barrier;
+        lsu_open_barrier(&sm->lsu, sm->state->now);
+    }
     barrier_release(sm, opener->block_slot, number, opens, cluster_issue_of(sm, opener, sm));
     if (sm->checker)
         checker_open(sm->checker, opener->cell.block, number);

@@ -33,7 +33,7 @@ void sm_count_busy(const Sm *sm, RunCounts *counts)
         [RESOURCE_ADU] = lsu->adu.busy,
         [RESOURCE_PORT_IN] = lsu->port.in.busy / TICKS,
         [RESOURCE_PORT_OUT] = lsu->port.out.busy / TICKS,
-        [RESOURCE_L2] = chip->l2.busy / TICKS,
+        [RESOURCE_L2] = MAX(chip->l2.busy, chip->l2_entry.busy) / TICKS,
         [RESOURCE_DRAM] = chip->dram.busy / TICKS,
         [RESOURCE_ATOMICS] = chip->atomics_cycles,
     };

@@ -39,3 +39,19 @@ uint32_t scheduler_port_delay(const Sm *sm, Scheduler *scheduler, uint32_t most_
     scheduler->port_delay_carry = delay % FULL_LOAD;
     return delay / FULL_LOAD;
 }
+
+// A wgmma reads and writes a register of its sums in every cycle. On an H100 that halves the rate of the
+// arithmetic beside it, even where that is bound by its pipe; uniform instructions go on.
+void scheduler_yield_ports(const Sm *sm, Scheduler *scheduler)
+{
+    static const Unit units[] = {UNIT_FP32, UNIT_FMA_HEAVY, UNIT_INTEGER, UNIT_FP16,
+                                 UNIT_FP64, UNIT_SFU,       UNIT_MIO,     UNIT_LG};
+    Cycle now = sm->state->now, turn = sm->plan->timing->async.group_port_turn;
+    if (turn == 0 || now < scheduler->group_turn_end || now % (2 * turn) >= turn)
+        return;
+    scheduler->group_turn_end = MIN(now - now % turn + turn, scheduler->group_mma_end);
+    scheduler->units[UNIT_NONE] = scheduler->units[UNIT_TENSOR];
+    scheduler->units[UNIT_NONE].free = 0;
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        scheduler->units[units[i]].free = MAX(scheduler->units[units[i]].free, scheduler->group_turn_end);
+}

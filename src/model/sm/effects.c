@@ -73,6 +73,7 @@ static void hold_for_constant(Sm *sm, Warp *warp, const Access *access)
     if (there <= sm->state->now)
         return;
     warp_hold_until(warp, HOLD_CONSTANT, there + sm->costs[warp->last].stall);
+    sm->counts[warp->last].latency += there - sm->state->now;
     warp->missed_index = true;
 }
 
@@ -105,11 +106,10 @@ static Service take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effect 
         uint64_t megahertz = (uint64_t)MAX(sm->plan->machine.clock_hz / HZ_PER_MHZ, 1);
         pause(warp, STATE_SLEEPING, now + effect->sleep_ns * megahertz / 1000);
     }
-    // A fence beyond the SM makes a trip to L2, and one more if the warp has stores on their way.
+    // A fence beyond the SM waits for the warp's stores, and then makes a trip to L2.
     if (cost->class == CLASS_FENCE)
         pause(warp, STATE_MEMBAR,
-              cost->skips_l1 && warp->stores_done > now ? MAX(service.done + cost->latency, warp->stores_done)
-                                                        : service.done);
+              MAX(service.done, cost->skips_l1 ? warp->stores_done + sm->plan->timing->latency.l2 : 0));
     if (cost->class == CLASS_ASYNC_COMMIT)
         service.done = MAX(service.turn + 1, warp->copies_done);
     return service;
@@ -189,7 +189,9 @@ void warp_follow_issue(Sm *sm, Warp *warp, const Cost *cost)
         if (sm->pins)
             warp_pin(sm, warp);
     }
+    sm->cluster->state->draws += effect->draws_work;
     effect->kind = EFFECT_NONE;
+    effect->draws_work = false;
     effect->assumption = NULL;
     effect->access.assumed = 0;
 

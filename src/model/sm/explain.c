@@ -111,7 +111,7 @@ static Wait hold_wait(const Sm *sm, uint32_t row, Hold hold, Cycle cycle)
 {
     const Warp *warp = &sm->warps[row];
     Issue issue = {warp->last_issued, hold_producer(warp, hold), row, 0};
-    if (hold_state(warp, hold) == STATE_BARRIER)
+    if (hold == HOLD_BARRIER || hold_state(warp, hold) == STATE_BARRIER)
         issue = warp->barrier_cause;
     else if (hold == HOLD_STAMP)
         issue.instruction = ID_NONE;
@@ -157,7 +157,8 @@ static void explain_unit(const Sm *sm, uint32_t row, Cycle cycle, WarpDetail *de
     if (state == STATE_NOT_SELECTED || (!warp->is_ready && use->issued == cycle))
         return;
     Wait wait = wait_for_issue(sm, CAUSE_UNIT, state, (Issue){use->issued, use->instruction, use->row, 0},
-                               unit == UNIT_NONE ? scheduler->dispatch_free : use->free);
+                               unit == UNIT_NONE ? MAX(scheduler->dispatch_free, scheduler->group_turn_end)
+                                                 : use->free);
     text_assign(wait.resource, sizeof wait.resource, unit_name(unit));
     fail_condition(detail, CONDITION_UNIT, wait);
 }

@@ -27,6 +27,8 @@ static inline WarpState hold_state(const Warp *warp, Hold hold)
     };
     if (hold == HOLD_DEPENDENCY)
         return warp->dependency.state;
+    if (hold == HOLD_BARRIER && warp->last_barrier >= BARRIER_OF_WARPGROUP)
+        return STATE_GMMA;
     if (hold == HOLD_STAMP)
         return warp->pin.state;
     return hold == HOLD_PAUSE ? warp->pause_state : states[hold];

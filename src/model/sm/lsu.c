@@ -29,7 +29,16 @@ static Service take_passes(Lsu *lsu, const LsuRequest *request, bool is_constant
     Cycle turn = request->arrival;
     if (each > 0) {
         turn = MAX(turn, stage->free);
+        // The pipe is in order, so once L1 has backed up far enough, shared accesses stand in the same line.
+        if (!is_constant && lsu->plan->timing->has.lsu_queues)
+            turn =
+                MAX(turn, lsu->state->tags_free - MIN(lsu->state->tags_free, lsu->plan->timing->lsu.bypass));
         stage->free = MAX(stage->free, request->issued) + cycles;
+        if (!is_constant && lsu->state->array_shared_free > request->issued) {
+            turn = MAX(turn,
+                       MIN(lsu->state->array_shared_free, turn + lsu->plan->timing->async.group_array_lead));
+            lsu->state->array_shared_free += cycles;
+        }
         stage->busy += cycles;
         lsu->counts[request->instruction].demand[is_constant ? RESOURCE_ADU : RESOURCE_ARRAY] += cycles;
     }
@@ -127,16 +136,18 @@ static Service access_constant(Lsu *lsu, const LsuRequest *request, AccessCost *
 }
 
 // L1 has the banks of shared memory, and looks up only a few lines in a pass.
-static uint32_t l1_passes(const Plan *plan, const Access *access, const LineSet *lines)
+static uint32_t l1_passes(const Plan *plan, const LsuRequest *request, const LineSet *lines)
 {
+    const Access *access = request->access;
     const ArrayTiming *array = &plan->timing->array;
     if (!plan->timing->has.unified_l1 || access->space == ACCESS_LOCAL)
         return MAX(lines->count, 1U);
-    if (lines->count <= 1 && access->width <= 4 && access->kind != ACCESS_ATOMIC)
+    if (lines->count <= 1 && access->width <= 4 && access->kind != ACCESS_ATOMIC &&
+        access->kind != ACCESS_COPY)
         return 1;
     uint32_t lookups = MAX((lines->count + array->tags - 1) / array->tags, 1U);
     if (access->kind == ACCESS_COPY)
-        return lookups;
+        return MAX(lookups, request->target ? shape_banks(request->target, array->banks, false).actual : 0);
     // Unlike shared memory, L1 hands each lane its own bytes, even where they are the same.
     uint32_t rows = (uint32_t)__builtin_popcount(access->lanes) * access->width / LINE_BYTES;
     uint32_t passes = shape_banks(access, array->banks, access->kind == ACCESS_ATOMIC).actual;
@@ -157,7 +168,7 @@ static Service access_global(Lsu *lsu, const LsuRequest *request, AccessCost *co
             MAX(lsu->state->texture.free, request->issued) + plan->timing->async.texture_interval;
         lsu->state->texture.busy += plan->timing->async.texture_interval;
     }
-    Service service = take_passes(lsu, &looked_up, false, l1_passes(plan, request->access, &lines));
+    Service service = take_passes(lsu, &looked_up, false, l1_passes(plan, request, &lines));
     service.done = service.turn + later_passes(plan, (AccessCost){service.passes, 1});
     if (lines.count == 0)
         service.done += plan->costs[request->instruction].latency;
@@ -179,7 +190,8 @@ Service lsu_access(Lsu *lsu, const LsuRequest *request, AccessCost *cost)
 void lsu_catch_up(Lsu *lsu, Cycle cycles)
 {
     LsuState *state = lsu->state;
-    Channel *channels[] = {&state->port.in, &state->port.out, &lsu->chip->state->l2, &lsu->chip->state->dram};
+    Channel *channels[] = {&state->port.in, &state->port.out, &lsu->chip->state->l2,
+                           &lsu->chip->state->l2_entry, &lsu->chip->state->dram};
     for (size_t i = 0; i < COUNT_OF(channels); i++)
         channels[i]->free -= MIN(channels[i]->free, cycles * TICKS);
     state->tags_free -= MIN(state->tags_free, cycles);

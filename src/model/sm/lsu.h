@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     const Access *access;
+    const Access *target; // of a copy, if that is known
     uint32_t instruction, row;
     Cycle issued;
     Cycle arrival; // from its scheduler's queue
@@ -32,8 +33,9 @@ typedef struct {
 } LsuStage;
 
 typedef struct {
-    LsuStage array; // shared memory and L1
-    LsuStage adu;   // the unit that serves constants
+    LsuStage array;          // shared memory and L1
+    Cycle array_shared_free; // when that has also served the wgmmas so far
+    LsuStage adu;            // the unit that serves constants
     LsuStage texture;
     Cycle tags_free; // L1 takes no global access before this
     SmPort port;

@@ -53,6 +53,8 @@ static Service access_memory(Sm *sm, uint32_t row, const Access *access, Cycle a
     AccessRecord *record = &sm->accesses[row];
     LsuRequest request = {
         .access = access,
+        .target = access->kind == ACCESS_COPY && access->lanes && sm->effect.target.lanes ? &sm->effect.target
+                                                                                          : NULL,
         .instruction = warp->last,
         .row = row,
         .issued = sm->state->now,
@@ -146,7 +148,7 @@ Service queue_take(Sm *sm, uint32_t row, const Cost *cost, const Effect *effect)
     Cycle leaves = service.turn;
     if (cost->class == CLASS_BARRIER || cost->pipe == PIPE_ADU) {
         own->head_free = MAX(own->head_free, leaves); // it waits for its unit at the head of the queue
-    } else if (effect->kind == EFFECT_ACCESS) {
+    } else if (effect->kind == EFFECT_ACCESS || service.passes > 0) {
         leaves = MAX(at_head, shared->leaves[shared->oldest]);
         queue_push(shared, is_lg ? timing->lsu.shared_lg : timing->lsu.pair_mio, service.turn);
         warp->queued_until = is_lg ? warp->queued_until : leaves;

@@ -40,7 +40,9 @@ static Cycle obstacle_end(const Scheduler *scheduler, const Warp *warp)
 WarpState scheduler_obstacle(const Sm *sm, const Scheduler *scheduler, const Warp *warp, Cycle cycle)
 {
     if (scheduler->units[warp->unit].free > cycle)
-        return sm->costs[warp->next].throttle;
+        return scheduler->units[warp->unit].free == scheduler->group_turn_end
+                   ? STATE_DISPATCH_STALL
+                   : sm->costs[warp->next].throttle;
     return scheduler->dispatch_free > cycle ? STATE_DISPATCH_STALL : STATE_NOT_SELECTED;
 }
 
@@ -118,6 +120,8 @@ void scheduler_step(Sm *sm, Scheduler *scheduler)
 {
     uint16_t *list = &sm->ready[scheduler->first_ready];
     SmState *state = sm->state;
+    if (scheduler->group_mma_end > state->now)
+        scheduler_yield_ports(sm, scheduler);
     for (uint32_t issues = 0; scheduler->issue_free <= state->now; issues++) {
         uint32_t at = sm->pins ? pick_overdue(sm, scheduler, list) : scheduler->ready_count;
         if (at == scheduler->ready_count)

@@ -145,8 +145,9 @@ typedef struct {
     UnitUse units[UNIT_COUNT];
     Cycle fma_lite_free;
     Cycle bank_free[2], port_free;
-    Cycle strained_until;   // the latest of those three
-    uint32_t tensor_excess; // hundredths of a cycle still to pay
+    Cycle strained_until;                // the latest of those three
+    uint32_t tensor_excess;              // hundredths of a cycle still to pay
+    Cycle group_mma_end, group_turn_end; // of its wgmmas so far, and of their latest turn at the registers
 
     Cycle load_sampled;        // when `arithmetic_load` was worked out
     uint64_t port_load;        // of the instructions since then
@@ -200,6 +201,7 @@ typedef struct {
     uint64_t blocks_started;
     uint64_t ended_blocks, ended_instructions;
     uint64_t instant_instructions; // of `instructions`
+    uint64_t draws;                // of work, by any SM of the cluster
     Cycle far_excess; // what the stamps show that waits for far memory take beyond the model's times
     bool has_had_exit;
     uint64_t turns;                   // counts up, to rank warps
@@ -310,6 +312,8 @@ WarpState scheduler_obstacle(const Sm *sm, const Scheduler *scheduler, const War
 // dispatch.c
 // The instruction that the warp has just issued keeps the scheduler from its next for so many cycles.
 void scheduler_stall_dispatch(Sm *sm, Scheduler *scheduler, const Warp *warp, Cycle cycles);
+// While a wgmma runs: if it is that one's turn at the register file, closes the units that need it.
+void scheduler_yield_ports(const Sm *sm, Scheduler *scheduler);
 // How much of `most_cycles` the scheduler's recent arithmetic costs an instruction that yields to it.
 uint32_t scheduler_port_delay(const Sm *sm, Scheduler *scheduler, uint32_t most_cycles);
 

@@ -235,6 +235,99 @@ template <int FETCHES> __global__ void texture_rows(cudaTextureObject_t image, f
     out[blockIdx.x * blockDim.x + threadIdx.x] = sum;
 }
 
+enum Work { FMA_OF_ONE, FMA_OF_THREE, INTEGER_ADD, SPECIAL };
+
+// The first warpgroup multiplies throughout, or with `passes` 0 not at all. The others time their own work.
+template <int N, Work WORK> __global__ void beside_products(float *out, int *cycles, int passes, int rounds)
+{
+    long long start = clock64();
+    if (__shfl_sync(~0U, threadIdx.x / 128, 0) == 0) {
+        float d[N / 2] = {};
+#pragma unroll 1
+        for (int i = 0; i < passes; i++) {
+            start_products<8>(d, ring, ring + 8192);
+            finish_products<1>();
+        }
+        finish_products<0>();
+        out[threadIdx.x] = total(d);
+    } else {
+        float x[8];
+        for (int j = 0; j < 8; j++)
+            x[j] = threadIdx.x + j;
+#pragma unroll 1
+        for (int i = 0; i < rounds; i++) {
+#pragma unroll
+            for (int j = 0; j < 64; j++) {
+                float &own = x[j % 8], a = x[(j + 1) % 8], b = x[(j + 3) % 8];
+                own = WORK == FMA_OF_ONE     ? own * 0.5f + 0.25f
+                      : WORK == FMA_OF_THREE ? own * a + b
+                      : WORK == INTEGER_ADD  ? __int_as_float(__float_as_int(own) ^ __float_as_int(a) >> 1)
+                                             : __sinf(own);
+            }
+        }
+        out[threadIdx.x] = total(x);
+    }
+    if (threadIdx.x % 128 == 0)
+        cycles[threadIdx.x / 128] = clock64() - start;
+}
+
+__device__ void arrive_at(uint64_t *bar, int rank)
+{
+    asm volatile("{.reg .u32 far; mapa.shared::cluster.u32 far, %0, %1; mbarrier.arrive.shared::cluster.b64 _, [far];}" ::"r"(shared(bar)), "r"(rank) : "memory");
+}
+
+__global__ __cluster_dims__(2, 1, 1) void remote_round_trip(int rounds)
+{
+    __shared__ uint64_t bar;
+    auto cluster = cooperative_groups::this_cluster();
+    init(&bar, 1);
+    cluster.sync();
+#pragma unroll 1
+    for (int i = 0; i < rounds; i++) {
+        if (cluster.block_rank() == 0)
+            arrive_at(&bar, 1), await(&bar, i);
+        else
+            await(&bar, i), arrive_at(&bar, 0);
+    }
+    cluster.sync();
+}
+
+__global__ __cluster_dims__(2, 1, 1) void relaxed_cluster_barriers(int rounds)
+{
+#pragma unroll 1
+    for (int i = 0; i < rounds; i++)
+        asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+}
+
+// Each block fetches its part of a stage for all, once all have freed that stage.
+template <int BLOCKS> __global__ __cluster_dims__(BLOCKS, 1, 1) void multicast(const char *from, int depth, int copies, int pieces, int cluster_pieces)
+{
+    constexpr int BYTES = 32 << 10, PART = BYTES / BLOCKS;
+    __shared__ uint64_t full[4], empty[4];
+    auto cluster = cooperative_groups::this_cluster();
+    for (int stage = 0; stage < depth; stage++)
+        init(&full[stage], 1), init(&empty[stage], BLOCKS);
+    cluster.sync();
+    from += size_t(blockIdx.x / BLOCKS) * cluster_pieces * BYTES + cluster.block_rank() * PART;
+#pragma unroll 1
+    for (int i = 0, stage = 0, phase = -1; i < copies + depth; i++) {
+        if (phase >= 0) {
+            await(&full[stage], phase);
+            for (int rank = 0; rank < BLOCKS; rank++)
+                arrive_at(&empty[stage], rank);
+            await(&empty[stage], phase);
+        }
+        if (i < copies) {
+            expect(&full[stage], BYTES);
+            asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1], %2, [%3], %4;" ::"r"(shared(ring + stage * BYTES + cluster.block_rank() * PART)),
+                         "l"(from + (i & (pieces - 1)) * BYTES), "n"(PART), "r"(shared(&full[stage])), "h"(short((1 << BLOCKS) - 1)) : "memory");
+        }
+        if (++stage == depth)
+            stage = 0, phase++;
+    }
+    cluster.sync();
+}
+
 template <class Kernel> Kernel *roomy(Kernel *kernel)
 {
     cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 200 << 10);
@@ -261,6 +354,16 @@ static cudaTextureObject_t texture_of(float *pixels, cudaTextureFilterMode filte
     cudaTextureObject_t texture;
     cudaCreateTextureObject(&texture, &resource, &description, nullptr);
     return texture;
+}
+
+template <int N, Work WORK> void time_beside(const char *name, float *out, int *cycles)
+{
+    for (int passes : {0, 40000 / N}) {
+        int rounds = WORK == SPECIAL ? 50 : 200, each[3];
+        beside_products<N, WORK><<<1, 384, 32 << 10>>>(out, cycles, passes, rounds);
+        cudaMemcpy(each, cycles, sizeof each, cudaMemcpyDeviceToHost);
+        fprintf(stderr, "%s beside %d passes of N = %d: products %d cycles, others %d and %d\n", name, passes, N, each[0], each[1], each[2]);
+    }
 }
 
 int main()
@@ -314,4 +417,17 @@ int main()
     digest("two stages", out, SIDE * SIDE);
     roomy(tma_product<4>)<<<grid, 384, 128 * KIB>>>(a, b, out, SIDE, SIDE);
     digest("four stages", out, SIDE * SIDE);
+
+    int *cycles = reinterpret_cast<int *>(random_floats(4));
+    time_beside<128, FMA_OF_ONE>("FFMA of one register", out, cycles);
+    time_beside<64, FMA_OF_ONE>("FFMA of one register", out, cycles);
+    time_beside<128, FMA_OF_THREE>("FFMA of three", out, cycles);
+    time_beside<128, INTEGER_ADD>("integer", out, cycles);
+    time_beside<128, SPECIAL>("SFU", out, cycles);
+    remote_round_trip<<<2, 1>>>(300);
+    relaxed_cluster_barriers<<<2, 128>>>(300);
+    roomy(multicast<2>)<<<2, 1, 128 * KIB>>>(data, 1, 64, 4, 4);
+    multicast<2><<<132, 1, 128 * KIB>>>(data, 4, 128, 4, 4);
+    multicast<2><<<132, 1, 128 * KIB>>>(data, 4, 128, 32, 0);
+    roomy(multicast<4>)<<<120, 1, 128 * KIB>>>(data, 4, 128, 4, 4);
 }

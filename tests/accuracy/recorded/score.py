@@ -11,7 +11,6 @@ import json
 import os
 import subprocess
 import sys
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -24,7 +23,6 @@ from measure import STATE_METRICS, write_table  # noqa: E402
 
 Row = dict[str, str]
 Report = dict[str, Any]
-TUNED_ON = ("classics", "mechanisms")
 LIMIT_S = 60
 
 
@@ -64,14 +62,10 @@ def report_of(warpstep: str, recording: Path, launch: int, source: str) -> Repor
     return json.loads(done.stdout) if done.stdout else None
 
 
-def is_held_out(program: str, kernel: str) -> bool:
-    return program not in TUNED_ON and zlib.crc32(kernel.encode()) % 3 == 0
-
-
 def score(warpstep: str, recording: Path, launch: int, profile: Row, has_stamps: bool) -> Score:
     kernel = profile["Kernel Name"]
     cycles = round(number(profile, "sm__cycles_active.max"))
-    each = Score(recording.name, launch, kernel[:80], is_held_out(recording.name, kernel), cycles)
+    each = Score(recording.name, launch, kernel[:80], "held-out" in recording.name, cycles)
     if (model := report_of(warpstep, recording, launch, "model")) and model["gpu_cycles"]:
         each.cycle_error = round(model["gpu_cycles"] / cycles - 1, 3)
         each.model_distance, each.confidence = distance(model, profile), model["confidence"]
@@ -132,7 +126,8 @@ def main() -> None:
     for program in programs:
         summarise(program, [each for each in scores if each.program == program])
     for family in ("torch", "triton", "library"):
-        summarise(f"{family}, held out", [each for each in scores if each.held_out and each.program.startswith(family)])
+        for held_out, title in ((False, "tuned on"), (True, "held out")):
+            summarise(f"{family}, {title}", [each for each in scores if each.held_out == held_out and each.program.startswith(family)])
     summarise("held out", [each for each in scores if each.held_out])
     summarise("all", scores)
     if options.table:

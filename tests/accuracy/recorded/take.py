@@ -18,11 +18,13 @@ HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent / "measure"))
 from measure import METRICS  # noqa: E402
 
-CUDA_PROGRAMS = ["classics", "mechanisms"]
+CUDA_PROGRAMS = ["classics", "mechanisms", "bandwidths"]
+HELD_OUT = ["torch-held-out-layers", "torch-held-out-shapes", "triton-held-out", "library-held-out-products", "library-held-out-networks"]
 GROUPS = [
-    *(f"torch-{name}" for name in ("pointwise", "reductions", "indexing", "training")),
-    *(f"library-{name}" for name in ("products", "networks", "shapes", "training")),
-    *(f"triton-{name}" for name in ("rows", "products", "layers")),
+    *(f"torch-{name}" for name in ("pointwise", "reductions", "indexing", "training", "sorting")),
+    *(f"library-{name}" for name in ("products", "networks", "shapes", "models", "training")),
+    *(f"triton-{name}" for name in ("rows", "products", "shapes", "layers")),
+    *HELD_OUT,
 ]
 LIMIT_S = 200
 

@@ -61,6 +61,11 @@ uint32_t unknown_taking_lanes(SassStep *step, Predicate condition, uint32_t unkn
     const SassInstruction *branch = step->operation->sass;
     if (branch->guess == GUESS_LEAVE_LOOP)
         return guess_loop_end(step, condition, unknown);
+    if (step->operation->tie == TIE_FLAG) {
+        effect_assume(step->effect, STAKE_DECISIVE,
+                      "A loop looks for what other blocks have written; it finds that at once.");
+        return branch->guess_taken ? 0 : unknown;
+    }
     uint32_t hinted = branch->guess <= GUESS_SKIP_CALL ? condition.guessed & unknown : 0;
     uint32_t by_default = branch->guess_taken ? unknown : 0;
     uint32_t taken = (condition.value & hinted) | (by_default & ~hinted);

@@ -85,8 +85,11 @@ void others_find_tie(SassOperation *operations, size_t count, size_t index)
     if (!operation->decides || (instruction->space != SPACE_GLOBAL && instruction->space != SPACE_GENERIC))
         return;
     if (instruction->class == CLASS_LOAD && instruction->modifiers.goes_to_l2 &&
-        polls(operations, count, index))
+        polls(operations, count, index)) {
         operation->tie = TIE_FLAG;
+        for (size_t at = index + 1; at < MIN(count, index + LONGEST_POLL); at++)
+            operations[at].tie = operations[at].sass->guess == GUESS_STAY ? TIE_FLAG : TIE_NONE;
+    }
     if (instruction->class != CLASS_ATOMIC || operation_has(operation, MOD_F32) ||
         !(operation_has(operation, MOD_ADD) || operation_has(operation, MOD_INC)))
         return;
@@ -136,5 +139,6 @@ Draws others_draws(SassStep *step)
              turn = (uint64_t)launch_cluster_of_block(launch, (int64_t)step->warp->place.block) % busy;
     effect_assume(step->effect, STAKE_SLIGHT,
                   "The blocks draw from a counter in global memory; the SMs are taken to draw in turn.");
+    step->effect->draws_work = true;
     return (Draws){turn, busy - 1 - turn};
 }
