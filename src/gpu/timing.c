@@ -6,6 +6,7 @@
 // Only the H100 was measured for this project. Each of its figures names its source:
 //   probes      read off a kernel of tests/accuracy/probes
 //   mechanisms  read off a kernel of tests/accuracy/recorded/mechanisms.cu
+//   bandwidths  read off a kernel of tests/accuracy/recorded/bandwidths.cu
 //   clocks      read off the clock readings in tests/accuracy/clocks
 //   fitted      chosen to lessen the error over the tuning sets, or over a few probes where it says so
 //   assumed     part of the model's form; no measurement singles it out
@@ -26,7 +27,7 @@ static const Timing h100 = {
                .group_rate_percent = 150},            // unverified: Luo24
     .control = {.branch_lead = 5, .branch_resolve = 3, .indirect_resolve = 31, .exit_resolve = 8, // probes
                 .barrier = 12, .barrier_interval = 2, .barrier_defer = 5,                         // probes
-                .fence_percent = 228, // mechanisms
+                .fence_percent = 228,                                                             // mechanisms
                 .indirect_lookup = 4},                                                            // assumed
     .fetch = {.refetch = 2, .next_line = 3, .near_miss = 20, .sm_bytes = 32 * KIB,  // probes
               .outer_bytes = 128 * KIB, .outer_line = 18, .l2_line = 45,            // probes
@@ -40,7 +41,7 @@ static const Timing h100 = {
     .lsu = {.mio = 8, .lg = 8, .pair_mio = 12, .shared_lg = 48, .leaving = 32, .merging = 5, // fitted
             .merging_limit = 13, // fitted: an H100 merges 5 of 6 lines, 4 of 9 and none of 32
             .source_read = 8, .lg_intervals = 2, .store_word = 2, // Huerta, section 5.4
-            .bypass = 150, // fitted
+            .bypass = 150,                                        // fitted
             .merging_distance = 8},                               // assumed
     .port = {.address = 2, .result = 3, .wide = 1, // fitted
              .load_window = 32},                   // assumed
@@ -54,8 +55,8 @@ static const Timing h100 = {
                   .l2_even_percent = 8, // by how much the slowest SM lags the mean in probes that L2 bounds
                   .patch_percent = 68,  // fitted to a few probes
                   .packet_sectors = 2, .l2_miss_percent = 70, .write_back_percent = 40, // fitted
-                  .l2_dirty_percent = 41, .l2_patch_percent = 67, // bandwidths
-                  .dram_burst = 200, .overtaken_percent = 60,                                                   // fitted
+                  .dram_burst = 200, .overtaken_percent = 60, .l2_clean_percent = 36,   // fitted
+                  .l2_dirty_percent = 41, .l2_patch_percent = 67,                       // bandwidths
                   .l2_fate_lines = 8},                                                  // assumed
     .delay = {.side_spread = 95, .side_lines = 32, .slice_spread = 25, .slice_lines = 4, // clocks
               .refresh = 440, .refresh_period = 4400,                                    // clocks
@@ -71,7 +72,7 @@ static const Timing h100 = {
                .padding_divisor = 3, .buffered = 8}, // assumed
     .sharing = {.first_followers_wait = 0.85, .later_followers_wait = 0.5, // fitted
                 .in_step_instructions = 40, .merging_blocks = 8, .max_merged_sms = 3, // assumed
-                .merging_sectors = 2, // bandwidths
+                .merging_sectors = 2,                                                 // bandwidths
                 .filled_share = 0.75},                                                // assumed
     .block = {.first_interval = 20,                                                           // clocks
               .block_interval = 157, .warp_interval = 1, .turnaround = 280, .release_blocks = 3, // probes
@@ -80,8 +81,8 @@ static const Timing h100 = {
               .gpc_sms = {18, 18, 16, 16, 16, 16, 16, 8, 2, 2, 2, 2}},
     .async = {.mbarrier_wake = 16, .group_tail = 43, .remote = 150,                // mechanisms
               .cluster_barrier = 51, .texture_interval = 8, .texture_latency = 95, // mechanisms
-              .remote_arrival = 77, .group_port_turn = 6, // mechanisms
-              .bulk_rate = 128, .group_queue = 12, .group_array_lead = 128,                                  // mechanisms
+              .remote_arrival = 77, .bulk_rate = 128,                              // mechanisms
+              .group_port_turn = 6, .group_queue = 12, .group_array_lead = 128,    // fitted to recorded products
               .bulk_interval = 32, .mbarrier_timeout = 1941},                      // assumed
 };
 
@@ -194,8 +195,8 @@ Timing timing_of(int capability)
     timing.bandwidth.l2_write_rate = row->l2_read_rate / 2;       // probes
     timing.bandwidth.l2_entry_rate = capability == 90 ? 1950 : 0; // bandwidths, for the slowest SM
     timing.bandwidth.l2_fill_rate = row->l2_read_rate * 3 / 20;   // fitted to a few probes
-    timing.tensor.fp64 =
-        capability == 90 ? 171 : 256; // the data sheets: 128 and 64 multiply-adds a cycle and SM
+    // The data sheets: 128 and 64 multiply-adds a cycle and SM.
+    timing.tensor.fp64 = capability == 90 ? 171 : 256;
     timing.tensor.clock_permille = capability == 90 ? 900 : 0;    // the median of the recorded products
     timing.pipe.tensor_excess_percent = capability == 90 ? 4 : 0; // probes
     // These are assumed equal to a figure that a setting can change, and stay as they are when it does.

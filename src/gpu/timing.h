@@ -154,6 +154,7 @@ typedef struct {
     uint32_t l2_patch_percent;   // of that: for a lone sector that is written in part
     uint32_t l2_kept_percent;    // of L2's size: what it holds before it evicts
     uint32_t l2_dirty_percent;   // and what it holds of written data before it writes that back
+    uint32_t l2_clean_percent;   // of data that is only read: how much counts towards that
     uint32_t l2_fate_lines;      // neighbours that hit or miss in L2 together
     uint32_t write_back_percent; // of L1's lines: how many of an SM's stores can wait for DRAM in L2
     uint32_t dram_burst;         // for how long an SM can take more than its share

@@ -211,20 +211,23 @@ static Model *model_of_sm(const Model *model, uint32_t sm, Error *error)
 }
 
 // The next SM that may end after this one, or this one if there is none. Where SMs draw their work from a
-// counter, only a run tells: a few show whether the pieces differ, and if so, more are run.
+// counter, only a run tells: a few show whether the pieces differ, and if so, more are run. The first SM is
+// always among them, since it draws the most.
 static uint32_t next_rival(const Model *model)
 {
     enum { FEW_RIVALS = 2 };
-    static const double places[] = {0, 0.38, 0, 0, 0.62, 0.15, 0.77}; // along the SMs, and so many further
-    static const uint32_t steps[] = {1, 0, 2, 3, 0, 0, 0};
+    static const double places[] = {0, 0, 0.38, 0, 0, 0.62, 0.15, 0.77}; // along the SMs, and so many further
+    static const uint32_t steps[] = {0, 1, 0, 2, 3, 0, 0, 0};
     const Plan *plan = &model->plan;
-    uint32_t n = model->others_run, busy = model->layout.chip.busy_clusters;
+    uint32_t busy = model->layout.chip.busy_clusters, passed = 0;
     if (model->head.sms->state->draws <= 1 || plan->blocks > plan->first_wave)
-        return n == 0 ? deal_busiest_sm(model->layout.chip.deal, plan->sm) : plan->sm;
-    if (n == (model->has_uneven_draws ? COUNT_OF(places) : FEW_RIVALS))
-        return plan->sm;
-    return (plan->sm / plan->cluster_sms + (uint32_t)(places[n] * busy) + steps[n]) % busy *
-           plan->cluster_sms;
+        return model->others_run == 0 ? deal_busiest_sm(model->layout.chip.deal, plan->sm) : plan->sm;
+    for (size_t i = 0; i < COUNT_OF(places) && (model->has_uneven_draws || passed < FEW_RIVALS); i++) {
+        uint32_t cluster = ((uint32_t)(places[i] * busy) + steps[i]) % busy;
+        if (cluster != plan->sm / plan->cluster_sms && passed++ == model->others_run)
+            return cluster * plan->cluster_sms;
+    }
+    return plan->sm;
 }
 
 static void compare_draws(Model *model, Cycle end, Cycle other_end)

@@ -36,11 +36,11 @@ typedef struct {
     SimulationLayout *layout;
     const Pages *start;
     Simulation simulation;
-} Rehearsal;
+} CensusSource;
 
 static uint64_t rehearse(void *context, int64_t cluster, Census *census)
 {
-    Rehearsal *rehearsal = context;
+    CensusSource *rehearsal = context;
     Pages *pages = pages_fork(rehearsal->start);
     Sm *sm = rehearsal->simulation.sms;
     *sm = (Sm){.census = census};
@@ -67,7 +67,7 @@ void simulation_lay_out(SimulationLayout *layout, const Plan *plan, Pages *pages
     layout->chip = chip_lay_out(plan, pages);
     layout->chip.sharing = known ? known->sharing : sharing_estimate(plan, pages);
     layout->chip.deal = known ? known->deal : deal_new(plan, pages_fork(pages));
-    Rehearsal *rehearsal = alloc_new(1, sizeof *rehearsal);
+    CensusSource *rehearsal = alloc_new(1, sizeof *rehearsal);
     rehearsal->layout = layout;
     rehearsal->start = pages;
     simulation_attach(&rehearsal->simulation, layout, pages, NULL);

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 
-enum { SHORT_LAUNCH_CYCLES = 5000 };
+enum { SHORT_LAUNCH_CYCLES = 6000 };
 static const double TELLING_SHARE = 0.4; // of the cycles
 
 static bool is_guessed_at(const Sharing *sharing, const InstructionCounts *counts)

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "gpu/launch.h"
 #include "gpu/machine.h"
 
 enum {
@@ -33,7 +34,7 @@ static const SettingInfo table[SETTING_COUNT] = {
     [SETTING_THREADS] = {"threads", "Launch", "SHAPE", "threads in all; the grid then follows the block",
                          VALUE_SHAPE, SCOPE_MODEL, 1, INT64_C(1) << 40, 0, .yields_to_let = true},
     [SETTING_CLUSTER] = {"cluster", "Launch", "SHAPE", "blocks of a cluster: 2 or 2x2", VALUE_SHAPE,
-                         SCOPE_LISTING, 1, 16, 1, .yields_to_let = true},
+                         SCOPE_LISTING, 1, LAUNCH_MAX_CLUSTER, 1, .yields_to_let = true},
     [SETTING_REGS] = {"regs", "Launch", "N", "registers of a thread", VALUE_INTEGER, SCOPE_MODEL, 0, 1 << 16,
                       .step = 1},
     [SETTING_SMEM] = {"smem", "Launch", "SIZE", "static shared memory of a block: 4096 or 48KiB", VALUE_BYTES,

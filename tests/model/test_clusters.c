@@ -3,6 +3,7 @@
 
 #include "analysis/why.h"
 #include "base/text.h"
+#include "formats/document.h"
 #include "workspace/run.h"
 
 #include <string.h>
@@ -47,9 +48,11 @@ START_TEST(a_wait_names_the_block_that_ends_it)
                                  "2",      "block",     "1",    "args", "i32:50"};
     for (size_t i = 0; i < sizeof given / sizeof *given; i += 2)
         ck_assert(settings_set(&settings, given[i], given[i + 1], NULL));
-    Document *document = document_open(&posix_host, LISTING, NULL, NULL);
-    Run *run = run_new(document, &settings, NULL, NULL);
-    ck_assert(run && run_finish(run, NULL, NULL));
+    Error error = {0};
+    Document *document = document_open(&posix_host, LISTING, NULL, &error);
+    ck_assert_msg(document, "%s", error.message);
+    Run *run = run_new(document, &settings, NULL, &error);
+    ck_assert_msg(run && run_finish(run, NULL, &error), "%s", error.message);
     Span span = timeline_span(run->timeline, (SlotId){0, 0}, 8000);
     while (span.end - span.start < 100)
         span = timeline_span(run->timeline, (SlotId){0, 0}, span.end);
@@ -147,7 +150,7 @@ END_TEST
 static const char *map_and(const uint32_t words[16], int number)
 {
     static char args[400];
-    size_t length = strlen(text_print(args, sizeof args, "bytes:%096d", 0));
+    size_t length = strlen(text_print(args, sizeof args, "bytes:"));
     for (size_t i = 0; i < 32; i++, length += 8)
         text_print(args + length, sizeof args - length, "%08x", i < 16 ? __builtin_bswap32(words[i]) : 0);
     text_print(args + length, sizeof args - length, "%08x", __builtin_bswap32((uint32_t)number));
@@ -183,8 +186,8 @@ START_TEST(clusters_fill_only_the_sms_that_their_size_suits)
                         12);
     ck_assert_double_eq(json_number_at(report("last_is_late", "264", "6", "ptr i32:1 i32:1"), "idle_sms"),
                         30);
-    assert_contains(launch("last_is_late", "64", "32", "ptr i32:1 i32:1", "--sms", "132").err,
-                    "over the limit of 16");
+    assert_contains(launch("last_is_late", "64x8", "4x8", "ptr i32:1 i32:1", "--sms", "132").err,
+                    "it goes from 1 to 16");
     assert_contains(launch("last_is_late", "64", "4", "ptr i32:1 i32:1", "--sms", "2").err,
                     "needs an SM for each block");
     assert_contains(launch("last_is_late", "64", "3", "ptr i32:1 i32:1", "--sms", "132").err,

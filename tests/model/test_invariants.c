@@ -208,8 +208,10 @@ static void check_explanations(const Subject *subject, Cycle cycle)
             unmet += detail->conditions[condition] != ANSWER_YES;
         require((unmet > 0) == state_is_stalled(cells[row].state));
         require(unmet == 0 || detail->cause.state == cells[row].state);
-        require(unmet == 0 ||
-                (detail->cause.ready > cycle && detail->cause.producer == cells[row].waits_for));
+        require(unmet == 0 || detail->cause.ready > cycle);
+        // A barrier's cause is the arrival that opens it, which may be another instruction.
+        require(unmet == 0 || detail->cause.producer == cells[row].waits_for ||
+                detail->cause.kind == CAUSE_BARRIER);
         require(unmet == 0 || detail->cause.producer == ID_NONE || detail->cause.issued <= cycle);
     }
     free(detail);

@@ -204,8 +204,9 @@ START_TEST(a_guess_that_may_decide_gives_no_advice)
         json_array_size(json_at(warpstep_json("advise", MISC, "--kernel", "guard2d", "--json"), "advice")),
         0);
     assert_contains(run_warpstep("render", MISC, "--kernel", "guard2d").out, "low confidence");
-    ck_assert_str_eq(text_at(on_misc("report", "guard2d", "8x8", "rows=64 cols=256", "--json"), "confidence"),
-                     "high");
+    ck_assert_str_eq(
+        text_at(on_misc("report", "guard2d", "8x1024", "rows=1024 cols=2048", "--json"), "confidence"),
+        "high");
 }
 END_TEST
 

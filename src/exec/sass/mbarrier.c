@@ -57,7 +57,8 @@ void mbarrier_use(SassStep *step)
     MbarrierAction action = (MbarrierAction)(uint8_t)form;
     Source source = operation->sources[0];
     LaneValues values;
-    source.words = action == MBARRIER_INIT ? source.words : 1;
+    if (action != MBARRIER_INIT || !(source_known(step->warp, &source) >> lane & 1))
+        source.words = 1;
     source_read(step->warp, &source, &values);
     access_read_addresses(step->warp, &operation->addresses[0], effect->access.addresses, &known);
     uint32_t value = (uint32_t)values_lane(&values, lane);

@@ -19,11 +19,11 @@ typedef struct {
     uint64_t line;        // + 1; 0 for an empty entry
     uint32_t instruction; // that loaded it first
     uint32_t last_visit, visits;
-} Line;
+} LineUse;
 
 struct Census {
     const Plan *plan;
-    Line *lines;
+    LineUse *lines;
     uint32_t line_count, visits;
     uint64_t bytes; // of this visit
 };
@@ -35,9 +35,9 @@ static void count_line(Census *census, uint64_t line, uint32_t instruction)
         return;
     while (census->lines[hash].line != 0 && census->lines[hash].line != line + 1)
         hash = (hash + 1) % TABLE_SIZE;
-    Line *entry = &census->lines[hash];
+    LineUse *entry = &census->lines[hash];
     if (entry->line == 0 && census->line_count < TABLE_SIZE / 2) {
-        *entry = (Line){line + 1, instruction, 0, 0};
+        *entry = (LineUse){line + 1, instruction, 0, 0};
         census->line_count++;
     }
     if (entry->line != 0 && entry->last_visit != census->visits) {
@@ -92,7 +92,7 @@ static void conclude(const Census *census, int64_t wave, Sharing *sharing)
     const Program *program = census->plan->program;
     Sums *sums = alloc_new(program->instruction_count + 1, sizeof *sums),
          *all = sums + program->instruction_count;
-    for (const Line *line = census->lines; line < census->lines + TABLE_SIZE; line++) {
+    for (const LineUse *line = census->lines; line < census->lines + TABLE_SIZE; line++) {
         Sums *both[] = {&sums[line->instruction], all};
         for (size_t i = 0; line->line != 0 && i < COUNT_OF(both); i++)
             *both[i] = (Sums){both[i]->lines + 1, both[i]->loads + line->visits,
@@ -116,7 +116,7 @@ void census_take(const Plan *plan, Rehearse *rehearse, void *context, Sharing *s
     if (!has_loads || MIN(wave, clusters->sms) == 1 || !plan->timing->has.data_caches ||
         plan->program->kind != PROGRAM_SASS)
         return;
-    Census census = {plan, alloc_new(TABLE_SIZE, sizeof(Line)), 0, 0, 0};
+    Census census = {plan, alloc_new(TABLE_SIZE, sizeof(LineUse)), 0, 0, 0};
     for (uint64_t spent = 0;
          census.visits < wave && spent < CENSUS_INSTRUCTIONS && census.line_count < TABLE_SIZE / 4;) {
         census.bytes = 0;

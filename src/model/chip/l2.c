@@ -1,5 +1,6 @@
 #include "model/chip/l2.h"
 
+#include "base/alloc.h"
 #include "exec/access_shape.h"
 #include "model/hash.h"
 
@@ -75,12 +76,13 @@ L2Sectors l2_touch(Chip *chip, uint64_t line, L2Sectors added)
     return before;
 }
 
-// What an H100 has yet to write at a kernel's end is this much, or its share of twice as much where it reads
-// more than it writes.
+// An H100 has 22 MB yet to write at the end of a kernel that only writes, and less the more it also reads.
 bool l2_writes_back(const Chip *chip)
 {
-    uint64_t most = chip->layout->l2_dirty_sectors;
-    return chip->state->l2_dirtied >= most || chip->state->l2_filled >= 2 * most;
+    uint64_t dirty = chip->state->l2_dirtied,
+             clean = chip->state->l2_filled - MIN(chip->state->l2_filled, dirty);
+    return dirty + clean * chip->plan->timing->bandwidth.l2_clean_percent / HUNDREDTHS >=
+           chip->layout->l2_dirty_sectors;
 }
 
 void l2_fill_tensor(Chip *chip, Tensor tensor, uint64_t sectors, bool is_read)

@@ -260,7 +260,8 @@ void warp_leave(Sm *sm, uint32_t row)
     uint32_t resident = 0;
     for (uint32_t i = 0; i < awaited_sms(sm); i++)
         resident += first[i].state->resident;
-    if (resident == 0 && (uint32_t)(sm - first) < awaited_sms(sm) && !chip_has_block(sm->chip, first->id))
+    if (resident == 0 && block->resident == 0 && (uint32_t)(sm - first) < awaited_sms(sm) &&
+        !chip_has_block(sm->chip, first->id))
         sm_stop(sm, SM_FINISHED);
     else if (block->resident == 0 || sm->plan->timing->has.early_slot_release || sm->pins)
         first->state->next_launch = MIN(first->state->next_launch, warp->slot_free);

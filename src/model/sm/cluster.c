@@ -55,6 +55,5 @@ void cluster_wait(Sm *sm, Warp *warp)
     barrier_hold(sm, warp, BARRIER_OF_CLUSTER);
     if (warp->cluster_arrivals <= block->cluster_phases)
         barrier_release(sm, warp->block_slot, BARRIER_OF_CLUSTER,
-                        MAX(block->cluster_opened, sm->state->now + 1),
-                        (Issue){CYCLE_NONE, ID_NONE, warp->row, 0});
+                        MAX(block->cluster_opened, sm->state->now + 1), cluster_issue_of(sm, warp, sm));
 }

@@ -106,10 +106,10 @@ static Service take_effect(Sm *sm, uint32_t row, const Cost *cost, const Effect 
         uint64_t megahertz = (uint64_t)MAX(sm->plan->machine.clock_hz / HZ_PER_MHZ, 1);
         pause(warp, STATE_SLEEPING, now + effect->sleep_ns * megahertz / 1000);
     }
-    // A fence beyond the SM waits for the warp's stores, and then makes a trip to L2.
+    // A fence beyond the SM ends no sooner than word of the warp's last store has come back from L2.
     if (cost->class == CLASS_FENCE)
         pause(warp, STATE_MEMBAR,
-              MAX(service.done, cost->skips_l1 ? warp->stores_done + sm->plan->timing->latency.l2 : 0));
+              MAX(service.done, cost->skips_l1 ? warp->stores_done + sm->plan->timing->latency.l2 / 2 : 0));
     if (cost->class == CLASS_ASYNC_COMMIT)
         service.done = MAX(service.turn + 1, warp->copies_done);
     return service;

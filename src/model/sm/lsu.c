@@ -135,6 +135,11 @@ static Service access_constant(Lsu *lsu, const LsuRequest *request, AccessCost *
     return service;
 }
 
+static uint32_t conflicts_of(AccessCost cost)
+{
+    return cost.actual - MIN(cost.ideal, cost.actual);
+}
+
 // L1 has the banks of shared memory, and looks up only a few lines in a pass.
 static uint32_t l1_passes(const Plan *plan, const LsuRequest *request, const LineSet *lines)
 {
@@ -147,7 +152,8 @@ static uint32_t l1_passes(const Plan *plan, const LsuRequest *request, const Lin
         return 1;
     uint32_t lookups = MAX((lines->count + array->tags - 1) / array->tags, 1U);
     if (access->kind == ACCESS_COPY)
-        return MAX(lookups, request->target ? shape_banks(request->target, array->banks, false).actual : 0);
+        return lookups +
+               (request->target ? conflicts_of(shape_banks(request->target, array->banks, false)) : 0);
     // Unlike shared memory, L1 hands each lane its own bytes, even where they are the same.
     uint32_t rows = (uint32_t)__builtin_popcount(access->lanes) * access->width / LINE_BYTES;
     uint32_t passes = shape_banks(access, array->banks, access->kind == ACCESS_ATOMIC).actual;

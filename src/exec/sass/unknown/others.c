@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "exec/sass/handlers.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // How far the code is searched, in instructions.
@@ -78,6 +79,26 @@ static bool follows_fence(const SassOperation *operations, size_t index)
     return false;
 }
 
+static bool can_run_again(const SassOperation *operations, size_t count, size_t index)
+{
+    bool *is_reached = alloc_new(count, sizeof *is_reached);
+    size_t *starts = alloc_new(count + 1, sizeof *starts), start_count = 0;
+    starts[start_count++] = index + 1;
+    while (start_count > 0) {
+        for (size_t at = starts[--start_count]; at < count && !is_reached[at]; at++) {
+            is_reached[at] = true;
+            if (operations[at].sass->target != NO_TARGET)
+                starts[start_count++] = operations[at].sass->target;
+            if (!operations[at].sass->falls_through)
+                break;
+        }
+    }
+    bool can = is_reached[index];
+    free(is_reached);
+    free(starts);
+    return can;
+}
+
 void others_find_tie(SassOperation *operations, size_t count, size_t index)
 {
     SassOperation *operation = &operations[index];
@@ -95,7 +116,7 @@ void others_find_tie(SassOperation *operations, size_t count, size_t index)
         return;
     unsigned origin = origin_of_address(operations, index);
     operation->tally_sides = (uint8_t)origin;
-    if (origin < ORIGIN_OTHER && follows_fence(operations, index))
+    if (origin < ORIGIN_OTHER && follows_fence(operations, index) && !can_run_again(operations, count, index))
         operation->tie = TIE_TALLY;
     else if (origin == 0)
         operation->tie = TIE_TICKET;
