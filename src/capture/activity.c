@@ -59,7 +59,8 @@ static void add_kernel(Recorder *recorder, const CUpti_ActivityKernel9 *kernel)
     char grid[SHAPE_CHARS], block[SHAPE_CHARS], cluster[SHAPE_CHARS];
     text_print(grid, sizeof grid, "%dx%dx%d", kernel->gridX, kernel->gridY, kernel->gridZ);
     text_print(block, sizeof block, "%dx%dx%d", kernel->blockX, kernel->blockY, kernel->blockZ);
-    entry_set_text(&entry, RECORDING_NAME, kernel->name);
+    const char *called = modules_kernel_of_call(&recorder->modules, kernel->correlationId);
+    entry_set_text(&entry, RECORDING_NAME, called ? called : kernel->name);
     entry_set_text(&entry, RECORDING_GRID, grid);
     entry_set_text(&entry, RECORDING_BLOCK, block);
     entry_set_number(&entry, RECORDING_REGS, kernel->registersPerThread);

@@ -275,6 +275,8 @@ static void on_enter(Recorder *recorder, CUpti_CallbackId id, const CUpti_Callba
     RecordingKind kind = recorder->watches[id]->kind;
     if (takes_turn(kind)) {
         DriverCall call = recorder->watches[id]->read(data->functionParams);
+        if (kind == RECORDED_LAUNCH && call.launch.function && data->symbolName)
+            modules_note_launch(&recorder->modules, data->correlationId, data->symbolName);
         bool launches = recorder->measurer.kernels && kind == RECORDED_LAUNCH && data->symbolName &&
                         !is_being_captured(real_stream(call.stream, recorder->per_thread[id]));
         measurer_enter(&recorder->measurer, &recorder->modules, launches ? &call.launch : NULL,

@@ -29,6 +29,7 @@ struct Definition {
 void modules_start(Modules *modules, bool keeps_cubins)
 {
     *modules = (Modules){.kernels = interner_new(), .keeps_cubins = keeps_cubins};
+    modules->launches = alloc_new(RECENT_LAUNCHES, sizeof *modules->launches);
     pthread_mutex_init(&modules->lock, NULL);
 }
 
@@ -147,6 +148,25 @@ CodeName modules_use(Modules *modules, const char *kernel, CUfunction function)
         text_print(module->name.text, sizeof module->name.text, "%08lx%08lx",
                    crc32_z(0, module->cubin, module->size), adler32_z(1, module->cubin, module->size));
     CodeName name = module ? module->name : (CodeName){""};
+    pthread_mutex_unlock(&modules->lock);
+    return name;
+}
+
+void modules_note_launch(Modules *modules, uint32_t call, const char *kernel)
+{
+    pthread_mutex_lock(&modules->lock);
+    modules->launches[call % RECENT_LAUNCHES].call = call;
+    modules->launches[call % RECENT_LAUNCHES].kernel = interner_add_text(modules->kernels, kernel);
+    pthread_mutex_unlock(&modules->lock);
+}
+
+const char *modules_kernel_of_call(Modules *modules, uint32_t call)
+{
+    pthread_mutex_lock(&modules->lock);
+    uint32_t kernel = modules->launches[call % RECENT_LAUNCHES].kernel;
+    const char *name = kernel && modules->launches[call % RECENT_LAUNCHES].call == call
+                           ? interner_text(modules->kernels, kernel)
+                           : NULL;
     pthread_mutex_unlock(&modules->lock);
     return name;
 }

@@ -9,6 +9,8 @@
 typedef struct Module Module;
 typedef struct Definition Definition;
 
+enum { RECENT_LAUNCHES = 1 << 16 };
+
 typedef struct Modules {
     pthread_mutex_t lock;
     Module *items;
@@ -18,6 +20,9 @@ typedef struct Modules {
     size_t latest_count, latest_capacity;
     Definition *definitions;
     size_t definition_count, definition_capacity;
+    struct {
+        uint32_t call, kernel;
+    } * launches;      // RECENT_LAUNCHES of them, by the call's number
     bool keeps_cubins; // after they are saved too
 } Modules;
 
@@ -36,6 +41,11 @@ void modules_claim(Modules *modules, size_t since, CUmodule owner);
 CodeName modules_use(Modules *modules, const char *kernel, CUfunction function);
 // Appends that cubin without marking it as used; false if there is none. Only with `keeps_cubins`.
 bool modules_copy(Modules *modules, const char *kernel, CUfunction function, Buffer *cubin);
+
+// CUPTI's record of what ran can bear the name of a kernel that was unloaded before, so the name is taken
+// from the call. NULL if that is not among the recent ones.
+void modules_note_launch(Modules *modules, uint32_t call, const char *kernel);
+const char *modules_kernel_of_call(Modules *modules, uint32_t call);
 
 // Writes the cubins that have come into use, beside the table. One thread at a time.
 void modules_save(Modules *modules, Sink *sink);

@@ -32,7 +32,7 @@ static const Timing h100 = {
     .fetch = {.refetch = 2, .next_line = 3, .near_miss = 20, .sm_bytes = 32 * KIB,  // probes
               .outer_bytes = 128 * KIB, .outer_line = 18, .l2_line = 45,            // probes
               .dram_line = 125, .preloaded_bytes = 64 * KIB, .cold_start = 230,     // probes
-              .busy_refetch = 2,                                                    // fitted
+              .busy_refetch = 2, .leading_bytes = 16 * KIB, .leading_line = 3,      // fitted
               .line_bytes = 128, .prefetch_lines = 2,                               // assumed
               .near_bytes = 4 * KIB, .sm_miss = 50},                                // unverified
     .constant = {.indexed_lines = 4, .parameter_miss = 90, .miss = 45,           // probes

@@ -83,6 +83,8 @@ typedef struct {
     uint32_t outer_line, l2_line, dram_line; // cycles a line, from each of those
     uint32_t preloaded_bytes;                // of a kernel's start, which its launch puts in the outer cache
     uint32_t cold_start;                     // the first fetch of a launch
+    uint32_t leading_bytes,
+        leading_line; // of code that comes before the parameters do, and cycles for a line
 } FetchTiming;
 
 // The SM has a near cache for constant operands, another for LDC, and a far one behind both.

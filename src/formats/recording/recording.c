@@ -274,6 +274,8 @@ static void describe_kernel(RecordingBuilder *builder, const RecordedRow *row, O
     add_number_setting(schedule, operation, "regs", row->regs);
     add_number_setting(schedule, operation, "smem", row->smem);
     add_number_setting(schedule, operation, "dynamic-smem", row->dynamic_smem);
+    if (row->dynamic_smem == 0) // known to be none, even if the code could use some
+        schedule_add_setting(schedule, operation, "dynamic-smem", "0");
     schedule_add_setting(schedule, operation, "block", dim3_text(row->block).text);
     schedule_add_setting(schedule, operation, "grid", dim3_text(row->grid).text);
     if (dim3_count(row->cluster) > 0)

@@ -178,6 +178,13 @@ static void give_block(Deal *deal, RoughSm *sms, size_t index, int64_t block)
     ARRAY_PUSH(deal->blocks[index], deal->counts[index], deal->capacities[index], (uint32_t)block);
 }
 
+// SMs whose blocks end at the same time take the next ones in turn.
+static bool has_room_first(const Deal *deal, const RoughSm *sms, size_t a, size_t b)
+{
+    return sms[a].next_end < sms[b].next_end ||
+           (sms[a].next_end == sms[b].next_end && deal->counts[a] < deal->counts[b]);
+}
+
 static void deal_to_free_sms(Deal *deal)
 {
     const Launch *launch = &deal->plan->clusters;
@@ -197,7 +204,7 @@ static void deal_to_free_sms(Deal *deal)
     for (int64_t ended = 0; ended < launch->blocks; ended++) {
         size_t first = 0;
         for (size_t index = 1; index < count; index++)
-            first = sms[index].next_end < sms[first].next_end ? index : first;
+            first = has_room_first(deal, sms, index, first) ? index : first;
         RoughSm *sm = &sms[first];
         deal->ends[first] = sm->time = sm->next_end;
         sm->progress = sm->marks[--sm->resident];

@@ -39,6 +39,15 @@ static Cycle read_far(const Timing *timing, ConstantLine *lines, uint32_t addres
     return MAX(*ready, cycle + timing->constant.miss);
 }
 
+// The first parameters come by the same way as the start of the code, and behind it. On an H100 the wait for
+// them grows with the code's length.
+static Cycle code_loaded(const Plan *plan)
+{
+    const FetchTiming *timing = &plan->timing->fetch;
+    size_t bytes = MIN(plan->program->instruction_count * INSTRUCTION_BYTES, timing->leading_bytes);
+    return timing->cold_start + bytes / timing->line_bytes * timing->leading_line;
+}
+
 Cycle constants_read(Lsu *lsu, ConstantPath path, uint32_t address, Cycle cycle)
 {
     const ConstantTiming *timing = &lsu->plan->timing->constant;
@@ -51,7 +60,7 @@ Cycle constants_read(Lsu *lsu, ConstantPath path, uint32_t address, Cycle cycle)
         ConstantLine *own =
             &lines[places.parameters + path * timing->parameter_lines + line % timing->parameter_lines];
         if (own->ready == 0)
-            own->ready = cycle + timing->parameter_miss;
+            own->ready = MAX(cycle, code_loaded(lsu->plan)) + timing->parameter_miss;
         return own->ready;
     }
     ConstantLine *near = &lines[places.near + path * timing->near_lines + line % timing->near_lines];

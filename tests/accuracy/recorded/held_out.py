@@ -6,7 +6,7 @@ import triton.language as tl
 from triton.tools.tensor_descriptor import TensorDescriptor
 
 from tensors import BFLOAT, CUDNN, DOUBLE, EFFICIENT, FLASH, HALF, Groups, Tensor
-from tensors import attention, backward, channels_last, data, flags, fp8_linear, indices, linear, product, whole, with_tf32
+from tensors import attention, backward, channels_last, data, empty, fp8_linear, indices, linear, product, several, whole, with_tf32
 
 
 @triton.jit
@@ -145,55 +145,51 @@ def decode_kernel(q, k, v, out, length):
     tl.store(out + tl.program_id(0) * 128 + depth, total / weight)
 
 
-def empty(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
-    return torch.zeros(shape, dtype=dtype).cuda()
-
-
 def run(kernel: triton.JITFunction, grid: tuple[int, ...], tensors: list[Tensor], *numbers: int, **options: int) -> Tensor:
     """Its result is the last of the tensors."""
     kernel[grid](*tensors, *numbers, **options)
     return tensors[-1]
 
 
-def several(count: int, *shape: int, dtype: torch.dtype = torch.float32) -> list[Tensor]:
-    return [data(*shape, dtype=dtype) for _ in range(count)]
-
-
 GROUPS: Groups = {
-    "torch-held-out-layers": {
-        "relu": lambda: backward(F.relu, data(3000, 2000, dtype=BFLOAT)),
-        "softplus": lambda: F.softplus(data(1500, 3000)),
-        "add product": lambda: torch.addcmul(*several(3, 5_000_000), value=0.5),
-        "scale columns": lambda: data(6000, 768) * data(6000, 1),
-        "mask": lambda: data(16, 512, 512, dtype=HALF).masked_fill_(flags(512, 512), 0),
-        "to float": lambda: data(6_000_000, dtype=BFLOAT).float(),
-        "compare": lambda: data(7_000_000) > 0.5,
-        "remainder": lambda: indices(1 << 40, 2_000_000) % 1009,
-        "rms norm": lambda: F.rms_norm(data(3000, 2048, dtype=BFLOAT), (2048,)),
-        "narrow softmax": lambda: data(30000, 200, dtype=HALF).softmax(1),
-        "middle softmax": lambda: data(64, 100, 1024).softmax(1),
-        "instance statistics": lambda: torch.var_mean(data(32, 96, 40, 40), (2, 3))[0],
-        "column maxima": lambda: data(6000, 1500).amax(0),
-        "squared error": lambda: F.mse_loss(*several(2, 4_000_000)),
-        "gated": lambda: F.glu(data(4000, 3072, dtype=HALF)),
-        "many tensors": lambda: torch._foreach_mul(several(24, 250_000), 0.5)[0],
+    "torch-held-out-steps": {
+        "leaky relu": lambda: F.leaky_relu(data(24, 96, 56, 56)),
+        "gelu gradient": lambda: backward(F.gelu, data(2500, 3072, dtype=HALF)),
+        "clamp": lambda: data(9_000_000, dtype=BFLOAT).clamp(-1, 1),
+        "divide": lambda: data(4_500_000) / data(4_500_000),
+        "blend": lambda: data(3500, 1280).lerp_(data(3500, 1280), 0.1),
+        "exponential": lambda: data(5000, 1100).exp(),
+        "bias of channels": lambda: data(12, 128, 60, 60, dtype=HALF) + data(128, 1, 1, dtype=HALF),
+        "to bfloat": lambda: data(7_500_000).to(BFLOAT),
+        "log softmax gradient": lambda: backward(lambda x: x.log_softmax(1), data(600, 10000)),
+        "attention softmax": lambda: data(48, 384, 384, dtype=BFLOAT).softmax(2),
+        "wide layer norm": lambda: F.layer_norm(data(1400, 5120, dtype=HALF), (5120,)),
+        "row norms": lambda: data(20000, 384).norm(dim=1),
+        "mean of planes": lambda: data(40, 512, 14, 14).mean((2, 3)),
+        "total": lambda: whole(1_900_000).sum(),
+        "binary cross entropy": lambda: F.binary_cross_entropy(torch.rand(3_000_000).cuda(), torch.rand(3_000_000).cuda(), reduction="none"),
+        "add to many": lambda: torch._foreach_add(several(18, 300_000), several(18, 300_000), alpha=0.1)[0],
+        "complex magnitude": lambda: data(3_000_000, dtype=torch.complex64).abs(),
     },
-    "torch-held-out-shapes": {
-        "stack": lambda: torch.stack(several(3, 1000, 1000, dtype=HALF), 2),
-        "repeat": lambda: data(1000, 512).repeat(4, 2),
-        "shuffle pixels": lambda: F.pixel_shuffle(data(4, 64, 96, 96), 2),
-        "unfold": lambda: F.unfold(data(1, 64, 80, 80), 3, padding=1),
-        "bicubic": lambda: F.interpolate(data(2, 3, 300, 300), scale_factor=2, mode="bicubic"),
-        "adaptive pool": lambda: F.adaptive_avg_pool2d(data(16, 256, 28, 28), 7),
-        "replicate": lambda: F.pad(data(8, 32, 100, 100), (3, 3, 3, 3), mode="replicate"),
-        "bags": lambda: F.embedding_bag(indices(50000, 40960), data(50000, 128), torch.arange(0, 40960, 20).cuda()),
-        "take": lambda: data(3_000_000).take(indices(3_000_000, 600_000)),
-        "scatter": lambda: empty(4000, 1000).scatter_(1, torch.rand(4000, 1000).argsort(1)[:, :200].contiguous().cuda(), 1.0),
-        "column products": lambda: data(1000, 4000).cumprod(0),
-        "distances": lambda: torch.cdist(data(500, 64), data(500, 64), p=1),
-        "uniform": lambda: torch.rand(6_000_000, device="cuda", dtype=HALF),
-        "median": lambda: data(1000, 1500).median(1).values,
-        "selected": lambda: data(3_000_000)[flags(3_000_000)],
+    "torch-held-out-moves": {
+        "select rows": lambda: data(30000, 640, dtype=BFLOAT).index_select(0, indices(30000, 12000)),
+        "join rows": lambda: torch.cat(several(4, 900, 1500)),
+        "join heads": lambda: torch.cat(several(2, 8, 12, 600, 64, dtype=HALF), 3),
+        "slice": lambda: data(5000, 2304, dtype=HALF)[:, 768:1536].contiguous(),
+        "to channels last": lambda: data(10, 80, 64, 64).contiguous(memory_format=torch.channels_last),
+        "expand": lambda: data(1, 300, 768).expand(24, 300, 768).contiguous(),
+        "reflect": lambda: F.pad(data(6, 48, 120, 120), (2, 2, 2, 2), mode="reflect"),
+        "trilinear": lambda: F.interpolate(data(1, 8, 30, 40, 40), scale_factor=2, mode="trilinear"),
+        "pool a volume": lambda: F.max_pool3d(data(2, 24, 32, 56, 56), 2),
+        "pool channels last": lambda: F.avg_pool2d(channels_last(16, 192, 40, 40), 2),
+        "fold": lambda: F.fold(data(2, 288, 3600), (60, 60), 3, padding=1),
+        "gather along rows": lambda: data(3000, 2000).gather(1, indices(2000, 3000, 64)),
+        "buckets": lambda: torch.bucketize(data(2_500_000), torch.linspace(-3, 3, 100).cuda()),
+        "running maxima": lambda: data(2500, 900).cummax(1).values,
+        "row minima": lambda: data(9000, 700).min(1).values,
+        "coin flips": lambda: torch.bernoulli(torch.rand(5_000_000).cuda()),
+        "counting": lambda: torch.arange(3_500_000, device="cuda"),
+        "outer product": lambda: torch.outer(data(2200), data(2600)),
     },
     "triton-held-out": {
         "swiglu": lambda: run(swiglu_kernel, (5860,), several(3, 12_000_000, dtype=BFLOAT), 12_000_000, 2048),

@@ -12,7 +12,7 @@ import torch.nn.functional as F
 import held_out
 import tiles as kernels
 from tensors import BFLOAT, CUDNN, DOUBLE, EFFICIENT, FLASH, HALF, Groups
-from tensors import attention, backward, channels_last, data, flags, fp8_linear, indices, linear, product, whole, with_tf32
+from tensors import attention, backward, channels_last, data, empty, flags, fp8_linear, indices, linear, product, several, whole, with_tf32
 
 
 def fused_adam() -> torch.Tensor:
@@ -59,6 +59,41 @@ GROUPS: Groups = {
         "triangle": lambda: data(2048, 2048).tril(),
         "top k": lambda: data(512, 512).topk(8, sorted=False).values,
         "sort rows": lambda: data(1024, 512).sort().values,
+    },
+    "torch-layers": {
+        "relu": lambda: backward(F.relu, data(3000, 2000, dtype=BFLOAT)),
+        "softplus": lambda: F.softplus(data(1500, 3000)),
+        "add product": lambda: torch.addcmul(*several(3, 5_000_000), value=0.5),
+        "scale columns": lambda: data(6000, 768) * data(6000, 1),
+        "mask": lambda: data(16, 512, 512, dtype=HALF).masked_fill_(flags(512, 512), 0),
+        "to float": lambda: data(6_000_000, dtype=BFLOAT).float(),
+        "compare": lambda: data(7_000_000) > 0.5,
+        "remainder": lambda: indices(1 << 40, 2_000_000) % 1009,
+        "rms norm": lambda: F.rms_norm(data(3000, 2048, dtype=BFLOAT), (2048,)),
+        "narrow softmax": lambda: data(30000, 200, dtype=HALF).softmax(1),
+        "middle softmax": lambda: data(64, 100, 1024).softmax(1),
+        "instance statistics": lambda: torch.var_mean(data(32, 96, 40, 40), (2, 3))[0],
+        "column maxima": lambda: data(6000, 1500).amax(0),
+        "squared error": lambda: F.mse_loss(*several(2, 4_000_000)),
+        "gated": lambda: F.glu(data(4000, 3072, dtype=HALF)),
+        "many tensors": lambda: torch._foreach_mul(several(24, 250_000), 0.5)[0],
+    },
+    "torch-shapes": {
+        "stack": lambda: torch.stack(several(3, 1000, 1000, dtype=HALF), 2),
+        "repeat": lambda: data(1000, 512).repeat(4, 2),
+        "shuffle pixels": lambda: F.pixel_shuffle(data(4, 64, 96, 96), 2),
+        "unfold": lambda: F.unfold(data(1, 64, 80, 80), 3, padding=1),
+        "bicubic": lambda: F.interpolate(data(2, 3, 300, 300), scale_factor=2, mode="bicubic"),
+        "adaptive pool": lambda: F.adaptive_avg_pool2d(data(16, 256, 28, 28), 7),
+        "replicate": lambda: F.pad(data(8, 32, 100, 100), (3, 3, 3, 3), mode="replicate"),
+        "bags": lambda: F.embedding_bag(indices(50000, 40960), data(50000, 128), torch.arange(0, 40960, 20).cuda()),
+        "take": lambda: data(3_000_000).take(indices(3_000_000, 600_000)),
+        "scatter": lambda: empty(4000, 1000).scatter_(1, torch.rand(4000, 1000).argsort(1)[:, :200].contiguous().cuda(), 1.0),
+        "column products": lambda: data(1000, 4000).cumprod(0),
+        "distances": lambda: torch.cdist(data(500, 64), data(500, 64), p=1),
+        "uniform": lambda: torch.rand(6_000_000, device="cuda", dtype=HALF),
+        "median": lambda: data(1000, 1500).median(1).values,
+        "selected": lambda: data(3_000_000)[flags(3_000_000)],
     },
     "library-products": {
         "f16 product": lambda: product(2048, 2048, 2048, HALF),

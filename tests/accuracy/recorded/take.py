@@ -19,9 +19,9 @@ sys.path.insert(0, str(HERE.parent / "measure"))
 from measure import METRICS  # noqa: E402
 
 CUDA_PROGRAMS = ["classics", "mechanisms", "bandwidths"]
-HELD_OUT = ["torch-held-out-layers", "torch-held-out-shapes", "triton-held-out", "library-held-out-products", "library-held-out-networks"]
+HELD_OUT = ["torch-held-out-steps", "torch-held-out-moves", "triton-held-out", "library-held-out-products", "library-held-out-networks"]
 GROUPS = [
-    *(f"torch-{name}" for name in ("pointwise", "reductions", "indexing", "training", "sorting")),
+    *(f"torch-{name}" for name in ("pointwise", "reductions", "indexing", "training", "sorting", "layers", "shapes")),
     *(f"library-{name}" for name in ("products", "networks", "shapes", "models", "training")),
     *(f"triton-{name}" for name in ("rows", "products", "shapes", "layers")),
     *HELD_OUT,

@@ -17,6 +17,14 @@ def data(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
     return torch.randn(shape).to(dtype).cuda()
 
 
+def several(count: int, *shape: int, dtype: torch.dtype = torch.float32) -> list[Tensor]:
+    return [data(*shape, dtype=dtype) for _ in range(count)]
+
+
+def empty(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
+    return torch.zeros(shape, dtype=dtype).cuda()
+
+
 def indices(limit: int, *shape: int) -> Tensor:
     return torch.randint(limit, shape).cuda()
 
