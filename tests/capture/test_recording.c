@@ -131,6 +131,23 @@ START_TEST(a_kernel_keeps_its_launch)
 }
 END_TEST
 
+START_TEST(only_an_unusual_clock_is_held_and_no_dynamic_memory_is_a_size)
+{
+    write_file(CODE ".sass", "");
+    char *text = text_format("# warpstep-recording: 1\n"
+                             "kind,process,call,device,stream,start_ns,end_ns,name,detail,grid,block,code,"
+                             "dynamic_smem,sms,clock_khz\n"
+                             "device,9,,0,,,,NVIDIA H100 80GB HBM3,sm_90,,,,,132,%d\n"
+                             "kernel,9,1,0,13,100,200,k,,1x1x1,64x1x1," CODE ",0\n",
+                             _i ? 1500000 : 1980000);
+    Schedule *schedule = read_text(text);
+    ck_assert_int_eq(strstr(schedule->operations[0].code_settings, "clock-mhz") != NULL, _i);
+    assert_contains(schedule->operations[0].code_settings, "dynamic-smem 0\n");
+    schedule_free(schedule);
+    free(text);
+}
+END_TEST
+
 static const char *const conversions[][3] = {
     {"val:ff pad:00 val:0201 val:00000040 val:0000000000000080",
      "i8:-1 i16:258 i32:1073741824 i64:-9223372036854775808", "ff000201000000400000000000000080"},

@@ -278,6 +278,21 @@ START_TEST(the_clock_sags_while_the_whole_gpu_multiplies)
 }
 END_TEST
 
+#define LAST_BLOCK_DOES_MORE                                                                                 \
+    "S2R R4, SR_CTAID.X ;\nISETP.EQ.AND P1, PT, R4, 0x%x, PT ;\nMOV R5, 0x1e ;\n@P1 MOV R5, 0x5a ;\nMOV "    \
+    "R9, RZ ;\n"                                                                                             \
+    ".L_x_0:\nIADD3 R9, R9, 0x1, RZ ;\nISETP.LT.AND P0, PT, R9, R5, PT ;\n@P0 BRA `(.L_x_0) ;\n"
+
+START_TEST(one_odd_block_leaves_the_others_spread_evenly)
+{
+    // Two waves and a sixteenth.
+    json_t *odd = run("4356", "128", LAST_BLOCK_DOES_MORE, 4355),
+           *even = run("4356", "128", LAST_BLOCK_DOES_MORE, 9999);
+    ck_assert_double_gt(json_number_at(odd, "gpu_cycles"), json_number_at(even, "gpu_cycles"));
+    ck_assert_double_lt(json_number_at(odd, "instructions"), 1.1 * json_number_at(even, "instructions"));
+}
+END_TEST
+
 static double sketch_cycles(const char *text)
 {
     return json_number_at(
@@ -335,6 +350,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_running_wgmma_slows_the_arithmetic_beside_it);
     tcase_add_test(tests, a_warpgroup_starts_its_product_together);
     tcase_add_test(tests, the_clock_sags_while_the_whole_gpu_multiplies);
+    tcase_add_test(tests, one_odd_block_leaves_the_others_spread_evenly);
     tcase_add_test(tests, a_sketch_waits_for_its_asynchronous_work_only_where_it_says_so);
     tcase_add_test(tests, an_mbarrier_that_nobody_satisfies_is_a_deadlock);
     tcase_add_test(tests, the_wait_for_a_product_is_not_taken_for_a_late_warp);

@@ -264,7 +264,9 @@ static void describe_kernel(RecordingBuilder *builder, const RecordedRow *row, O
                   gpu ? gpu : "an H100");
     if (device) {
         add_number_setting(schedule, operation, "sms", device->sms);
-        add_number_setting(schedule, operation, "clock-mhz", device->clock_khz / 1000);
+        // This is the top clock. Set, it would be held even for kernels that slow the GPU down.
+        if (!gpu || machine_as_built(machine_find(gpu)).clock_hz != device->clock_khz * 1000)
+            add_number_setting(schedule, operation, "clock-mhz", device->clock_khz / 1000);
         add_number_setting(schedule, operation, "l2-size", device->l2_bytes);
         char rate[32];
         if (device->bandwidth > 0)
