@@ -232,6 +232,7 @@ Suite *test_suite(void)
     tcase_add_test(reading, processes_share_neither_streams_nor_calls);
     tcase_add_test(reading, processes_share_a_gpu_but_not_its_order);
     tcase_add_loop_test(reading, a_kernel_keeps_its_launch, 0, COUNT_OF(devices));
+    tcase_add_loop_test(reading, only_an_unusual_clock_is_held_and_no_dynamic_memory_is_a_size, 0, 2);
     tcase_add_loop_test(reading, arguments_are_typed_unless_one_is_a_structure, 0, COUNT_OF(conversions));
     tcase_add_test(reading, huge_arguments_are_kept_whole);
     tcase_add_test(reading, what_a_crash_loses_is_said);
