@@ -1,6 +1,7 @@
 #include "analysis/faults.h"
 
 #include "analysis/verdict.h"
+#include "base/alloc.h"
 
 const FaultInfo fault_table[FAULT_COUNT] = {
     [FAULT_SCATTERED] = {SUPPOSE_COALESCED, false,
@@ -51,9 +52,12 @@ static bool misses_l1(const BlameRow *row)
            (double)counts->l1_hits <= GOOD_HIT_RATE * (double)counts->l1_reads;
 }
 
+// The line's stores all hit in L2, and say nothing of its loads.
 static bool rereads(const BlameRow *row)
 {
-    return (double)row->counts.l2_misses < REREAD_MISSES * (double)row->counts.l2_accesses;
+    const InstructionCounts *counts = &row->counts;
+    uint64_t reads = counts->l1_reads ? (counts->l1_reads - counts->l1_hits) * COUNT_PARTS : UINT64_MAX;
+    return (double)counts->l2_misses < REREAD_MISSES * (double)MIN(reads, counts->l2_accesses);
 }
 
 bool fault_applies(Fault fault, const BlameRow *row)

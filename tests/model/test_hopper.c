@@ -6,6 +6,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 // R0 is the thread's index in the block, and R2.64 the first parameter.
 #define PROLOGUE "S2R R0, SR_TID.X ;\nLDC.64 R2, c[0x0][0x210] ;\n"
@@ -293,6 +294,18 @@ START_TEST(one_odd_block_leaves_the_others_spread_evenly)
 }
 END_TEST
 
+START_TEST(a_line_that_copies_reads_nothing_twice)
+{
+    const char *source =
+        "__global__ void k(float *o, const float *a) { int i = blockIdx.x * 256 + threadIdx.x;\n"
+        "o[i] = a[i]; }\n";
+    json_t *copy = warpstep_json("report", write_file("k.cu", source), "--compiler", "builtin", "--gpu",
+                                 "h100", "--grid", "16384", "--block", "256", "--json");
+    assert_contains(json_string_value(json_at(copy, "verdict")), "line 2");
+    ck_assert_ptr_null(strstr(json_string_value(json_at(copy, "verdict")), "read before"));
+}
+END_TEST
+
 static double sketch_cycles(const char *text)
 {
     return json_number_at(
@@ -351,6 +364,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_warpgroup_starts_its_product_together);
     tcase_add_test(tests, the_clock_sags_while_the_whole_gpu_multiplies);
     tcase_add_test(tests, one_odd_block_leaves_the_others_spread_evenly);
+    tcase_add_test(tests, a_line_that_copies_reads_nothing_twice);
     tcase_add_test(tests, a_sketch_waits_for_its_asynchronous_work_only_where_it_says_so);
     tcase_add_test(tests, an_mbarrier_that_nobody_satisfies_is_a_deadlock);
     tcase_add_test(tests, the_wait_for_a_product_is_not_taken_for_a_late_warp);

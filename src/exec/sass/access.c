@@ -57,14 +57,20 @@ static bool names_blocks(const SassOperation *operation)
     return operation->instruction->space == SPACE_GENERIC || operation->run == access_store_remotely;
 }
 
-static void find_ranks(const SassStep *step, Access *access)
+static void find_ranks(SassStep *step, Access *access)
 {
+    bool scatters = false;
     FOR_EACH_LANE(lane, access->lanes) {
         access->ranks[lane] =
             (uint8_t)(access->assumed >> lane & 1 ? step->warp->rank
                                                   : access->addresses[lane] >> SHARED_RANK_SHIFT);
         access->is_remote |= access->ranks[lane] != step->warp->rank;
+        scatters |= access->ranks[lane] != access->ranks[first_lane(access->lanes)];
     }
+    if (scatters && __builtin_popcount(access->lanes) > LAUNCH_MAX_CLUSTER)
+        effect_assume(
+            step->effect, STAKE_FAR_ACCESS,
+            "An access is scattered over the blocks of the cluster; it is timed as if it went to one.");
 }
 
 Access *access_describe(SassStep *step, unsigned which, AccessKind kind, uint32_t lanes)
