@@ -220,6 +220,9 @@ static void scale_l2_rates(Machine *machine)
                           &rates->l2_entry_rate};
     for (size_t i = 0; measure && i < COUNT_OF(scaled); i++)
         *scaled[i] = *scaled[i] * (uint32_t)machine->sms / (uint32_t)measure->sms;
+    // Data enters L2 by its slices, of which Nsight Compute counts 80 on an H100 and 94 on an H200.
+    if (strcmp(machine->name, "h200") == 0)
+        rates->l2_entry_rate = rates->l2_entry_rate * 94 / 80;
 }
 
 Machine machine_as_built(int index)
