@@ -57,7 +57,7 @@ START_TEST(an_export_keeps_the_states)
 }
 END_TEST
 
-// The cycles are Nsight Compute's, from tests/accuracy/recorded/h100.csv.
+// The cycles are Nsight Compute's for the same launches, on an H100.
 START_TEST(more_stages_make_a_tma_product_quicker)
 {
     static const double measured[] = {130123, 76905, 66052};

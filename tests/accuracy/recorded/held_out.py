@@ -6,7 +6,7 @@ import triton.language as tl
 from triton.tools.tensor_descriptor import TensorDescriptor
 
 from tensors import BFLOAT, CUDNN, DOUBLE, EFFICIENT, FLASH, HALF, Groups, Tensor
-from tensors import attention, backward, channels_last, data, empty, fp8_linear, indices, linear, product, several, whole, with_tf32
+from tensors import attention, backward, channels_last, data, empty, flags, fp8_linear, indices, linear, product, several, whole, with_tf32
 
 
 @triton.jit
@@ -190,6 +190,28 @@ GROUPS: Groups = {
         "coin flips": lambda: torch.bernoulli(torch.rand(5_000_000).cuda()),
         "counting": lambda: torch.arange(3_500_000, device="cuda"),
         "outer product": lambda: torch.outer(data(2200), data(2600)),
+    },
+    "torch-held-out-mixed": {
+        "elu": lambda: F.elu(data(20, 64, 70, 70)),
+        "mish": lambda: F.mish(data(3300, 2048, dtype=HALF)),
+        "silu gradient": lambda: backward(F.silu, data(1800, 2816, dtype=BFLOAT)),
+        "inverse root": lambda: torch.rand(5_500_000).cuda().rsqrt(),
+        "maximum": lambda: torch.maximum(*several(2, 6_500_000, dtype=HALF)),
+        "adam step": lambda: data(2_800_000).addcdiv_(*several(2, 2_800_000), value=-0.01),
+        "scale rows": lambda: data(7000, 1024, dtype=BFLOAT) * data(1024, dtype=BFLOAT),
+        "prelu": lambda: F.prelu(data(10, 96, 50, 50), data(96)),
+        "smooth loss": lambda: F.smooth_l1_loss(*several(2, 3_300_000), reduction="none"),
+        "softmax of doubles": lambda: data(4000, 300, dtype=DOUBLE).softmax(1),
+        "narrow layer norm": lambda: F.layer_norm(data(25000, 192), (192,)),
+        "deviations": lambda: data(5000, 900).std(1),
+        "sums over tokens": lambda: data(24, 400, 768, dtype=BFLOAT).sum(1),
+        "any": lambda: flags(8000, 2000).any(1),
+        "merge heads": lambda: data(12, 16, 500, 64, dtype=HALF).transpose(1, 2).contiguous(),
+        "lower triangle": lambda: data(20, 450, 450, dtype=HALF).tril(),
+        "pool a sequence": lambda: F.max_pool1d(data(32, 128, 1000), 3, 2),
+        "stretch a sequence": lambda: F.interpolate(data(8, 64, 3000), scale_factor=2, mode="linear"),
+        "copy rows": lambda: empty(9000, 384).index_copy_(0, torch.randperm(9000)[:6000].cuda(), data(6000, 384)),
+        "cross products": lambda: torch.linalg.cross(*several(2, 1_000_000, 3)),
     },
     "triton-held-out": {
         "swiglu": lambda: run(swiglu_kernel, (5860,), several(3, 12_000_000, dtype=BFLOAT), 12_000_000, 2048),

@@ -19,7 +19,11 @@ sys.path.insert(0, str(HERE.parent / "measure"))
 from measure import METRICS  # noqa: E402
 
 CUDA_PROGRAMS = ["classics", "mechanisms", "bandwidths"]
-HELD_OUT = ["torch-held-out-steps", "torch-held-out-moves", "triton-held-out", "library-held-out-products", "library-held-out-networks"]
+HELD_OUT = [
+    *(f"torch-held-out-{name}" for name in ("steps", "moves", "mixed")),
+    "triton-held-out",
+    *(f"library-held-out-{name}" for name in ("products", "networks")),
+]
 GROUPS = [
     *(f"torch-{name}" for name in ("pointwise", "reductions", "indexing", "training", "sorting", "layers", "shapes")),
     *(f"library-{name}" for name in ("products", "networks", "shapes", "models", "training")),
