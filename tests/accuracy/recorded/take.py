@@ -19,13 +19,9 @@ sys.path.insert(0, str(HERE.parent / "measure"))
 from measure import METRICS  # noqa: E402
 
 CUDA_PROGRAMS = ["classics", "mechanisms", "bandwidths"]
-HELD_OUT = [
-    *(f"torch-held-out-{name}" for name in ("steps", "moves", "mixed")),
-    "triton-held-out",
-    *(f"library-held-out-{name}" for name in ("products", "networks")),
-]
+HELD_OUT = ["torch-held-out-mixed", "triton-held-out", "library-held-out-products", "library-held-out-networks"]
 GROUPS = [
-    *(f"torch-{name}" for name in ("pointwise", "reductions", "indexing", "training", "sorting", "layers", "shapes")),
+    *(f"torch-{name}" for name in ("pointwise", "reductions", "indexing", "training", "sorting", "layers", "shapes", "steps", "moves")),
     *(f"library-{name}" for name in ("products", "networks", "shapes", "models", "training")),
     *(f"triton-{name}" for name in ("rows", "products", "shapes", "layers")),
     *HELD_OUT,
