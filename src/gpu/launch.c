@@ -16,20 +16,20 @@ LaneMask launch_warp_lanes(const Launch *launch, int64_t block, int warp)
            lanes_below(launch_threads_in_block(launch, block) - warp * launch->warp_size);
 }
 
-int launch_cluster_size(const Launch *launch)
-{
-    return launch->cluster.x ? (int)dim3_count(launch->cluster) : 1;
-}
-
-static Dim3 cluster_shape(const Launch *launch)
+Dim3 launch_cluster_shape(const Launch *launch)
 {
     return launch->cluster.x ? launch->cluster : (Dim3){1, 1, 1};
+}
+
+int launch_cluster_size(const Launch *launch)
+{
+    return (int)dim3_count(launch_cluster_shape(launch));
 }
 
 Launch launch_of_clusters(const Launch *launch)
 {
     Launch clusters = *launch;
-    clusters.grid = dim3_cover(launch->grid, cluster_shape(launch));
+    clusters.grid = dim3_cover(launch->grid, launch_cluster_shape(launch));
     clusters.cluster = (Dim3){0};
     clusters.blocks /= launch_cluster_size(launch);
     clusters.sms /= launch_cluster_size(launch);
@@ -38,20 +38,20 @@ Launch launch_of_clusters(const Launch *launch)
 
 int64_t launch_cluster_of_block(const Launch *launch, int64_t block)
 {
-    Dim3 at = dim3_position(launch->grid, block), shape = cluster_shape(launch);
+    Dim3 at = dim3_position(launch->grid, block), shape = launch_cluster_shape(launch);
     return dim3_index(dim3_cover(launch->grid, shape),
                       (Dim3){at.x / shape.x, at.y / shape.y, at.z / shape.z});
 }
 
 int launch_rank_of_block(const Launch *launch, int64_t block)
 {
-    Dim3 at = dim3_position(launch->grid, block), shape = cluster_shape(launch);
+    Dim3 at = dim3_position(launch->grid, block), shape = launch_cluster_shape(launch);
     return (int)dim3_index(shape, (Dim3){at.x % shape.x, at.y % shape.y, at.z % shape.z});
 }
 
 int64_t launch_block_of_cluster(const Launch *launch, int64_t cluster, int rank)
 {
-    Dim3 shape = cluster_shape(launch), at = dim3_position(dim3_cover(launch->grid, shape), cluster),
+    Dim3 shape = launch_cluster_shape(launch), at = dim3_position(dim3_cover(launch->grid, shape), cluster),
          within = dim3_position(shape, rank);
     return dim3_index(launch->grid, (Dim3){at.x * shape.x + within.x, at.y * shape.y + within.y,
                                            at.z * shape.z + within.z});

@@ -36,6 +36,7 @@ int launch_warps_in_block(const Launch *launch, int64_t block);
 LaneMask launch_warp_lanes(const Launch *launch, int64_t block, int warp);
 
 // The blocks of a cluster: 1 for a launch without clusters. They run side by side on as many SMs.
+Dim3 launch_cluster_shape(const Launch *launch);
 int launch_cluster_size(const Launch *launch);
 // The same launch as the chip deals it out: each cluster is a block, and the SMs of one are an SM.
 Launch launch_of_clusters(const Launch *launch);

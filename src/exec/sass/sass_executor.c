@@ -201,8 +201,7 @@ static void put_cluster_constants(SassExecutor *executor)
     };
     const Launch *launch = executor->launch;
     KnownBytes *bank = &executor->banks[0];
-    Dim3 shape = launch->cluster.x ? launch->cluster : (Dim3){1, 1, 1},
-         clusters = dim3_cover(launch->grid, shape);
+    Dim3 shape = launch_cluster_shape(launch), clusters = dim3_cover(launch->grid, shape);
     const float reciprocals[] = {1 / (float)shape.x, 1 / (float)shape.y, 1 / (float)shape.z};
     uint32_t reserved = resources_reserved_shared(90),
              all_shared = reserved + (uint32_t)(launch->smem + launch->dynamic_smem);
@@ -251,7 +250,9 @@ static void apply_uses(SassExecutor *executor)
         operation->has_needs &= !operation->stand_in && i + 1 < count;
     }
     free(uses);
-    for (size_t i = 0; i < count && others_exist(executor); i++)
+    if (!others_exist(executor))
+        return;
+    for (size_t i = 0; i < count; i++)
         others_find_tie(executor->operations, count, i);
 }
 
